@@ -1,0 +1,81 @@
+//! Everything that one kind of actor is made of.
+
+use glam::Affine3A;
+
+use super::{Binding, Bounds, Clip, Material, Mesh, Morph, NameError, Skeleton, Texture, Transform, names};
+
+/// A rigged model and its clips. Decode it once, and spawn it many times.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Character {
+    /// For messages: usually the file's name without its extension.
+    pub name: String,
+    /// One hierarchy for all skins and rigid parts.
+    pub skeleton: Skeleton,
+    /// What the meshes' influences point at.
+    pub bindings: Vec<Binding>,
+    /// What the meshes' morph targets follow.
+    pub morphs: Vec<Morph>,
+    /// May be empty, for a file that holds only clips.
+    pub meshes: Vec<Mesh>,
+    /// What the meshes point at.
+    pub materials: Vec<Material>,
+    /// What the materials point at.
+    pub textures: Vec<Texture>,
+    /// In the file's order.
+    pub clips: Vec<Clip>,
+    /// What the importer repaired or ignored.
+    pub warnings: Vec<String>,
+}
+
+impl Character {
+    /// Finds a clip by its exact name, by `#` and its index, or by a part of its name that no other clip has.
+    pub fn find_clip(&self, name: &str) -> Result<usize, NameError> {
+        names::find("clip", name, self.clips.iter().map(|clip| clip.name.as_str()).enumerate())
+    }
+
+    /// Finds a joint as [`Self::find_clip`] finds a clip. Where a bone and a plain node both match, it is the bone.
+    pub fn find_joint(&self, name: &str) -> Result<usize, NameError> {
+        let joints = &self.skeleton.joints;
+        let all = joints.iter().map(|joint| joint.name.as_str()).enumerate();
+        names::find("joint", name, all.clone()).or_else(|error| match error {
+            NameError::Ambiguous { .. } => {
+                names::find("joint", name, all.filter(|&(joint, _)| joints[joint].is_bone)).or(Err(error))
+            }
+            NameError::Missing { .. } => Err(error),
+        })
+    }
+
+    /// The box around the rest pose's surface, or around its joints if there is no mesh.
+    ///
+    /// The character must be valid, as every imported one is.
+    pub fn rest_bounds(&self) -> Bounds {
+        self.bounds(&self.skeleton.rest_pose(), &self.rest_morphs())
+    }
+
+    /// The box around a pose's surface, or around its joints if there is no mesh.
+    pub(crate) fn bounds(&self, pose: &[Transform], morphs: &[f32]) -> Bounds {
+        let placed = self.skeleton.to_model_space(pose);
+        let palette = self.palette(&placed);
+        Bounds::around(self.meshes.iter().flat_map(|mesh| mesh.skinned(&palette, morphs)))
+            .or_else(|| Bounds::around(placed.iter().map(|joint| joint.translation.into())))
+            .unwrap_or_default()
+    }
+
+    /// Each morph's rest weight.
+    pub(crate) fn rest_morphs(&self) -> Vec<f32> {
+        self.morphs.iter().map(|morph| morph.rest).collect()
+    }
+
+    /// The local pose and the morph weights that a clip's source keys give at a time on its own axis.
+    pub(crate) fn source_pose(&self, clip: &Clip, time: f64) -> (Vec<Transform>, Vec<f32>) {
+        let (mut pose, mut morphs) = (self.skeleton.rest_pose(), self.rest_morphs());
+        clip.apply(time, &mut pose, &mut morphs);
+        (pose, morphs)
+    }
+
+    /// Each binding's matrix, given the joints in model space.
+    pub(crate) fn palette(&self, placed: &[Affine3A]) -> Vec<Affine3A> {
+        self.bindings.iter().map(|binding| placed[binding.joint] * binding.inverse_bind).collect()
+    }
+}

@@ -1,0 +1,182 @@
+//! Animation as its source gives it: keys at their own times.
+
+use glam::{Quat, Vec4};
+
+use super::Transform;
+
+/// What a channel moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Target {
+    /// Of this joint, in a value's x, y and z.
+    Translation(usize),
+    /// Of this joint, as a unit quaternion.
+    Rotation(usize),
+    /// Of this joint, in a value's x, y and z.
+    Scale(usize),
+    /// The weight of this morph, in a value's x.
+    Morph(usize),
+}
+
+impl Target {
+    /// The joint that is moved. `None` for a morph.
+    pub fn joint(self) -> Option<usize> {
+        match self {
+            Self::Translation(joint) | Self::Rotation(joint) | Self::Scale(joint) => Some(joint),
+            Self::Morph(_) => None,
+        }
+    }
+}
+
+/// How a channel gets from one key to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interpolation {
+    /// A key holds until the next.
+    Step,
+    /// In a straight line. A rotation turns at a steady rate, the short way.
+    Linear,
+    /// On a Hermite spline. Each key has three values: the slope in, the value, and the slope out, per second.
+    Cubic,
+}
+
+/// The keys of one property.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Channel {
+    /// What it moves.
+    pub target: Target,
+    /// What happens between keys.
+    pub interpolation: Interpolation,
+    /// Seconds, never decreasing. Two keys at one time make a jump. There is at least one key.
+    pub times: Vec<f32>,
+    /// One for each time, or three where the keys are cubic.
+    pub values: Vec<Vec4>,
+}
+
+impl Channel {
+    /// The value at a time. The first and the last key hold beyond their times.
+    pub(crate) fn sample(&self, time: f64) -> Vec4 {
+        self.between(self.times.partition_point(|&key| f64::from(key) <= time), time)
+    }
+
+    /// The value just before a time, which differs from [`Self::sample`] where the channel jumps.
+    pub(crate) fn sample_before(&self, time: f64) -> Vec4 {
+        self.between(self.times.partition_point(|&key| f64::from(key) < time), time)
+    }
+
+    /// The value at a key.
+    pub(crate) fn key(&self, index: usize) -> Vec4 {
+        self.values[if self.interpolation == Interpolation::Cubic { 3 * index + 1 } else { index }]
+    }
+
+    /// The value at a time that lies between key `next` and the one before it.
+    fn between(&self, next: usize, time: f64) -> Vec4 {
+        if next == 0 || next == self.times.len() {
+            return self.key(next.saturating_sub(1));
+        }
+        let (from, to) = (self.key(next - 1), self.key(next));
+        let start = f64::from(self.times[next - 1]);
+        let seconds = f64::from(self.times[next]) - start;
+        let t = ((time - start) / seconds) as f32;
+        let turns = matches!(self.target, Target::Rotation(_));
+        match self.interpolation {
+            Interpolation::Step => from,
+            Interpolation::Linear if turns => Quat::from_vec4(from).slerp(Quat::from_vec4(to), t).normalize().into(),
+            Interpolation::Linear => from.lerp(to, t),
+            Interpolation::Cubic => {
+                let (leaving, arriving) = (self.values[3 * next - 1], self.values[3 * next]);
+                let bulge = (leaving * (1.0 - t) - arriving * t) * (t * (1.0 - t) * seconds as f32);
+                let value = from.lerp(to, t * t * (3.0 - 2.0 * t)) + bulge;
+                if turns { value.normalize_or(from) } else { value }
+            }
+        }
+    }
+}
+
+/// A named moment in a clip, such as a footstep.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ClipEvent {
+    /// What happens.
+    pub name: String,
+    /// On the clip's own time axis, from its start to its end.
+    pub time: f32,
+}
+
+/// One animation.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Clip {
+    /// As the file gives it. Not always unique.
+    pub name: String,
+    /// Where playing begins, in seconds on the keys' time axis.
+    pub start: f32,
+    /// Where playing ends or loops.
+    pub end: f32,
+    /// At most one for each target.
+    pub channels: Vec<Channel>,
+    /// In any order.
+    pub events: Vec<ClipEvent>,
+}
+
+impl Clip {
+    /// A clip that plays from its first key to its last.
+    ///
+    /// A channel with a single key holds at all times, so its time counts only if no channel has more.
+    pub fn new(name: impl Into<String>, channels: Vec<Channel>) -> Self {
+        let range = |least_keys: usize| {
+            let counted = channels.iter().filter(|channel| channel.times.len() >= least_keys);
+            counted
+                .map(|channel| (channel.times[0], channel.times[channel.times.len() - 1]))
+                .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+        };
+        let (start, end) = range(2).or_else(|| range(1)).unwrap_or_default();
+        Self { name: name.into(), start, end, channels, events: Vec::new() }
+    }
+
+    /// The length. It is 0 for a clip that is a single pose.
+    pub fn seconds(&self) -> f32 {
+        self.end - self.start
+    }
+
+    /// Writes the source keys' values at a time over a pose and its morph weights. What has no channel is left alone.
+    pub(crate) fn apply(&self, time: f64, pose: &mut [Transform], morphs: &mut [f32]) {
+        for channel in &self.channels {
+            let value = channel.sample(time.clamp(self.start.into(), self.end.into()));
+            match channel.target {
+                Target::Translation(joint) => pose[joint].translation = value.truncate(),
+                Target::Rotation(joint) => pose[joint].rotation = Quat::from_vec4(value),
+                Target::Scale(joint) => pose[joint].scale = value.truncate(),
+                Target::Morph(morph) => morphs[morph] = value.x,
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn channel(interpolation: Interpolation, times: &[f32], values: &[f32]) -> Channel {
+        let values = values.iter().map(|&x| Vec4::X * x).collect();
+        Channel { target: Target::Translation(0), interpolation, times: times.to_vec(), values }
+    }
+
+    #[test]
+    fn a_step_changes_at_its_key_and_not_before() {
+        let steps = channel(Interpolation::Step, &[1.0, 2.0], &[5.0, 7.0]);
+        assert_eq!([0.0, 1.999, 2.0, 9.0].map(|time| steps.sample(time).x), [5.0, 5.0, 7.0, 7.0]);
+        assert_eq!(steps.sample_before(2.0).x, 5.0);
+    }
+
+    #[test]
+    fn cubic_keys_with_the_right_slopes_reproduce_a_cubic() {
+        // t³ has the value 1 and the slope 3 at t = 1, and 27 and 27 at t = 3.
+        let cubic = channel(Interpolation::Cubic, &[1.0, 3.0], &[0.0, 1.0, 3.0, 27.0, 27.0, 0.0]);
+        assert!((cubic.sample(1.5).x - 3.375).abs() < 1e-5);
+    }
+
+    #[test]
+    fn a_single_key_at_zero_adds_no_pause_to_a_late_clip() {
+        let late = channel(Interpolation::Linear, &[10.0, 12.0], &[0.0, 1.0]);
+        let clip = Clip::new("late", vec![channel(Interpolation::Linear, &[0.0], &[1.0]), late]);
+        assert_eq!((clip.start, clip.seconds()), (10.0, 2.0));
+    }
+}

@@ -1,0 +1,20 @@
+//! Plain data that describes a character, whatever file it came from.
+//!
+//! The parts refer to each other by index. [`Character::validate`] checks those indices, and the [`limits`].
+
+mod character;
+mod clip;
+pub mod limits;
+mod material;
+mod mesh;
+pub(crate) mod names;
+mod skeleton;
+mod validate;
+
+pub use character::Character;
+pub use clip::{Channel, Clip, ClipEvent, Interpolation, Target};
+pub use material::{Material, Texture, Wrap};
+pub use mesh::{Binding, Bounds, Influences, Mesh, Morph, MorphTarget};
+pub use names::NameError;
+pub use skeleton::{Joint, Skeleton, Transform};
+pub use validate::InvalidCharacter;

@@ -1,0 +1,8 @@
+//! Animates and draws crowds of skinned characters, with the whole pose computed on the GPU.
+
+pub mod asset;
+mod pose;
+
+pub use asset::Character;
+pub use glam;
+pub use wgpu;
