@@ -1,6 +1,8 @@
 //! Animates and draws crowds of skinned characters, with the whole pose computed on the GPU.
 
 pub mod asset;
+#[cfg(test)]
+mod corpus;
 mod pose;
 
 pub use asset::Character;

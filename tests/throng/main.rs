@@ -1,0 +1,6 @@
+//! Tests of the public API and of the program. They share one binary, because each binary links all of wgpu.
+
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a test fails by panicking")]
+
+#[path = "../../src/corpus.rs"]
+mod corpus;
