@@ -3,6 +3,7 @@
 pub mod asset;
 #[cfg(test)]
 mod corpus;
+pub mod graph;
 mod pose;
 
 pub use asset::Character;
