@@ -8,4 +8,5 @@ mod pose;
 
 pub use asset::Character;
 pub use glam;
+pub use pose::gait::clip_speed;
 pub use wgpu;

@@ -87,9 +87,10 @@ impl Mesh {
     /// Every vertex, given each binding's matrix and each morph's weight.
     pub(crate) fn skinned(&self, palette: &[Affine3A], morphs: &[f32]) -> impl Iterator<Item = Vec3> {
         self.positions.iter().zip(&self.influences).enumerate().map(|(vertex, (&position, influences))| {
-            let offsets = self.morph_targets.iter().filter_map(|target| {
-                target.positions.get(vertex).map(|&offset| offset * morphs[target.morph])
-            });
+            let offsets = self
+                .morph_targets
+                .iter()
+                .filter_map(|target| target.positions.get(vertex).map(|&offset| offset * morphs[target.morph]));
             let position = position + offsets.sum::<Vec3>();
             influences.iter().map(|(binding, weight)| palette[binding].transform_point3(position) * weight).sum()
         })

@@ -1,0 +1,160 @@
+//! How fast a clip walks, and when its feet are down.
+
+use std::f32::consts::TAU;
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::root_motion::{RootPath, in_place};
+use crate::asset::{Character, Clip, Transform};
+
+/// Poses that are looked at in a second.
+const RATE: f32 = 120.0;
+/// Of a longer clip, only this many seconds are looked at.
+const LONGEST: f32 = 8.0;
+/// A foot is down while it is this near its lowest, as a share of the skeleton's height: 2 cm on a person.
+const CONTACT: f32 = 0.0125;
+/// A joint that comes this near the ground, as a share of the skeleton's height, may be a foot.
+const NEAR_GROUND: f32 = 0.12;
+/// The shortest stride, as a share of the skeleton's height.
+const LEAST_STRIDE: f32 = 0.1;
+/// Past this, planted feet disagree on the speed by so large a share of it that the figure is only a guess.
+const STEADY_SPREAD: f32 = 0.25;
+/// The most strides that a clip is searched for.
+const MOST_STRIDES: usize = 12;
+
+/// The ground speed at which a clip's feet don't slide, in the character's units a second.
+///
+/// For a clip that travels, it is the distance over the time. For one made in place, it is the toes' median speed
+/// while they are down. It is 0 for a clip that does neither, and for an index with no clip.
+pub fn clip_speed(character: &Character, clip: usize) -> f32 {
+    let gait = character.clips.get(clip).and_then(|clip| Walker::new(character).gait(clip));
+    gait.map_or(0.0, |gait| gait.velocity.length())
+}
+
+/// The way that a clip covers ground.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Gait {
+    /// Along x and z, in model space.
+    pub velocity: Vec2,
+    /// Whether the feet agree on it.
+    pub steady: bool,
+    /// How many times a foot comes down in the clip.
+    pub strides: usize,
+    /// The phase at which the leftmost foot is halfway through its first stance.
+    pub mid_stance: f32,
+}
+
+/// A character whose clips are being measured.
+pub(crate) struct Walker<'a> {
+    character: &'a Character,
+    /// The joints that move any of the surface. Control bones, which may lie anywhere, move none.
+    solid: Vec<usize>,
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(character: &'a Character) -> Self {
+        let mut moves_skin = vec![false; character.skeleton.joints.len()];
+        for (binding, _) in character.meshes.iter().flat_map(|mesh| &mesh.influences).flat_map(|vertex| vertex.iter()) {
+            moves_skin[character.bindings[binding].joint] = true;
+        }
+        let no_skin = !moves_skin.contains(&true);
+        Self { character, solid: (0..moves_skin.len()).filter(|&joint| moves_skin[joint] || no_skin).collect() }
+    }
+
+    /// `None` for a clip that neither travels nor steps.
+    pub fn gait(&self, clip: &Clip) -> Option<Gait> {
+        let seconds = clip.seconds().min(LONGEST);
+        if seconds <= 0.0 {
+            return None;
+        }
+        let (stilled, spans) = (in_place(self.character, clip), (seconds * RATE).ceil().max(32.0) as usize);
+        let time = |frame: usize| f64::from(clip.start) + f64::from(seconds) * frame as f64 / spans as f64;
+        let poses = (0..=spans).map(|frame| self.character.source_pose(&stilled, time(frame)).0);
+        let stepped = self.steps(poses, seconds).map(|gait| match clip.seconds() > LONGEST {
+            true => Gait { strides: ((gait.strides as f32) * clip.seconds() / seconds).round() as usize, ..gait },
+            false => gait,
+        });
+        let Some(path) = RootPath::of(self.character, clip) else { return stepped };
+        // A short piece of the steady arc with the same ends, so that a curving walk counts all its length.
+        let velocity = (path.at(1.0).repeated(1e-3).offset * 1e3).as_vec2() / clip.seconds();
+        let (strides, mid_stance) = stepped.map_or((1, 0.0), |gait| (gait.strides, gait.mid_stance));
+        let travelled = (velocity.length() > 0.0).then_some(Gait { velocity, steady: true, strides, mid_stance });
+        // Hips that end a little off their start don't make a walk in place into a slow one.
+        stepped.filter(|gait| gait.velocity.length() > 4.0 * velocity.length()).or(travelled)
+    }
+
+    /// The gait of evenly spaced poses that stay in place, from the start of a loop to its end.
+    pub fn steps(&self, poses: impl Iterator<Item = Vec<Transform>>, seconds: f32) -> Option<Gait> {
+        let mut trails = vec![Vec::new(); self.solid.len()];
+        for pose in poses {
+            let placed = self.character.skeleton.to_model_space(&pose);
+            trails.iter_mut().zip(&self.solid).for_each(|(trail, &joint)| trail.push(placed[joint].translation.into()));
+        }
+        let ground = trails.iter().map(|trail| lowest(trail)).reduce(f32::min)?;
+        let height = trails.iter().flatten().map(|point| point.y - ground).reduce(f32::max)?;
+        let feet = self.feet(&trails, ground + NEAR_GROUND * height, LEAST_STRIDE * height / 2.0);
+        let frame = seconds / (trails[0].len() - 1) as f32;
+        let planted =
+            feet.iter().flat_map(|foot| stance(foot, height).map(|at| (foot[at] - foot[at + 1]).xz() / frame));
+        let planted: Vec<_> = planted.collect();
+        let velocity = Vec2::new(median(planted.iter().map(|v| v.x))?, median(planted.iter().map(|v| v.y))?);
+        let spread = median(planted.iter().map(|each| each.distance(velocity)))? / velocity.length();
+        let (strides, mid_stance) = rhythm(feet.first()?, velocity, height);
+        let long_enough = velocity.length() * seconds > LEAST_STRIDE * height * strides as f32;
+        let returns = seconds >= LONGEST || feet.iter().all(|foot| comes_back(foot));
+        let gait = Gait { velocity, steady: spread < STEADY_SPREAD, strides, mid_stance };
+        (long_enough && returns && spread < 0.8 && velocity.is_finite()).then_some(gait)
+    }
+
+    /// The trails of the last joint of each limb that swings and comes down to a level. The leftmost is first.
+    fn feet<'t>(&self, trails: &'t [Vec<Vec3>], level: f32, least_swing: f32) -> Vec<&'t [Vec3]> {
+        let skeleton = &self.character.skeleton;
+        let low = self.solid.iter().zip(trails).filter(|(_, trail)| lowest(trail) <= level);
+        let mut inner = vec![false; skeleton.joints.len()];
+        low.clone().flat_map(|(&joint, _)| skeleton.lineage(joint).skip(1)).for_each(|above| inner[above] = true);
+        let mut feet: Vec<_> = low.filter(|&(&joint, trail)| !inner[joint] && swing(trail) > least_swing).collect();
+        // By the rest pose, so that every clip picks the same foot. Of several on that side, the front one.
+        let rest = skeleton.to_model_space(&skeleton.rest_pose());
+        let leftness = |joint: usize| rest[joint].translation.x + 0.1 * rest[joint].translation.z;
+        feet.sort_by(|a, b| leftness(*b.0).total_cmp(&leftness(*a.0)));
+        feet.into_iter().map(|(_, trail)| trail.as_slice()).collect()
+    }
+}
+
+fn lowest(trail: &[Vec3]) -> f32 {
+    trail.iter().map(|point| point.y).fold(f32::INFINITY, f32::min)
+}
+
+/// How far a joint gets from where it starts, along the ground.
+fn swing(trail: &[Vec3]) -> f32 {
+    trail.iter().map(|point| (point - trail[0]).xz().length()).fold(0.0, f32::max)
+}
+
+fn comes_back(foot: &[Vec3]) -> bool {
+    foot[0].distance(foot[foot.len() - 1]) < 0.5 * swing(foot)
+}
+
+/// The frames from which a foot stays down until the next.
+fn stance(foot: &[Vec3], height: f32) -> impl Iterator<Item = usize> {
+    let level = lowest(foot) + CONTACT * height;
+    (0..foot.len() - 1).filter(move |&frame| foot[frame].y.max(foot[frame + 1].y) <= level)
+}
+
+fn median(values: impl Iterator<Item = f32>) -> Option<f32> {
+    let mut values: Vec<_> = values.collect();
+    values.sort_by(f32::total_cmp);
+    values.get(values.len() / 2).copied()
+}
+
+/// How many strides a foot takes, by the strongest harmonic of its swing, and the phase of its first mid-stance.
+fn rhythm(foot: &[Vec3], velocity: Vec2, height: f32) -> (usize, f32) {
+    let spans = foot.len() - 1;
+    let turn = |strides: usize, frame: f32| Vec2::from_angle(TAU * strides as f32 * frame / spans as f32);
+    let strength = |strides: usize| {
+        (0..spans).map(|frame| turn(strides, frame as f32) * foot[frame].xz().dot(velocity)).sum::<Vec2>().length()
+    };
+    let strides = (1..=MOST_STRIDES).max_by(|&a, &b| strength(a).total_cmp(&strength(b))).unwrap_or(1);
+    let backwards = stance(foot, height).filter(|&frame| (foot[frame] - foot[frame + 1]).xz().dot(velocity) > 0.0);
+    let middle: Vec2 = backwards.map(|frame| turn(strides, frame as f32 + 0.5)).sum();
+    (strides, (middle.to_angle() / TAU).rem_euclid(1.0) / strides as f32)
+}
