@@ -4,9 +4,11 @@ pub mod asset;
 #[cfg(test)]
 mod corpus;
 pub mod graph;
+mod import;
 mod pose;
 
 pub use asset::Character;
 pub use glam;
+pub use import::{ImportCause, ImportError, ImportOptions, load, load_bytes};
 pub use pose::gait::clip_speed;
 pub use wgpu;

@@ -1,0 +1,94 @@
+//! Tells a file's format from its first bytes.
+
+use std::borrow::Cow;
+
+use super::ImportCause;
+
+/// How many bytes are looked at.
+const HEAD: usize = 4096;
+
+const CONVERT: &str = "Convert it to glTF 2.0 (.glb), for example with Blender.";
+const GIVE_MODEL: &str = "Give a model instead: a .glb or .gltf file.";
+const UNPACK: &str = "Unpack it, and give the .glb or .gltf file inside.";
+const DOWNLOAD: &str = "The download saved a page instead of the model. Use the page's raw or download link.";
+
+/// How a file starts, what that makes it, and the remedy.
+const SIGNATURES: &[(&[u8], &str, &str)] = &[
+    (b"\x89PNG", "a PNG image, not a model", GIVE_MODEL),
+    (b"\xff\xd8\xff", "a JPEG image, not a model", GIVE_MODEL),
+    (b"GIF8", "a GIF image, not a model", GIVE_MODEL),
+    (b"PK\x03\x04", "a zip archive", UNPACK),
+    (b"PK\x05\x06", "a zip archive", UNPACK),
+    (b"\x1f\x8b", "a gzip archive", UNPACK),
+    (b"7z\xbc\xaf", "a 7z archive", UNPACK),
+    (b"Rar!", "a RAR archive", UNPACK),
+    (b"BLENDER", "a Blender project", "Export it from Blender as glTF 2.0 (.glb)."),
+    (b"Kaydara FBX Binary", "an FBX file, which isn't supported", CONVERT),
+];
+
+/// The same for text, by a phrase near its start, in lower case.
+const PHRASES: &[(&str, &str, &str)] = &[
+    ("<collada", "a Collada file, which isn't supported", CONVERT),
+    ("<!doctype html", "an HTML page, not a model", DOWNLOAD),
+    ("<html", "an HTML page, not a model", DOWNLOAD),
+    ("; fbx ", "an FBX file, which isn't supported", CONVERT),
+    ("fbxheaderextension", "an FBX file, which isn't supported", CONVERT),
+    ("\nv ", "an OBJ file, which isn't supported", CONVERT),
+];
+
+/// A format that is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Format {
+    Glb,
+    Gltf,
+}
+
+impl Format {
+    /// Fails for any other file, and says what it is.
+    pub fn of(bytes: &[u8]) -> Result<Self, ImportCause> {
+        refuse_placeholder(bytes)?;
+        let (head, _) = decode_text(&bytes[..bytes.len().min(HEAD)]);
+        let head = head.trim_start().to_lowercase();
+        if head.is_empty() && bytes.len() <= HEAD {
+            return Err(ImportCause::Empty);
+        }
+        if bytes.starts_with(b"glTF") || b"glTF".starts_with(bytes) {
+            return Ok(Self::Glb);
+        }
+        if head.starts_with('{') || head.is_empty() {
+            return Ok(Self::Gltf);
+        }
+        let signed = SIGNATURES.iter().find(|(start, ..)| bytes.starts_with(start)).map(|&(_, a, b)| (a, b));
+        let phrased = || PHRASES.iter().find(|(phrase, ..)| head.contains(phrase)).map(|&(_, a, b)| (a, b));
+        let motion = || head.starts_with("hierarchy").then_some(("a BVH file, which isn't supported", CONVERT));
+        let (found, remedy) = signed.or_else(motion).or_else(phrased).unwrap_or(("not in a known format", GIVE_MODEL));
+        Err(ImportCause::WrongFormat { found, remedy })
+    }
+}
+
+/// Fails for what Git leaves in place of a large file that hasn't been fetched.
+pub(super) fn refuse_placeholder(bytes: &[u8]) -> Result<(), ImportCause> {
+    if bytes.starts_with(b"version https://git-lfs") {
+        let (found, remedy) = ("a Git LFS pointer, not the file itself", "Run `git lfs pull` in its repository.");
+        return Err(ImportCause::WrongFormat { found, remedy });
+    }
+    Ok(())
+}
+
+/// UTF-8, or UTF-16 with a byte-order mark, less the mark. Also says whether anything had to be replaced.
+pub(super) fn decode_text(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<_> = rest.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16(&units)
+            .map_or_else(|_| (String::from_utf16_lossy(&units).into(), true), |text| (text.into(), false))
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => {
+            let text = String::from_utf8_lossy(rest);
+            let replaced = matches!(text, Cow::Owned(_));
+            (text, replaced)
+        }
+    }
+}

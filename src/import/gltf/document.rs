@@ -1,0 +1,155 @@
+//! Parses the JSON of a glTF file.
+
+use std::collections::BTreeMap;
+
+use gltf_json::{self as json, Index, extras::RawValue};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::{extensions, leniency};
+use crate::{
+    asset::{InvalidCharacter, limits::CLIPS},
+    import::{
+        ImportCause, format,
+        limits::{ARRAYS, ITEMS, NAME},
+        warnings::{Warnings, shorten},
+    },
+};
+
+/// The parts of a file that are read. No index in it has been checked.
+pub(super) struct Document {
+    pub accessors: List<json::Accessor>,
+    pub animations: List<json::Animation>,
+    pub buffers: List<json::Buffer>,
+    pub views: List<json::buffer::View>,
+    pub images: List<json::Image>,
+    pub materials: List<json::Material>,
+    pub meshes: List<json::Mesh>,
+    pub nodes: List<json::Node>,
+    pub samplers: List<json::texture::Sampler>,
+    pub scenes: List<json::Scene>,
+    pub skins: List<json::Skin>,
+    pub textures: List<json::Texture>,
+    pub scene: Option<Index<json::Scene>>,
+}
+
+/// One of the arrays at the top of a file.
+pub(super) struct List<T> {
+    key: &'static str,
+    pub items: Vec<T>,
+}
+
+impl<T> List<T> {
+    pub fn get(&self, index: Index<T>) -> Result<&T, ImportCause> {
+        let absent = || self.fault(index, format!("it is referred to, but the file has {}", self.items.len()));
+        self.items.get(index.value()).ok_or_else(absent)
+    }
+
+    /// The error for something wrong with one item.
+    pub fn fault(&self, index: Index<T>, fault: impl ToString) -> ImportCause {
+        ImportCause::malformed(format!("{}[{index}]", self.key), fault)
+    }
+}
+
+impl Document {
+    pub fn parse(bytes: &[u8], warnings: &Warnings) -> Result<Self, ImportCause> {
+        let (text, replaced) = format::decode_text(bytes);
+        if replaced {
+            warnings.add("text that isn't valid Unicode was replaced by", "\u{fffd}");
+        }
+        // Some exporters pad a GLB's JSON with zeros instead of spaces.
+        let text = leniency::without_nan(text.trim_end_matches(['\0', ' ', '\t', '\r', '\n']));
+        let top = Top { members: serde_json::from_str(&text).map_err(syntax_error)?, warnings };
+        top.check_version()?;
+        let [required, used] = ["extensionsRequired", "extensionsUsed"].map(|key| top.list(key, ITEMS));
+        extensions::check(&required?.items, &used?.items, warnings)?;
+        Ok(Self {
+            animations: top.list("animations", CLIPS)?,
+            accessors: top.list("accessors", ARRAYS)?,
+            buffers: top.list("buffers", ITEMS)?,
+            views: top.list("bufferViews", ARRAYS)?,
+            images: top.list("images", ITEMS)?,
+            materials: top.list("materials", ITEMS)?,
+            meshes: top.list("meshes", ITEMS)?,
+            nodes: top.list("nodes", ITEMS)?,
+            samplers: top.list("samplers", ITEMS)?,
+            scenes: top.list("scenes", ITEMS)?,
+            skins: top.list("skins", ITEMS)?,
+            textures: top.list("textures", ITEMS)?,
+            scene: top.value("scene").as_f64().filter(|&scene| scene >= 0.0).map(|scene| Index::new(scene as u32)),
+        })
+    }
+
+    pub fn node_name(&self, node: usize) -> String {
+        name(self.nodes.items[node].name.as_deref(), "node", node)
+    }
+}
+
+/// The name that the file gives, or one made of the kind and the index.
+pub(super) fn name(given: Option<&str>, kind: &str, index: usize) -> String {
+    let given = given.filter(|name| !name.is_empty());
+    given.map_or_else(|| format!("{kind}{index}"), |name| name.chars().take(NAME).collect())
+}
+
+/// The top of a file, still as text. Items are parsed one at a time, since a whole tree of values is many times larger.
+struct Top<'a> {
+    members: BTreeMap<String, &'a RawValue>,
+    warnings: &'a Warnings,
+}
+
+impl Top<'_> {
+    fn value(&self, key: &str) -> Value {
+        self.members.get(key).and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
+    }
+
+    fn check_version(&self) -> Result<(), ImportCause> {
+        let asset = self.value("asset");
+        let text =
+            |key: &str| asset[key].as_str().map(str::to_owned).or(asset[key].as_f64().map(|x| format!("{x:.1}")));
+        // glTF 1.0 could leave its version out. It keeps its nodes in an object, by name.
+        let nodes = self.members.get("nodes").and_then(|nodes| nodes.get().chars().next());
+        let version = match (text("version"), nodes) {
+            (Some(version), _) => version,
+            (None, Some('{')) if self.members.contains_key("scenes") => "1.0".into(),
+            (None, Some('[')) if self.members.contains_key("accessors") => "2.0".into(),
+            (None, _) => {
+                let (found, remedy) = ("JSON, but not glTF", "Give a model instead: a .glb or .gltf file.");
+                return Err(ImportCause::WrongFormat { found, remedy });
+            }
+        };
+        if version.split('.').next() != Some("2") {
+            return Err(extensions::wrong_version(&version));
+        }
+        text("minVersion").filter(|least| least != "2.0").map_or(Ok(()), |least| Err(extensions::wrong_version(&least)))
+    }
+
+    fn list<T: DeserializeOwned>(&self, key: &'static str, limit: usize) -> Result<List<T>, ImportCause> {
+        let text = self.members.get(key).map_or("null", |raw| raw.get());
+        let not_array = |_| ImportCause::malformed(key, "it should be an array");
+        // Counting first takes no memory: the items of this vector have no size.
+        let counted: Option<Vec<serde::de::IgnoredAny>> = serde_json::from_str(text).map_err(not_array)?;
+        InvalidCharacter::check_count(key, counted.map_or(0, |items| items.len()), limit)?;
+        let raw: Option<Vec<&RawValue>> = serde_json::from_str(text).map_err(not_array)?;
+        let items = raw.into_iter().flatten().enumerate().map(|(index, raw)| self.item(key, index, raw));
+        Ok(List { key, items: items.collect::<Result<_, _>>()? })
+    }
+
+    fn item<T: DeserializeOwned>(&self, key: &str, index: usize, raw: &RawValue) -> Result<T, ImportCause> {
+        let unreadable = |error| ImportCause::malformed(format!("{key}[{index}]"), format!("{error} of that item"));
+        let mut value = serde_json::from_str(raw.get()).map_err(unreadable)?;
+        leniency::tidy(key, index, &mut value, self.warnings);
+        serde_path_to_error::deserialize(value).map_err(|error| {
+            let inside = shorten(&error.path().to_string());
+            let place = format!("{key}[{index}].{}", inside.escape_debug());
+            ImportCause::malformed(place.trim_end_matches('.'), shorten(&error.inner().to_string()))
+        })
+    }
+}
+
+fn syntax_error(error: serde_json::Error) -> ImportCause {
+    if error.is_eof() {
+        ImportCause::Truncated { detail: format!("its JSON stops at line {}, column {}", error.line(), error.column()) }
+    } else {
+        ImportCause::malformed("its JSON is not valid", shorten(&error.to_string()))
+    }
+}

@@ -1,0 +1,52 @@
+//! Decides whether a file's version and extensions can be read.
+
+use crate::import::{
+    ImportCause,
+    warnings::{Warnings, shorten},
+};
+
+pub(super) const DRACO: &str = "KHR_draco_mesh_compression";
+pub(super) const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
+pub(super) const POINTER: &str = "KHR_animation_pointer";
+
+/// How the names start of extensions that are read, or that change nothing but shading, lights and metadata.
+const HARMLESS: &[&str] = &[
+    POINTER,
+    "KHR_mesh_quantization",
+    "KHR_materials_",
+    "KHR_texture_",
+    "KHR_lights_",
+    "KHR_techniques_",
+    "KHR_xmp",
+    "EXT_materials_",
+    "EXT_texture_",
+    "EXT_lights_",
+    "MSFT_texture_",
+];
+
+/// Optional extensions without which the model looks different enough to say so.
+const MISSED: &[&str] = &["EXT_mesh_gpu_instancing", "KHR_node_visibility"];
+
+pub(super) fn check(required: &[String], used: &[String], warnings: &Warnings) -> Result<(), ImportCause> {
+    if let Some(name) = required.iter().find(|name| !HARMLESS.iter().any(|start| name.starts_with(start))) {
+        return Err(unsupported(name));
+    }
+    for name in used.iter().filter(|name| MISSED.contains(&name.as_str())) {
+        warnings.add("extensions that aren't supported were ignored", name);
+    }
+    Ok(())
+}
+
+pub(super) fn unsupported(name: &str) -> ImportCause {
+    let remedy = match name {
+        DRACO => "Export it again without Draco compression.",
+        name if MESHOPT.contains(&name) => "Export it again without meshopt compression.",
+        _ => "Export it again without that extension.",
+    };
+    ImportCause::Unsupported { feature: shorten(name), remedy }
+}
+
+pub(super) fn wrong_version(version: &str) -> ImportCause {
+    let remedy = "Export it again as glTF 2.0. The gltf-pipeline tool upgrades glTF 1.0 files.";
+    ImportCause::Unsupported { feature: format!("glTF {}", shorten(version)), remedy }
+}

@@ -1,0 +1,149 @@
+//! Rewrites JSON that `gltf-json` would refuse, although it is legal or its meaning is plain.
+
+use std::borrow::Cow;
+
+use serde_json::{Map, Value, json};
+
+use super::{document, extensions::POINTER};
+use crate::import::warnings::{Warnings, shorten};
+
+type Object = Map<String, Value>;
+
+/// Properties that are never read, so that a fault in one costs nothing.
+const UNREAD: &[&str] = &[
+    "camera",
+    "emissiveFactor",
+    "emissiveTexture",
+    "glossinessFactor",
+    "max",
+    "metallicFactor",
+    "metallicRoughnessTexture",
+    "mimeType",
+    "min",
+    "minFilter",
+    "normalTexture",
+    "occlusionTexture",
+    "roughnessFactor",
+    "skeleton",
+    "specularFactor",
+    "specularGlossinessTexture",
+];
+
+/// Optional indices, for which some exporters write -1 to mean none.
+const OPTIONAL: &[&str] =
+    &["bufferView", "indices", "inverseBindMatrices", "material", "mesh", "node", "sampler", "skin", "source"];
+
+/// What Python and C print for numbers that JSON has no way to write.
+const NOT_NUMBERS: [&str; 7] = ["-Infinity", "Infinity", "NaN", "-nan", "nan", "-inf", "inf"];
+
+/// Replaces [`NOT_NUMBERS`] outside strings with `null`, which is what JavaScript writes for them.
+pub(super) fn without_nan(text: &str) -> Cow<'_, str> {
+    let (mut mended, mut copied) = (String::new(), 0);
+    let (mut quoted, mut escaped) = (false, false);
+    for (at, byte) in text.bytes().enumerate() {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' => escaped = quoted,
+            b'"' => quoted = !quoted,
+            b'-' | b'I' | b'N' | b'i' | b'n' if !quoted && at >= copied => {
+                if let Some(word) = NOT_NUMBERS.iter().find(|word| text[at..].starts_with(**word)) {
+                    mended.extend([&text[copied..at], "null"]);
+                    copied = at + word.len();
+                }
+            }
+            _ => {}
+        }
+    }
+    if copied == 0 { text.into() } else { (mended + &text[copied..]).into() }
+}
+
+/// Prepares item `index` of the top-level array `key`.
+pub(super) fn tidy(key: &str, index: usize, item: &mut Value, warnings: &Warnings) {
+    tidy_values(item);
+    let Some(item) = item.as_object_mut() else { return };
+    item.retain(|key, value| key != "name" || value.is_string());
+    match key {
+        "scenes" => default_to_empty(item, "nodes"),
+        "skins" => default_to_empty(item, "joints"),
+        "meshes" => default_to_empty(item, "primitives"),
+        "nodes" => tidy_node(item, index, warnings),
+        "animations" => tidy_animation(item, index, warnings),
+        _ => {}
+    }
+}
+
+/// The parser has bounded the depth.
+fn tidy_values(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(tidy_values),
+        Value::Object(members) => {
+            members.retain(|key, value| {
+                let none = value.as_f64() == Some(-1.0) && OPTIONAL.contains(&key.as_str());
+                // PHP and Lua write an empty object as an empty array.
+                let hollow = key == "extensions" && !value.is_object();
+                !(value.is_null() || none || hollow || UNREAD.contains(&key.as_str()))
+            });
+            members.values_mut().for_each(tidy_values);
+        }
+        // 1.0 is a legal integer. One past 32 bits becomes a float, as `gltf-json` would wrap it round into an index.
+        Value::Number(number) => {
+            let number = number.as_f64().unwrap_or_default();
+            let whole = f64::from(number as u32).to_bits() == number.to_bits();
+            *value = if whole { (number as u32).into() } else { number.into() };
+        }
+        _ => {}
+    }
+}
+
+fn default_to_empty(item: &mut Object, key: &str) {
+    item.entry(key).or_insert_with(|| json!([]));
+}
+
+fn tidy_node(node: &mut Object, index: usize, warnings: &Warnings) {
+    let finite = |number: &Value| number.as_f64().is_some_and(|number| (number as f32).is_finite());
+    let broken = |numbers: &Vec<Value>| numbers.iter().any(|x| (x.is_null() || x.is_number()) && !finite(x));
+    for key in ["matrix", "translation", "rotation", "scale", "weights"] {
+        if node.get(key).and_then(Value::as_array).is_some_and(broken) {
+            node.remove(key);
+            let name = document::name(node.get("name").and_then(Value::as_str), "node", index);
+            warnings.add("transforms or weights that were not numbers were reset, in nodes", &name);
+        }
+    }
+}
+
+/// Leaves only channels that name a node.
+fn tidy_animation(animation: &mut Object, index: usize, warnings: &Warnings) {
+    default_to_empty(animation, "channels");
+    default_to_empty(animation, "samplers");
+    let clip = document::name(animation.get("name").and_then(Value::as_str), "clip", index);
+    let Some(channels) = animation.get_mut("channels").and_then(Value::as_array_mut) else { return };
+    channels.retain_mut(|channel| {
+        let Some(target) = channel.get_mut("target").and_then(Value::as_object_mut) else { return true };
+        target.remove("extras");
+        let pointer = target.get("extensions").and_then(|all| all[POINTER]["pointer"].as_str()).map(shorten);
+        match pointer.as_deref().map(|pointer| (pointer, node_target(pointer))) {
+            Some((_, Some(plain))) => channel["target"] = plain,
+            Some((pointer, None)) => {
+                warnings.add("only nodes and morphs are animated, so channels were ignored for", pointer);
+                return false;
+            }
+            None if !target.contains_key("node") => {
+                warnings.add("channels that name no node were ignored, in clips", &clip);
+                return false;
+            }
+            None => {}
+        }
+        true
+    });
+}
+
+/// The plain target that a pointer stands for. If it picks out one weight, `extras` holds that weight's index.
+fn node_target(pointer: &str) -> Option<Value> {
+    let parts: Vec<_> = pointer.strip_prefix("/nodes/")?.split('/').collect();
+    let node: u32 = parts.first()?.parse().ok()?;
+    match parts[1..] {
+        [path @ ("translation" | "rotation" | "scale" | "weights")] => Some(json!({"node": node, "path": path})),
+        ["weights", one] => Some(json!({"node": node, "path": "weights", "extras": one.parse::<u32>().ok()?})),
+        _ => None,
+    }
+}

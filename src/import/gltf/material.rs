@@ -1,0 +1,208 @@
+//! Reads the materials that meshes use, and their base colour textures.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use glam::{Affine2, Vec4};
+use gltf_json::{
+    self as json, Index,
+    material::AlphaMode,
+    texture::{Info, MagFilter, WrappingMode},
+    validation::Checked::{self, Valid},
+};
+
+use super::{Source, document, mesh::Part};
+use crate::{
+    asset::{Character, Material, Texture, Wrap},
+    import::{ImportCause, images},
+};
+
+/// glTF's default cut-off, which also stands in for blending.
+const CUTOFF: f32 = 0.5;
+
+/// What a primitive needs to know of its material.
+#[derive(Default)]
+pub(super) struct Look {
+    /// Among the character's materials.
+    pub material: usize,
+    pub textured: bool,
+    pub uv_set: u32,
+    pub uv_transform: Option<Affine2>,
+}
+
+/// The materials in use, by their index in the file. The default material has none.
+pub(super) struct Materials<'a>(BTreeMap<Option<Index<json::Material>>, (Look, Option<&'a json::Material>)>);
+
+impl<'a> Materials<'a> {
+    pub fn read(source: &Source<'a>, parts: &[Part]) -> Result<Self, ImportCause> {
+        let used: BTreeSet<_> = parts.iter().flat_map(|part| &part.mesh.primitives).map(|each| each.material).collect();
+        let read = |(place, index): (usize, Option<Index<json::Material>>)| {
+            let material = index.map(|index| source.document.materials.get(index)).transpose()?;
+            Ok((index, (look(place, material.and_then(|material| base_colour(material).1)), material)))
+        };
+        used.into_iter().enumerate().map(read).collect::<Result<_, _>>().map(Self)
+    }
+
+    /// The primitive must be of one of the parts that the materials were read for.
+    pub fn look(&self, primitive: &json::mesh::Primitive) -> &Look {
+        &self.0[&primitive.material].0
+    }
+
+    /// Decodes the textures, and adds them and the materials to a character that has its meshes.
+    pub fn finish(self, source: &Source, character: &mut Character) {
+        let mut textures = Textures {
+            source,
+            list: Vec::new(),
+            see_through: Vec::new(),
+            known: HashMap::new(),
+            images: HashMap::new(),
+        };
+        let faded = character.meshes.iter().filter(|mesh| mesh.colours.iter().any(|colour| colour.w < 1.0));
+        let faded: BTreeSet<_> = faded.map(|mesh| mesh.material).collect();
+        for (index, (look, material)) in self.0 {
+            let read = |(index, material): (Index<_>, _)| {
+                convert(material, index.value(), faded.contains(&look.material), &mut textures)
+            };
+            character.materials.push(index.zip(material).map(read).unwrap_or_default());
+        }
+        character.textures = textures.list;
+    }
+}
+
+/// The factor and the texture. The specular-glossiness ones are taken where the core material has no texture.
+fn base_colour(material: &json::Material) -> (Vec4, Option<&Info>) {
+    let core = &material.pbr_metallic_roughness;
+    let own = (Vec4::from(core.base_color_factor.0), core.base_color_texture.as_ref());
+    match material.extensions.as_ref().and_then(|all| all.pbr_specular_glossiness.as_ref()) {
+        Some(old) if own.1.is_none() && (own.0 == Vec4::ONE || old.diffuse_texture.is_some()) => {
+            (old.diffuse_factor.0.into(), old.diffuse_texture.as_ref())
+        }
+        _ => own,
+    }
+}
+
+fn look(material: usize, texture: Option<&Info>) -> Look {
+    let Some(texture) = texture else { return Look { material, ..Look::default() } };
+    let transform = texture.extensions.as_ref().and_then(|all| all.texture_transform.as_ref());
+    Look {
+        material,
+        textured: true,
+        uv_set: transform.and_then(|transform| transform.tex_coord).unwrap_or(texture.tex_coord),
+        // The angle is anticlockwise in the image, whose second axis points down.
+        uv_transform: transform
+            .map(|it| Affine2::from_scale_angle_translation(it.scale.0.into(), -it.rotation.0, it.offset.0.into())),
+    }
+}
+
+fn convert(material: &json::Material, index: usize, faded_vertices: bool, textures: &mut Textures) -> Material {
+    let name = document::name(material.name.as_deref(), "material", index);
+    let (base_colour, info) = base_colour(material);
+    let texture = info.and_then(|info| textures.index(info.index));
+    let see_through = base_colour.w < 1.0 || faded_vertices || texture.is_some_and(|at| textures.see_through[at]);
+    let alpha_cutoff = match material.alpha_mode {
+        Valid(AlphaMode::Mask) => Some(material.alpha_cutoff.map_or(CUTOFF, |cutoff| cutoff.0.clamp(0.0, f32::MAX))),
+        Valid(AlphaMode::Blend) if see_through => {
+            textures.source.import.warnings.add("blending is drawn as a cut-out at half alpha, in materials", &name);
+            Some(CUTOFF)
+        }
+        _ => None,
+    };
+    Material {
+        name,
+        base_colour,
+        base_colour_texture: texture,
+        alpha_cutoff,
+        double_sided: material.double_sided,
+        unlit: material.extensions.as_ref().is_some_and(|all| all.unlit.is_some()),
+    }
+}
+
+/// The textures decoded so far.
+struct Textures<'a> {
+    source: &'a Source<'a>,
+    list: Vec<Texture>,
+    /// For each of those, whether any pixel is less than opaque.
+    see_through: Vec<bool>,
+    known: HashMap<Index<json::Texture>, Option<usize>>,
+    images: HashMap<Index<json::Image>, Result<(Texture, bool), String>>,
+}
+
+impl Textures<'_> {
+    /// The place of a texture in the list. `None`, with a warning, if it can't be had.
+    fn index(&mut self, index: Index<json::Texture>) -> Option<usize> {
+        if let Some(&known) = self.known.get(&index) {
+            return known;
+        }
+        let place = match self.read(index) {
+            Ok((texture, see_through)) => {
+                self.list.push(texture);
+                self.see_through.push(see_through);
+                Some(self.list.len() - 1)
+            }
+            Err((name, reason)) => {
+                self.source.import.warnings.add_with_reason("textures were left out", &name, &reason);
+                None
+            }
+        };
+        self.known.insert(index, place);
+        place
+    }
+
+    /// The error is a name and a reason.
+    fn read(&mut self, index: Index<json::Texture>) -> Result<(Texture, bool), (String, String)> {
+        let source = self.source;
+        let unnamed = format!("texture{index}");
+        let texture = source.document.textures.get(index).map_err(|cause| (unnamed.clone(), cause.to_string()))?;
+        let mut failure = (unnamed, "it has no image".to_owned());
+        for image in images_of(texture) {
+            match self.images.entry(image).or_insert_with(|| decode(source, image)).clone() {
+                Ok((mut decoded, see_through)) => {
+                    if let Some(sampler) =
+                        texture.sampler.and_then(|sampler| source.document.samplers.get(sampler).ok())
+                    {
+                        decoded.wrap = [sampler.wrap_s, sampler.wrap_t].map(wrap);
+                        decoded.pixelated = sampler.mag_filter == Some(Valid(MagFilter::Nearest));
+                    }
+                    return Ok((decoded, see_through));
+                }
+                Err(reason) => failure = (image_name(source, image), reason),
+            }
+        }
+        Err(failure)
+    }
+}
+
+/// A texture's own image, and then those that extensions offer in other formats.
+fn images_of(texture: &json::Texture) -> impl Iterator<Item = Index<json::Image>> {
+    let offers = texture.extensions.iter().flat_map(|all| all.others.values());
+    let offered = offers.filter_map(|offer| u32::try_from(offer["source"].as_u64()?).ok()).map(Index::new);
+    // `gltf-json` marks an absent source with the largest index.
+    Some(texture.source).filter(|source| source.value() != u32::MAX as usize).into_iter().chain(offered)
+}
+
+fn image_name(source: &Source, index: Index<json::Image>) -> String {
+    let image = source.document.images.get(index).ok();
+    let file = image.and_then(|image| image.uri.as_deref()).filter(|uri| !uri.starts_with("data:"));
+    document::name(file.or(image.and_then(|image| image.name.as_deref())), "image", index.value())
+}
+
+fn decode(source: &Source, index: Index<json::Image>) -> Result<(Texture, bool), String> {
+    let reason = |cause: ImportCause| cause.to_string();
+    let pixels = &source.import.budgets.pixels;
+    let texture = match source.document.images.get(index).map_err(reason)? {
+        json::Image { buffer_view: Some(view), .. } => {
+            images::decode(source.buffers.view(*view).map_err(reason)?, pixels)
+        }
+        json::Image { uri: Some(uri), .. } => images::decode(&source.import.files.read(uri).map_err(reason)?, pixels),
+        _ => Err("it has no data".to_owned()),
+    }?;
+    let see_through = texture.rgba.as_chunks::<4>().0.iter().any(|pixel| pixel[3] < u8::MAX);
+    Ok((texture, see_through))
+}
+
+fn wrap(mode: Checked<WrappingMode>) -> Wrap {
+    match mode {
+        Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
+        Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
+        _ => Wrap::Repeat,
+    }
+}

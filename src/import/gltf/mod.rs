@@ -1,0 +1,51 @@
+//! Reads glTF 2.0, as text or as a GLB.
+
+mod accessor;
+mod animation;
+mod buffers;
+mod container;
+mod document;
+mod extensions;
+mod hierarchy;
+mod leniency;
+mod material;
+mod mesh;
+mod primitive;
+mod skeleton;
+mod skin;
+
+use self::{buffers::Buffers, document::Document, hierarchy::Hierarchy, material::Materials, skeleton::Rig};
+use super::{Import, ImportCause};
+use crate::asset::Character;
+
+/// A parsed file and its binary data.
+struct Source<'a> {
+    document: &'a Document,
+    buffers: Buffers<'a>,
+    import: &'a Import,
+}
+
+pub(super) fn read_binary(bytes: &[u8], import: &Import) -> Result<Character, ImportCause> {
+    let (json, binary) = container::split(bytes)?;
+    read(json, binary, import)
+}
+
+pub(super) fn read_text(bytes: &[u8], import: &Import) -> Result<Character, ImportCause> {
+    read(bytes, None, import)
+}
+
+fn read(json: &[u8], binary: Option<&[u8]>, import: &Import) -> Result<Character, ImportCause> {
+    let document = &Document::parse(json, &import.warnings)?;
+    let source = &Source { document, buffers: Buffers::new(document, binary, &import.files), import };
+    let hierarchy = Hierarchy::new(document, &import.warnings)?;
+    let rig = Rig::new(document, &hierarchy, &import.warnings)?;
+    let parts = mesh::parts(source, &hierarchy)?;
+    animation::check_size(source, &rig, &parts)?;
+    let materials = Materials::read(source, &parts)?;
+    let mut character = Character::default();
+    mesh::read(source, &rig, &parts, &materials, &mut character)?;
+    materials.finish(source, &mut character);
+    character.clips = animation::read(source, &rig, &parts)?;
+    character.skeleton = rig.skeleton;
+    Ok(character)
+}

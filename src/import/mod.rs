@@ -1,0 +1,105 @@
+//! Reads characters from files. `docs/formats.md` says what is read, repaired and ignored.
+//!
+//! Each format has a module of its own. The other modules hold what doesn't depend on the format.
+
+mod error;
+mod files;
+mod format;
+mod gltf;
+mod images;
+mod keys;
+mod limits;
+mod matrix;
+mod skinning;
+mod surface;
+mod warnings;
+
+use std::path::{Path, PathBuf};
+
+pub use error::{ImportCause, ImportError};
+
+use self::{files::Files, format::Format, limits::Budgets, warnings::Warnings};
+use crate::asset::Character;
+
+/// Reads a character from a `.glb` or `.gltf` file, and from the files that it names inside its own folder.
+///
+/// The format is told from the contents. What had to be repaired or ignored is in [`Character::warnings`].
+///
+/// ```no_run
+/// let fox = throng::load("Fox.glb")?;
+/// println!("{} clips", fox.clips.len());
+/// # Ok::<(), throng::ImportError>(())
+/// ```
+pub fn load(path: impl AsRef<Path>) -> Result<Character, ImportError> {
+    ImportOptions::new().load(path)
+}
+
+/// Reads a character from a self-contained file in memory. `name` stands for the file's name.
+pub fn load_bytes(name: &str, bytes: &[u8]) -> Result<Character, ImportError> {
+    ImportOptions::new().load_bytes(name, bytes)
+}
+
+/// Where a model's buffers and textures may come from. A URL is never opened.
+#[derive(Clone, Debug, Default)]
+pub struct ImportOptions {
+    folder: Option<PathBuf>,
+    allow_outside_files: bool,
+}
+
+impl ImportOptions {
+    /// The options that [`load`] and [`load_bytes`] use.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Looks here for the files that a model names, instead of in the model's own folder.
+    #[must_use]
+    pub fn folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.folder = Some(folder.into());
+        self
+    }
+
+    /// Lets a model name files outside that folder's tree. Leave it off for models that you don't trust.
+    #[must_use]
+    pub fn allow_outside_files(mut self, allow: bool) -> Self {
+        self.allow_outside_files = allow;
+        self
+    }
+
+    /// As [`load`], with these options.
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<Character, ImportError> {
+        let path = path.as_ref();
+        let folder = self.folder.as_deref().or(path.parent());
+        let character = files::read(path).and_then(|bytes| self.decode(path, &bytes, folder));
+        character.map_err(|cause| ImportError { file: path.to_owned(), cause })
+    }
+
+    /// As [`load_bytes`], with these options.
+    pub fn load_bytes(&self, name: &str, bytes: &[u8]) -> Result<Character, ImportError> {
+        let character = self.decode(Path::new(name), bytes, self.folder.as_deref());
+        character.map_err(|cause| ImportError { file: name.into(), cause })
+    }
+
+    fn decode(&self, path: &Path, bytes: &[u8], folder: Option<&Path>) -> Result<Character, ImportCause> {
+        let files = Files::new(folder, self.allow_outside_files);
+        let import = Import { files, budgets: Budgets::new(), warnings: Warnings::default() };
+        let mut character = match Format::of(bytes)? {
+            Format::Glb => gltf::read_binary(bytes, &import),
+            Format::Gltf => gltf::read_text(bytes, &import),
+        }?;
+        if character.skeleton.joints.is_empty() {
+            return Err(ImportCause::NoCharacter);
+        }
+        character.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        character.warnings = import.warnings.into_lines();
+        character.validate()?;
+        Ok(character)
+    }
+}
+
+/// What the reader of any format works with, for the length of one import.
+struct Import {
+    files: Files,
+    budgets: Budgets,
+    warnings: Warnings,
+}
