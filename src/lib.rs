@@ -3,6 +3,7 @@
 pub mod asset;
 #[cfg(test)]
 mod corpus;
+pub mod creature;
 pub mod graph;
 mod import;
 mod pose;

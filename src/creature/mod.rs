@@ -1,0 +1,37 @@
+//! People and creatures made from a seed: modelled, rigged, skinned and animated.
+//!
+//! They are in metres, face +Z, and stand on the origin. Their clips are in place.
+
+mod bind;
+mod dice;
+mod figure;
+mod motion;
+mod person;
+mod rig;
+mod sculpt;
+mod zone;
+
+pub use bind::{BindError, bind};
+pub use zone::colours;
+
+use crate::asset::Character;
+
+/// A kind of body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Plan {
+    /// A dressed person, with the common humanoid joint names.
+    Person,
+}
+
+/// Makes a character. The same plan and seed give the same one.
+pub fn generate(plan: Plan, seed: u64) -> Character {
+    match plan {
+        Plan::Person => person::generate(seed),
+    }
+}
+
+/// The built-in people, of several builds and heights.
+pub fn people() -> Vec<Character> {
+    (0..8).map(|seed| generate(Plan::Person, seed)).collect()
+}

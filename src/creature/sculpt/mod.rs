@@ -1,0 +1,11 @@
+//! From strokes of clay to coloured triangles.
+
+mod field;
+mod net;
+mod paint;
+mod surface;
+mod sweep;
+
+pub(super) use field::{Field, Stroke};
+pub(super) use paint::{Coat, Layer, Skin};
+pub(super) use surface::Surface;
