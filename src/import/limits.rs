@@ -10,6 +10,8 @@ pub(super) const FILE_BYTES: usize = 1 << 30;
 pub(super) const ITEMS: usize = 1 << 20;
 /// Accessors or buffer views that a file lists. Each channel of each clip may have two.
 pub(super) const ARRAYS: usize = 1 << 22;
+/// Values of JSON inside one of those items.
+pub(super) const ITEM_VALUES: usize = 1 << 21;
 /// Sets of four joints and weights on one vertex, before the heaviest are picked.
 pub(super) const WEIGHT_SETS: usize = 16;
 /// Characters of a name that are kept.

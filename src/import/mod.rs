@@ -12,6 +12,8 @@ mod limits;
 mod matrix;
 mod skinning;
 mod surface;
+#[cfg(test)]
+mod tests;
 mod warnings;
 
 use std::path::{Path, PathBuf};

@@ -48,6 +48,11 @@ impl Source<'_> {
         Ok(usize::try_from(self.document.accessors.get(index)?.count.0).unwrap_or(usize::MAX))
     }
 
+    /// Whether an accessor has no data, and so is zero throughout.
+    pub fn is_blank(&self, index: Index<json::Accessor>) -> bool {
+        self.document.accessors.get(index).is_ok_and(|it| it.buffer_view.is_none() && it.sparse.is_none())
+    }
+
     /// Opens an accessor, which must be of one of these types to serve as `role`.
     pub fn accessor(
         &self,
@@ -122,11 +127,6 @@ impl Accessor<'_> {
     /// Integers stand for fractions, as they must in this role, whether or not the file says so.
     pub fn fractions(self) -> Self {
         Self { normalised: true, ..self }
-    }
-
-    /// Whether it has no data, and so is zero throughout.
-    pub fn is_blank(&self) -> bool {
-        self.dense.is_none() && self.sparse.is_empty()
     }
 
     /// An element under `count`. Numbers past its width are 0.

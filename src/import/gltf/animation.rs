@@ -140,11 +140,15 @@ fn keep_last_for_each_target(channels: &mut Vec<Channel>) -> bool {
     channels.len() < before
 }
 
-/// The range and the events that our exporter writes.
+/// The range and the events that our exporter writes, and the delay that it gives keys from before time 0.
 fn read_extras(source: &Source, ours: &Value, clip: &mut Clip) {
     let seconds = |value: &Value| value.as_f64().map(|time| time as f32).filter(|time| time.is_finite());
     let warn =
         |clip: &Clip| source.import.warnings.add("a range or events that don't fit were ignored, in clips", &clip.name);
+    if let Some(delay) = seconds(&ours["delay"]) {
+        clip.channels.iter_mut().flat_map(|channel| &mut channel.times).for_each(|time| *time -= delay);
+        (clip.start, clip.end) = (clip.start - delay, clip.end - delay);
+    }
     match (seconds(&ours["range"][0]), seconds(&ours["range"][1])) {
         (Some(start), Some(end)) if start <= end => (clip.start, clip.end) = (start, end),
         _ if ours["range"].is_null() => {}

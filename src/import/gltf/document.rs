@@ -11,7 +11,7 @@ use crate::{
     asset::{InvalidCharacter, limits::CLIPS},
     import::{
         ImportCause, format,
-        limits::{ARRAYS, ITEMS, NAME},
+        limits::{ARRAYS, ITEM_VALUES, ITEMS, NAME},
         warnings::{Warnings, shorten},
     },
 };
@@ -59,7 +59,7 @@ impl Document {
         }
         // Some exporters pad a GLB's JSON with zeros instead of spaces.
         let text = leniency::without_nan(text.trim_end_matches(['\0', ' ', '\t', '\r', '\n']));
-        let top = Top { members: serde_json::from_str(&text).map_err(syntax_error)?, warnings };
+        let top = Top { members: serde_json::from_str(&text).map_err(|error| syntax_error(&error, &text))?, warnings };
         top.check_version()?;
         let [required, used] = ["extensionsRequired", "extensionsUsed"].map(|key| top.list(key, ITEMS));
         extensions::check(&required?.items, &used?.items, warnings)?;
@@ -99,7 +99,8 @@ struct Top<'a> {
 
 impl Top<'_> {
     fn value(&self, key: &str) -> Value {
-        self.members.get(key).and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
+        let raw = self.members.get(key).filter(|raw| check_item_size(raw).is_ok());
+        raw.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
     }
 
     fn check_version(&self) -> Result<(), ImportCause> {
@@ -136,6 +137,7 @@ impl Top<'_> {
 
     fn item<T: DeserializeOwned>(&self, key: &str, index: usize, raw: &RawValue) -> Result<T, ImportCause> {
         let unreadable = |error| ImportCause::malformed(format!("{key}[{index}]"), format!("{error} of that item"));
+        check_item_size(raw)?;
         let mut value = serde_json::from_str(raw.get()).map_err(unreadable)?;
         leniency::tidy(key, index, &mut value, self.warnings);
         serde_path_to_error::deserialize(value).map_err(|error| {
@@ -146,8 +148,20 @@ impl Top<'_> {
     }
 }
 
-fn syntax_error(error: serde_json::Error) -> ImportCause {
-    if error.is_eof() {
+/// Every value inside another follows a comma or an opening bracket.
+fn check_item_size(raw: &RawValue) -> Result<(), InvalidCharacter> {
+    let values = raw.get().bytes().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count();
+    InvalidCharacter::check_count("JSON values in one item", values, ITEM_VALUES)
+}
+
+fn syntax_error(error: &serde_json::Error, text: &str) -> ImportCause {
+    // The parser calls a number that is cut short an invalid one.
+    let at_end = text
+        .lines()
+        .enumerate()
+        .last()
+        .is_some_and(|(at, last)| (at + 1, last.len()) == (error.line(), error.column()));
+    if error.is_eof() || (at_end && text.ends_with(['.', '-', '+', 'e', 'E'])) {
         ImportCause::Truncated { detail: format!("its JSON stops at line {}, column {}", error.line(), error.column()) }
     } else {
         ImportCause::malformed("its JSON is not valid", shorten(&error.to_string()))

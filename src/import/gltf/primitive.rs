@@ -58,17 +58,23 @@ impl<'a> Vertices<'a> {
     }
 
     fn morph_targets(&self, first_morph: usize, with_normals: bool) -> Result<Vec<MorphTarget>, ImportCause> {
+        let stored = |index: Option<_>| index.filter(|&index| !self.source.is_blank(index));
+        let targets = self.primitive.targets.iter().flatten();
+        let lists = targets.clone().flat_map(|target| [target.positions, target.normals.filter(|_| with_normals)]);
+        self.source
+            .import
+            .budgets
+            .morph_offsets
+            .spend(lists.filter_map(stored).count().saturating_mul(self.used.len()))?;
         let offsets = |index: Option<Index<json::Accessor>>| -> Result<Vec<Vec3>, ImportCause> {
-            let accessor = index.map(|index| self.open(index, "morph target", &[Type::Vec3])).transpose()?;
-            let accessor = accessor.filter(|accessor| !accessor.is_blank());
-            self.source.import.budgets.morph_offsets.spend(accessor.iter().len() * self.used.len())?;
+            let accessor = stored(index).map(|index| self.open(index, "morph target", &[Type::Vec3])).transpose()?;
             Ok(self.gather(accessor.as_ref()))
         };
         let read = |(target, morph): (&json::mesh::MorphTarget, usize)| {
             let normals = offsets(target.normals.filter(|_| with_normals))?;
             Ok(MorphTarget { morph, positions: offsets(target.positions)?, normals })
         };
-        self.primitive.targets.iter().flatten().zip(first_morph..).map(read).collect()
+        targets.zip(first_morph..).map(read).collect()
     }
 }
 
@@ -146,7 +152,10 @@ fn topology(source: &Source, primitive: &Primitive, name: &str) -> Result<(Vec<u
             warn("an unfinished triangle was left out of meshes");
             corners.truncate(corners.len() / 3 * 3);
         }
-        Mode::TriangleStrip => corners = triples.zip([1, 2].iter().cycle()).flat_map(|(c, &second)| [c[0], c[second], c[3 - second]]).collect(),
+        Mode::TriangleStrip => {
+            corners =
+                triples.zip([1, 2].iter().cycle()).flat_map(|(c, &second)| [c[0], c[second], c[3 - second]]).collect()
+        }
         Mode::TriangleFan => corners = triples.flat_map(|c| [c[1], c[2], corners[0]]).collect(),
         _ => {}
     }

@@ -1,0 +1,113 @@
+//! Materials and textures.
+
+use std::{io::Cursor, sync::Arc};
+
+use glam::Vec4;
+use image::ImageFormat;
+use serde_json::json;
+
+use super::{sample::*, *};
+use crate::asset::Wrap;
+
+fn with_image(bytes: &[u8]) -> Sample {
+    Sample::textured(json!({"uri": data_uri(bytes), "mimeType": "image/png"}))
+}
+
+#[test]
+fn png_jpeg_and_webp_are_told_by_their_contents() {
+    for format in [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::WebP] {
+        let mut bytes = Cursor::new(Vec::new());
+        image::RgbImage::from_pixel(3, 2, [200, 100, 50].into()).write_to(&mut bytes, format).unwrap();
+        let texture = &with_image(bytes.get_ref()).load().textures[0];
+        assert_eq!((texture.width, texture.height), (3, 2));
+        assert!(texture.rgba.iter().zip([200, 100, 50, 255]).all(|(found, expected)| found.abs_diff(expected) < 4));
+    }
+}
+
+#[test]
+fn an_image_offered_by_an_extension_is_used_when_there_is_no_other() {
+    let mut sample = with_image(&png(1, 1, 255));
+    sample.json["textures"][0] = json!({"extensions": {"EXT_texture_webp": {"source": 0}}});
+    assert_eq!(sample.load().textures.len(), 1);
+}
+
+#[test]
+fn a_texture_that_cannot_be_had_costs_only_the_texture() {
+    let whole = png(9, 9, 255);
+    for (mut sample, reason) in [
+        (with_image(&whole[..whole.len() / 2]), "can't be decoded"),
+        (with_image(b"\xabKTX 20\xbb\r\n"), "not a PNG"),
+        (Sample::textured(json!({"uri": "skin.png"})), "\"skin.png\""),
+        (Sample::textured(json!({"bufferView": 99})), "bufferViews[99]"),
+    ] {
+        sample.json["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"] = json!([0.5, 0.25, 0, 1]);
+        let character = sample.load();
+        let material = &character.materials[0];
+        assert_eq!((material.base_colour, material.base_colour_texture), (Vec4::new(0.5, 0.25, 0.0, 1.0), None));
+        assert_warned(&character, &[reason]);
+    }
+}
+
+#[test]
+fn an_image_is_decoded_once_and_only_if_it_is_used() {
+    let mut sample = with_image(&png(1, 1, 255));
+    sample.push("images", json!({"uri": "unused.png"}));
+    sample.json["samplers"] = json!([{"wrapS": 33071, "wrapT": 33648, "magFilter": 9728}]);
+    for texture in [json!({"source": 1}), json!({"source": 0, "sampler": 0})] {
+        let index = sample.push("textures", texture);
+        sample.push("materials", json!({"pbrMetallicRoughness": {"baseColorTexture": {"index": index}}}));
+    }
+    let first = sample.primitive().clone();
+    sample.primitive()["material"] = 2.into();
+    sample.json["meshes"][0]["primitives"].as_array_mut().unwrap().push(first);
+    let character = sample.load();
+    let [plain, sampled] = &character.textures[..] else { panic!("there should be two textures") };
+    assert!(Arc::ptr_eq(&plain.rgba, &sampled.rgba));
+    assert_eq!((plain.wrap, plain.pixelated), ([Wrap::Repeat; 2], false));
+    assert_eq!((sampled.wrap, sampled.pixelated), ([Wrap::Clamp, Wrap::Mirror], true));
+    assert_eq!(character.materials[character.meshes[0].material].base_colour_texture, Some(1));
+    assert_warned(&character, &[]);
+}
+
+#[test]
+fn a_texture_transform_is_baked_into_the_set_that_it_names() {
+    let mut sample = with_image(&png(1, 1, 255));
+    sample.attribute("TEXCOORD_1", &[[0.0, 0.0], [1.0, 1.0], [0.0, 1.0]]);
+    // A quarter turn anticlockwise takes the image's right to its top, and its bottom to its right.
+    let transform =
+        json!({"offset": [0, 1], "rotation": std::f32::consts::FRAC_PI_2, "scale": [0.5, 0.25], "texCoord": 1});
+    sample.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["extensions"] =
+        json!({"KHR_texture_transform": transform});
+    let uvs: Vec<_> = sample.load().meshes[0].uvs.iter().map(|uv| uv.extend(0.0)).collect();
+    assert_near(&uvs, &[[0.0, 1.0, 0.0], [0.25, 0.5, 0.0], [0.25, 1.0, 0.0]]);
+}
+
+#[test]
+fn specular_glossiness_gives_the_colour_where_the_core_material_has_none() {
+    let mut sample = with_image(&png(1, 1, 255));
+    let old = json!({"diffuseFactor": [0, 1, 0, 1], "diffuseTexture": {"index": 0}, "extras": {"a": 1}});
+    let extensions = json!({"KHR_materials_pbrSpecularGlossiness": old, "KHR_materials_unlit": {}});
+    sample.json["materials"][0] = json!({"extensions": extensions, "doubleSided": true});
+    let material = &sample.load().materials[0];
+    assert_eq!((material.base_colour, material.base_colour_texture), (Vec4::new(0.0, 1.0, 0.0, 1.0), Some(0)));
+    assert!(material.unlit && material.double_sided);
+}
+
+#[test]
+fn blending_becomes_a_cut_out_only_where_something_is_see_through() {
+    let cutoff = |mode: &str, [texture, factor, vertex]: [f32; 3]| {
+        let mut sample = with_image(&png(1, 1, (texture * 255.0) as u8));
+        sample.attribute("COLOR_0", &[[1.0, 1.0, 1.0, vertex]; 3]);
+        let material = &mut sample.json["materials"][0];
+        (material["alphaMode"], material["alphaCutoff"]) = (mode.into(), 0.25.into());
+        material["pbrMetallicRoughness"]["baseColorFactor"] = json!([1, 1, 1, factor]);
+        let character = sample.load();
+        (character.materials[0].alpha_cutoff, character.warnings.len())
+    };
+    assert_eq!(cutoff("OPAQUE", [0.5; 3]), (None, 0));
+    assert_eq!(cutoff("MASK", [0.5; 3]), (Some(0.25), 0));
+    assert_eq!(cutoff("BLEND", [1.0; 3]), (None, 0));
+    for alphas in [[0.9, 1.0, 1.0], [1.0, 0.9, 1.0], [1.0, 1.0, 0.9]] {
+        assert_eq!(cutoff("BLEND", alphas), (Some(0.5), 1));
+    }
+}
