@@ -1,0 +1,70 @@
+//! The nodes of the file: the joints under their own indices, and then those that glTF's rules call for.
+
+use glam::{Quat, Vec3};
+use serde_json::json;
+
+use super::document::{Document, numbers};
+use crate::asset::{Skeleton, Transform};
+
+pub(super) struct Nodes(Vec<Node>);
+
+struct Node {
+    name: String,
+    parent: Option<usize>,
+    local: Transform,
+    mesh: Option<usize>,
+    skin: Option<usize>,
+}
+
+impl Nodes {
+    pub fn new(skeleton: &Skeleton) -> Self {
+        let mut nodes = Self(Vec::new());
+        for joint in &skeleton.joints {
+            nodes.add(&joint.name, joint.parent, joint.rest);
+        }
+        nodes
+    }
+
+    pub fn add(&mut self, name: &str, parent: Option<usize>, local: Transform) -> usize {
+        self.0.push(Node { name: name.to_owned(), parent, local, mesh: None, skin: None });
+        self.0.len() - 1
+    }
+
+    pub fn attach(&mut self, node: usize, mesh: usize, skin: Option<usize>) {
+        (self.0[node].mesh, self.0[node].skin) = (Some(mesh), skin);
+    }
+
+    pub fn root(&self, node: usize) -> usize {
+        std::iter::successors(Some(node), |&node| self.0[node].parent).last().unwrap_or(node)
+    }
+
+    /// Puts some roots under a new one.
+    pub fn gather(&mut self, roots: impl IntoIterator<Item = usize>, name: &str) {
+        let common = self.add(name, None, Transform::IDENTITY);
+        for root in roots {
+            self.0[root].parent = Some(common);
+        }
+    }
+
+    /// Writes the nodes, and the scene that shows them all.
+    pub fn write(self, document: &mut Document, scene: &str) {
+        let (mut roots, mut children) = (Vec::new(), vec![Vec::new(); self.0.len()]);
+        for (index, node) in self.0.iter().enumerate() {
+            node.parent.map_or(&mut roots, |parent| &mut children[parent]).push(index);
+        }
+        for (Node { name, local, mesh, skin, .. }, children) in self.0.into_iter().zip(children) {
+            let rotation = local.rotation.to_array().map(|part| part.clamp(-1.0, 1.0));
+            let node = json!({
+                "name": name,
+                "children": children,
+                "translation": (local.translation != Vec3::ZERO).then(|| numbers(local.translation.to_array())),
+                "rotation": (local.rotation != Quat::IDENTITY).then(|| numbers(rotation)),
+                "scale": (local.scale != Vec3::ONE).then(|| numbers(local.scale.to_array())),
+                "mesh": mesh,
+                "skin": skin,
+            });
+            document.push("nodes", node);
+        }
+        document.push("scenes", json!({"name": scene, "nodes": roots}));
+    }
+}
