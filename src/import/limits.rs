@@ -7,11 +7,11 @@ use crate::asset::{InvalidCharacter, limits};
 /// Bytes in a model's file, and in all the files that it names.
 pub(super) const FILE_BYTES: usize = 1 << 30;
 /// Nodes, materials or the like that a file lists, used or not.
-pub(super) const ITEMS: usize = 1 << 20;
+pub(super) const ITEMS: usize = 1 << 17;
 /// Accessors or buffer views that a file lists. Each channel of each clip may have two.
-pub(super) const ARRAYS: usize = 1 << 22;
+pub(super) const ARRAYS: usize = 1 << 21;
 /// Values of JSON inside one of those items.
-pub(super) const ITEM_VALUES: usize = 1 << 21;
+pub(super) const ITEM_VALUES: usize = 1 << 20;
 /// Sets of four joints and weights on one vertex, before the heaviest are picked.
 pub(super) const WEIGHT_SETS: usize = 16;
 /// Characters of a name that are kept.

@@ -25,6 +25,8 @@ struct Kind<'a> {
     rigid: Option<usize>,
     /// The joint that holds its morphs.
     morphs_on: Option<usize>,
+    /// The root above its first vertex. Meshes of separate skeletons stay apart, so that they need no common root.
+    root: Option<usize>,
 }
 
 pub(super) fn place<'a>(character: &'a Character, nodes: &mut Nodes) -> Vec<Part<'a>> {
@@ -50,7 +52,9 @@ fn group(character: &Character) -> Vec<(Kind<'_>, Vec<&Mesh>)> {
     let (mut groups, mut places) = (Vec::new(), HashMap::new());
     for mesh in character.meshes.iter().filter(|mesh| !mesh.positions.is_empty()) {
         let morphs_on = mesh.morph_targets.first().map(|target| character.morphs[target.morph].joint);
-        let kind = Kind { name: &mesh.name, rigid: rigid_binding(character, mesh), morphs_on };
+        let first = character.bindings[usize::from(mesh.influences[0].bindings[0])];
+        let root = character.skeleton.lineage(first.joint).last();
+        let kind = Kind { name: &mesh.name, rigid: rigid_binding(character, mesh), morphs_on, root };
         let place = *places.entry(kind).or_insert_with(|| {
             groups.push((kind, Vec::new()));
             groups.len() - 1
