@@ -6,7 +6,7 @@ use crate::asset::{InvalidCharacter, limits};
 
 /// Bytes in a model's file, and in all the files that it names.
 pub(super) const FILE_BYTES: usize = 1 << 30;
-/// Nodes, materials or the like that a file lists, used or not.
+/// Nodes, materials or the like that a file lists, used or not. Also the primitives that its scene shows.
 pub(super) const ITEMS: usize = 1 << 17;
 /// Accessors or buffer views that a file lists. Each channel of each clip may have two.
 pub(super) const ARRAYS: usize = 1 << 21;

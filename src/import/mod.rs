@@ -10,6 +10,7 @@ mod images;
 mod keys;
 mod limits;
 mod matrix;
+mod scenery;
 mod skinning;
 mod surface;
 #[cfg(test)]

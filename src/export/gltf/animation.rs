@@ -50,7 +50,10 @@ pub(super) fn write(
         let rest = character.skeleton.joints[0].rest.translation.extend(0.0);
         curves.extend(joint_curve(&keys::constant(Target::Translation(0), 0.0, rest), 0.0));
     }
-    let channel = |(sampler, curve): (usize, &Curve)| json!({"sampler": sampler, "target": {"node": curve.node, "path": curve.path}});
+    let channel = |(sampler, curve): (usize, &Curve)| {
+        let target = json!({"node": curve.node, "path": curve.path});
+        json!({"sampler": sampler, "target": target})
+    };
     let animation = json!({
         "name": clip.name,
         "channels": curves.iter().enumerate().map(channel).collect::<Value>(),

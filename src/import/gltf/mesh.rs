@@ -2,13 +2,19 @@
 
 use std::ops::Range;
 
+use glam::Affine3A;
 use gltf_json as json;
 use serde_json::Value;
 
 use super::{Source, document, hierarchy::Hierarchy, material::Materials, primitive, skeleton::Rig, skin::Skin};
 use crate::{
-    asset::{Character, Influences, InvalidCharacter, Morph, limits},
-    import::{ImportCause, limits::Budget, skinning::Bindings},
+    asset::{Binding, Character, Influences, InvalidCharacter, Morph, limits},
+    import::{
+        ImportCause,
+        limits::{Budget, ITEMS},
+        scenery::Scenery,
+        skinning::Bindings,
+    },
 };
 
 /// A node that shows a mesh.
@@ -22,7 +28,7 @@ pub(super) struct Part<'a> {
 /// The parts, in the order of their nodes. Fails if the counts that they state are past a limit.
 pub(super) fn parts<'a>(source: &Source<'a>, hierarchy: &Hierarchy) -> Result<Vec<Part<'a>>, ImportCause> {
     let document = source.document;
-    let meshes = Budget::new("meshes or more", limits::MESHES);
+    let meshes = Budget::new("primitives or more in its scene", ITEMS);
     let (mut parts, mut morphs) = (Vec::new(), 0);
     for (node, mesh) in document.nodes.items.iter().map(|node| node.mesh).enumerate() {
         let Some(mesh) = mesh.filter(|_| hierarchy.shown[node]) else { continue };
@@ -38,6 +44,11 @@ pub(super) fn parts<'a>(source: &Source<'a>, hierarchy: &Hierarchy) -> Result<Ve
     Ok(parts)
 }
 
+/// Whether a character can't hold a mesh for each primitive.
+pub(super) fn too_many(parts: &[Part]) -> bool {
+    parts.iter().map(|part| part.mesh.primitives.len()).sum::<usize>() > limits::MESHES
+}
+
 /// Fills in a character's meshes, morphs and bindings.
 pub(super) fn read(
     source: &Source,
@@ -46,12 +57,14 @@ pub(super) fn read(
     materials: &Materials,
     character: &mut Character,
 ) -> Result<(), ImportCause> {
-    let mut bindings = Bindings::default();
+    let (mut bindings, mut scenery, crowded) = (Bindings::default(), Scenery::default(), too_many(parts));
     for part in parts {
         let Some(anchor) = rig.anchors[part.node] else { continue };
         let node = &source.document.nodes.items[part.node];
         let name = source.document.node_name(part.node);
         character.morphs.extend(morphs(node, part, anchor.joint));
+        let merged = crowded && rig.joints[part.node].is_none() && node.skin.is_none() && part.morphs.is_empty();
+        let binding = if merged { Binding { inverse_bind: Affine3A::IDENTITY, ..anchor } } else { anchor };
         for primitive in &part.mesh.primitives {
             let look = materials.look(primitive);
             let Some((mut mesh, vertices)) = primitive::read(source, primitive, &name, look, part.morphs.start)? else {
@@ -61,11 +74,17 @@ pub(super) fn read(
             let skinned = skin.map(|skin| skin.influences(&vertices, &mut bindings)).transpose()?;
             mesh.influences = match skinned.flatten() {
                 Some(influences) => influences,
-                None => vec![Influences::rigid(bindings.index(anchor)?); mesh.positions.len()],
+                None => vec![Influences::rigid(bindings.index(binding)?); mesh.positions.len()],
             };
-            character.meshes.push(mesh);
+            if merged {
+                source.import.warnings.add("there are too many meshes, so static ones were merged", &name);
+                scenery.add(mesh, anchor.inverse_bind);
+            } else {
+                character.meshes.push(mesh);
+            }
         }
     }
+    character.meshes.append(&mut scenery.meshes);
     character.bindings = bindings.into_list();
     Ok(())
 }

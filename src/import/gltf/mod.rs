@@ -38,8 +38,8 @@ fn read(json: &[u8], binary: Option<&[u8]>, import: &Import) -> Result<Character
     let document = &Document::parse(json, &import.warnings)?;
     let source = &Source { document, buffers: Buffers::new(document, binary, &import.files), import };
     let hierarchy = Hierarchy::new(document, &import.warnings)?;
-    let rig = Rig::new(document, &hierarchy, &import.warnings)?;
     let parts = mesh::parts(source, &hierarchy)?;
+    let rig = Rig::new(document, &hierarchy, mesh::too_many(&parts), &import.warnings)?;
     animation::check_size(source, &rig, &parts)?;
     let materials = Materials::read(source, &parts)?;
     let mut character = Character::default();

@@ -30,12 +30,17 @@ struct Role {
 }
 
 impl Rig {
-    pub fn new(document: &Document, hierarchy: &Hierarchy, warnings: &Warnings) -> Result<Self, ImportCause> {
+    /// Nodes that only hold meshes are folded into their anchors if `fold` is set, or if there are too many joints.
+    pub fn new(
+        document: &Document,
+        hierarchy: &Hierarchy,
+        fold: bool,
+        warnings: &Warnings,
+    ) -> Result<Self, ImportCause> {
         let roles = roles(document, hierarchy)?;
         let needed = || hierarchy.order.iter().copied().filter(|&node| roles[node].moves || roles[node].holds);
         let rest = |node: usize| rest(document, node, roles[node].animated, warnings);
-        let fold =
-            needed().count() > JOINTS || needed().map(|node| 1 + rest(node).1.iter().len()).sum::<usize>() > JOINTS;
+        let fold = fold || needed().map(|node| 1 + rest(node).1.iter().len()).sum::<usize>() > JOINTS;
         InvalidCharacter::check_count("joints", roles.iter().filter(|role| role.moves).count(), JOINTS)?;
 
         let mut rig =

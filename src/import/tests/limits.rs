@@ -24,7 +24,7 @@ fn assert_limit(limit: usize, build: impl Fn(usize) -> Sample) {
     assert_past(build(limit + 1).read(), limit);
 }
 
-/// For limits that take much memory to reach. A fault that is met only after the count is accepted stands in for success.
+/// For limits that take much memory to reach. A fault that is met after the count is accepted stands in for success.
 #[track_caller]
 fn assert_counted_first(limit: usize, build: impl Fn(usize) -> Sample) {
     assert_refused(build(limit).read(), "bufferViews[99]");
@@ -85,7 +85,9 @@ fn morphs_stop_at_their_limit() {
 fn meshes_stop_at_their_limit() {
     assert_limit(MESHES, |count| {
         let mut sample = Sample::triangle();
-        sample.json["nodes"] = repeat(json!({"mesh": 0}), count);
+        // The meshes of an animated node are never merged.
+        sample.animate(0, "scale", "STEP", &[0.0], &[[1.0; 3]]);
+        sample.json["meshes"][0]["primitives"] = repeat(sample.primitive().clone(), count);
         sample
     });
 }

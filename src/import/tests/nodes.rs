@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{sample::*, *};
-use crate::asset::limits::JOINTS;
+use crate::asset::limits::{JOINTS, MESHES};
 
 fn outline(character: &Character) -> Vec<(&str, Option<usize>, bool)> {
     character.skeleton.joints.iter().map(|joint| (joint.name.as_str(), joint.parent, joint.is_bone)).collect()
@@ -109,4 +109,22 @@ fn a_building_past_the_joint_limit_keeps_its_shape_and_its_moving_parts() {
     let corners: Vec<_> = posed(&character, Some(0.5)).into_iter().step_by(3).collect();
     let expected: Vec<_> = (0..JOINTS).map(|brick| [brick as f32, if brick == 7 { 4.0 } else { 0.0 }, 0.0]).collect();
     assert_near(&corners, &expected);
+}
+
+#[test]
+fn a_building_past_the_mesh_limit_is_merged_and_still_faces_outwards() {
+    let mut sample = Sample::triangle();
+    sample.attribute("NORMAL", &[[0.0, 0.0, 1.0]; 3]);
+    sample.json["nodes"] = (0..=MESHES).map(|brick| json!({"mesh": 0, "translation": [0, 0, brick]})).collect();
+    sample.json["nodes"][1]["scale"] = json!([-2, 1, 1]);
+    let character = sample.load();
+    let [mesh] = &character.meshes[..] else { panic!("there should be one mesh") };
+    let placed = posed(&character, None);
+    assert_near(&placed[3..6], &[[0.0, 0.0, 1.0], [-2.0, 0.0, 1.0], [0.0, 1.0, 1.0]]);
+    assert_near(&mesh.normals, &vec![[0.0, 0.0, 1.0]; 3 * (MESHES + 1)]);
+    for (brick, corners) in mesh.indices.as_chunks::<3>().0.iter().enumerate() {
+        let [a, b, c] = corners.map(|corner| placed[corner as usize]);
+        assert!((b - a).cross(c - a).z > 0.0 && a.z == brick as f32);
+    }
+    assert_warned(&character, &["merged"]);
 }

@@ -150,7 +150,8 @@ impl Sample {
         times: &[f32],
         values: &[[f32; N]],
     ) -> &mut Value {
-        let sampler = json!({"input": self.floats(times.as_chunks::<1>().0), "output": self.floats(values), "interpolation": kind});
+        let input = self.floats(times.as_chunks::<1>().0);
+        let sampler = json!({"input": input, "output": self.floats(values), "interpolation": kind});
         if self.json["animations"].is_null() {
             self.push("animations", json!({}));
         }
