@@ -13,6 +13,10 @@ impl Dice {
         low + (high - low) * (self.0.u32(..1 << 24) as f32 / (1 << 24) as f32)
     }
 
+    pub fn seed(&mut self) -> u64 {
+        self.0.u64(..)
+    }
+
     pub fn chance(&mut self, share: f32) -> bool {
         self.between(0.0, 1.0) < share
     }

@@ -2,6 +2,7 @@
 //!
 //! They are in metres, face +Z, and stand on the origin. Their clips are in place.
 
+mod beast;
 mod bind;
 mod dice;
 mod figure;
@@ -9,6 +10,8 @@ mod motion;
 mod person;
 mod rig;
 mod sculpt;
+#[cfg(test)]
+mod tests;
 mod zone;
 
 pub use bind::{BindError, bind};
@@ -22,12 +25,19 @@ use crate::asset::Character;
 pub enum Plan {
     /// A dressed person, with the common humanoid joint names.
     Person,
+    /// A four-legged animal, which walks and gallops.
+    Quadruped,
+    /// A six-legged bug, which walks on two tripods in turn.
+    Hexapod,
+    /// An alien with one to six pairs of legs, a neck and a tail.
+    Random,
 }
 
 /// Makes a character. The same plan and seed give the same one.
 pub fn generate(plan: Plan, seed: u64) -> Character {
     match plan {
         Plan::Person => person::generate(seed),
+        Plan::Quadruped | Plan::Hexapod | Plan::Random => beast::generate(plan, seed),
     }
 }
 

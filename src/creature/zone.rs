@@ -3,6 +3,7 @@
 use glam::{Vec3, Vec4};
 
 use super::dice::Dice;
+use super::sculpt::Coat;
 
 /// In the order of a character's materials.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,8 +43,10 @@ impl Zone {
 /// From light to dark. These and the other colours are sRGB.
 const SKINS: [u32; 8] = [0xf9d5bd, 0xf3c3a0, 0xeab48c, 0xdca172, 0xc68a5c, 0xa96f48, 0x8c5838, 0x70452e];
 /// Dark ones first.
-const HAIRS: [u32; 10] =
-    [0x26222a, 0x33261f, 0x2b2530, 0x4a3024, 0xb9b6b4, 0x6b4229, 0x8f4f28, 0xc2622c, 0xd9a94f, 0xe6c987];
+const HAIRS: [u32; 13] = [
+    0x26222a, 0x33261f, 0x2b2530, 0x4a3024, 0x3b2a2a, 0x1f1c22, 0x57382a, 0xb9b6b4, 0x6b4229, 0x8f4f28, 0xc2622c,
+    0xd9a94f, 0xe6c987,
+];
 const TOPS: [u32; 16] = [
     0xd9483b, 0xef7d4f, 0xf2b441, 0x8fb258, 0x3f9470, 0x2ba3a8, 0x4c93d6, 0x3a5ca8, 0x7c62b5, 0xe07f9c, 0xa63a50,
     0xeee7d8, 0x9ccbe3, 0x465166, 0xc9743a, 0x86cdb0,
@@ -69,8 +72,13 @@ const PELTS: [[u32; 4]; 14] = [
     [0x6ccfae, 0xf5fbe6, 0xee7668, 0xfff1cf],
 ];
 
+/// A detail in a fixed sRGB colour.
+pub(super) fn ink(srgb: u32) -> Coat {
+    Coat::new(Zone::Details).tinted(linear(srgb))
+}
+
 /// Linear RGB, from sRGB written as `0xRRGGBB`.
-pub(super) fn linear(srgb: u32) -> Vec3 {
+fn linear(srgb: u32) -> Vec3 {
     let [_, channels @ ..] = srgb.to_be_bytes().map(|byte| f32::from(byte) / 255.0);
     channels.map(|value| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }).into()
 }
@@ -82,7 +90,7 @@ pub(super) fn linear(srgb: u32) -> Vec3 {
 pub fn colours(seed: u64) -> Vec<(&'static str, Vec4)> {
     let mut dice = Dice::new(seed, b'c');
     let skin = dice.pick(&SKINS);
-    let hair = dice.pick(if SKINS[..3].contains(&skin) { &HAIRS } else { &HAIRS[..5] });
+    let hair = dice.pick(if SKINS[..3].contains(&skin) { &HAIRS } else { &HAIRS[..8] });
     let [top, trousers, shoes, trim] = [&TOPS[..], &TROUSERS, &SHOES, &TRIMS].map(|choices| dice.pick(choices));
     let person = [Zone::Skin, Zone::Hair, Zone::Top, Zone::Trousers, Zone::Shoes, Zone::Trim];
     let person = person.into_iter().zip([skin, hair, top, trousers, shoes, trim]);

@@ -2,7 +2,7 @@
 //! each vertex, and H is how strongly the vertex is held to that claim.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeSet, BinaryHeap};
 
 use crate::creature::sculpt::Surface;
 
@@ -22,15 +22,16 @@ struct Link {
     length: f32,
 }
 
-pub(super) struct Conductor {
+pub(super) struct Conductor<'a> {
+    owners: &'a [usize],
     links: Vec<Vec<Link>>,
     holds: Vec<f32>,
 }
 
-impl Conductor {
-    /// `depths` has each vertex's distance from its bone.
-    pub fn new(surface: &Surface, depths: &[f32]) -> Self {
-        let mut conductor = Self { links: vec![Vec::new(); depths.len()], holds: vec![1e-9; depths.len()] };
+impl<'a> Conductor<'a> {
+    /// `owners` has each vertex's best bone, and `depths` its distance from that.
+    pub fn new(surface: &Surface, owners: &'a [usize], depths: &[f32]) -> Self {
+        let mut conductor = Self { owners, links: vec![Vec::new(); depths.len()], holds: vec![1e-9; depths.len()] };
         for &[a, b, c] in &surface.triangles {
             for &(a, b, c) in &[(a, b, c), (b, c, a), (c, a, b)] {
                 let (a, b, apex) = (a as usize, b as usize, surface.positions[c as usize]);
@@ -67,7 +68,12 @@ impl Conductor {
     }
 
     /// The vertices in range of a source, by Dijkstra's algorithm. Positive floats sort as their bits do.
+    ///
+    /// Heat enters only the flesh of the bones that border on its source. So even between short, thick legs, it
+    /// doesn't cross the belly from one to the other.
     fn reach(&self, source: &[(usize, f32)]) -> Vec<usize> {
+        let beside = source.iter().flat_map(|&(vertex, _)| &self.links[vertex]);
+        let neighbours: BTreeSet<usize> = beside.map(|link| self.owners[link.to]).collect();
         let mut distances = vec![RANGE; self.holds.len()];
         source.iter().for_each(|&(vertex, _)| distances[vertex] = 0.0);
         let mut queue: BinaryHeap<_> = source.iter().map(|&(vertex, _)| Reverse((0, vertex))).collect();
@@ -77,7 +83,7 @@ impl Conductor {
                 reached.push(vertex);
                 for link in &self.links[vertex] {
                     let distance = distances[vertex] + link.length;
-                    if distance < distances[link.to] {
+                    if distance < distances[link.to] && neighbours.contains(&self.owners[link.to]) {
                         distances[link.to] = distance;
                         queue.push(Reverse((distance.to_bits(), link.to)));
                     }

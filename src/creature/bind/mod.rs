@@ -4,6 +4,8 @@
 //! the air. That keeps one leg's weights off the other, however close they stand.
 
 mod heat;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 
@@ -143,12 +145,12 @@ pub(super) fn weigh(surface: &Surface, bones: &[Bone]) -> Vec<Influences> {
         depths.push(depth);
         nearest.push(binding);
     }
-    let conductor = heat::Conductor::new(surface, &depths);
+    let conductor = heat::Conductor::new(surface, &nearest, &depths);
     let mut weights = vec![Vec::new(); depths.len()];
     for (binding, source) in sources.iter().enumerate() {
         conductor.spread(source).for_each(|(vertex, heat)| weights[vertex].push((binding, heat)));
     }
-    weights.iter_mut().zip(nearest).map(|(weights, nearest)| heaviest(weights, nearest)).collect()
+    weights.iter_mut().zip(&nearest).map(|(weights, &nearest)| heaviest(weights, nearest)).collect()
 }
 
 /// Finds how far each binding is from a vertex, counting more for a bone that isn't under the surface. Returns the

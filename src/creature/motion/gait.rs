@@ -55,8 +55,8 @@ impl Gait {
             curve(&[(-0.1, -lift[0]), (0.0, 0.0), (0.33, lift[0]), (0.7, lift[1]), (1.0, 0.0), (1.1, -lift[1])], swing);
         let airborne = |share: f32| duty + share * (1.0 - duty);
         let stance =
-            [(0.0, landing), (0.22 * duty, 0.0), (0.48 * duty, 0.0), (0.75 * duty, 0.33 * leaving), (duty, leaving)];
-        let flight = [(airborne(0.22), trailing), (airborne(0.62), 0.2 * trailing), (airborne(0.93), landing)];
+            [(0.0, landing), (0.22 * duty, 0.0), (0.5 * duty, 0.0), (0.8 * duty, 0.33 * leaving), (duty, leaving)];
+        let flight = [(airborne(0.16), trailing), (airborne(0.62), 0.2 * trailing), (airborne(0.93), landing)];
         Step {
             offset: self.centre.with_x(self.centre.x * side) + travel + Vec3::Y * height,
             pitch: curve(&[&stance[..], &flight].concat(), phase),

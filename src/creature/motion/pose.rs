@@ -5,7 +5,7 @@ use glam::{EulerRot, Mat3, Quat, Vec3};
 use crate::creature::rig::{Leg, Rig};
 
 /// A leg stretches to this share of its length. Any straighter, and the knee would snap.
-const STRAIGHTEST: f32 = 0.994;
+const STRAIGHTEST: f32 = 0.996;
 
 /// In radians: leaning forwards, turning to the left, and leaning to the right.
 pub fn turn(pitch: f32, yaw: f32, roll: f32) -> Quat {

@@ -3,13 +3,14 @@
 use glam::{Vec3, vec3};
 
 use super::face::NOSE;
+use super::outfit::Outfit;
 use super::physique::{ARM, PALM, Physique, SKULL};
 use crate::creature::sculpt::{Field, Stroke};
 
-pub fn sculpt(physique: &Physique) -> Field {
+pub fn sculpt(physique: &Physique, outfit: &Outfit) -> Field {
     let mut field = Field::default();
     torso(&mut field, physique);
-    legs(&mut field, physique);
+    legs(&mut field, physique, outfit);
     arms(&mut field, physique);
     head(&mut field, physique);
     field.slice(Vec3::ZERO, Vec3::NEG_Y, 0.008);
@@ -31,20 +32,26 @@ fn torso(field: &mut Field, build: &Physique) {
         field.add(Stroke::cone(bust, 0.058, bust.with_x(-bust.x), 0.058).blend(0.04));
     }
     let neck = build.size(0.046, [-0.008, 0.009, 0.008]);
-    field.pair(Stroke::cone(vec3(0.035, 1.372, -0.018), 0.045, build.arm()[0], 0.04).blend(0.03));
+    field.pair(Stroke::cone(vec3(0.03, 1.385, -0.018), 0.047, build.arm()[0], 0.04).blend(0.03));
     field.add(Stroke::cone(vec3(0.0, 1.38, -0.016), neck, vec3(0.0, 1.52, -0.004), neck).blend(0.015));
 }
 
-fn legs(field: &mut Field, build: &Physique) {
+fn legs(field: &mut Field, build: &Physique, outfit: &Outfit) {
     let [hip, knee, ankle, ball] = build.leg();
     let leg = [
-        (hip - Vec3::Y * 0.02, build.size(0.073, [0.007, 0.02, 0.004])),
+        (hip - vec3(0.006, 0.01, 0.004), build.size(0.073, [0.007, 0.02, 0.004])),
         (hip.lerp(knee, 0.42), build.size(0.068, [0.003, 0.018, 0.006])),
         (knee, build.size(0.05, [-0.003, 0.012, 0.003])),
-        (knee.lerp(ankle, 0.3) - Vec3::Z * 0.01, build.size(0.053, [-0.004, 0.012, 0.006])),
+        (knee.lerp(ankle, 0.3) - Vec3::Z * 0.013, build.size(0.056, [-0.004, 0.012, 0.006])),
         (ankle, build.size(0.035, [-0.004, 0.005, 0.002])),
     ];
     Field::chain(&leg, 0.025).for_each(|stroke| field.pair(stroke));
+    // A trouser leg hangs straight, and doesn't follow the calf.
+    let (hem, width) = (outfit.trouser_hem, build.size(0.051, [-0.007, 0.008, 0.003]));
+    if hem < 0.22 {
+        let end = ankle.lerp(knee, (hem + 0.025 - ankle.y) / (knee.y - ankle.y));
+        field.pair(Stroke::cone(knee, leg[2].1 + 0.004, end, width - 0.004).blend(0.004));
+    }
     let width = build.size(0.052, [-0.006, 0.003, 0.0]);
     let (heel, toe) = (vec3(ball.x, 0.028, -0.028), vec3(ball.x, 0.022, 0.135));
     field.pair(Stroke::cone(heel, width - 0.008, toe, width).stretch(Vec3::Y, 0.85).blend(0.02));
@@ -54,7 +61,7 @@ fn legs(field: &mut Field, build: &Physique) {
 fn arms(field: &mut Field, build: &Physique) {
     let [shoulder, elbow, wrist] = build.arm();
     let arm = [
-        (shoulder + ARM * 0.015, build.size(0.049, [-0.007, 0.01, 0.012])),
+        (shoulder + PALM * 0.004, build.size(0.047, [-0.006, 0.01, 0.01])),
         (shoulder.lerp(elbow, 0.55), build.size(0.042, [-0.007, 0.012, 0.011])),
         (elbow, build.size(0.035, [-0.005, 0.008, 0.005])),
         (elbow.lerp(wrist, 0.28), build.size(0.038, [-0.006, 0.008, 0.008])),

@@ -6,7 +6,7 @@ use super::physique::{HEAD, Physique};
 use crate::creature::dice::Dice;
 use crate::creature::figure::Figure;
 use crate::creature::sculpt::{Coat, Field, Surface};
-use crate::creature::zone::{Zone, linear};
+use crate::creature::zone::{Zone, ink};
 
 /// The middle of its tip.
 pub const NOSE: Vec3 = vec3(0.0, 1.566, 0.134);
@@ -23,14 +23,13 @@ fn line(field: &Field, points: &[[f32; 3]]) -> Surface {
 }
 
 pub fn draw(figure: &mut Figure, physique: &Physique, dice: &mut Dice) {
-    let ink = |srgb| Coat::new(Zone::Details).tinted(linear(srgb));
     let x = dice.between(0.047, 0.052);
     let eye = on_face(&figure.field, x, EYE_LEVEL);
     let facing = figure.field.normal(eye, 0.01);
     let (wide, tall) = (0.0215, physique.size(dice.between(0.019, 0.022), [0.002, 0.0, 0.0]));
     figure.attach_pair(HEAD, Surface::bead(eye, facing, vec3(wide, tall, 0.004), 10), ink(0xffffff));
-    let iris = eye + facing * 0.0028 + vec3(-0.003, 0.001, 0.001);
-    figure.attach_pair(HEAD, Surface::bead(iris, facing, vec3(0.0138, tall * 0.84, 0.004), 10), ink(0x2c2024));
+    let iris = eye + facing * 0.0028 + vec3(-0.002, 0.0015, 0.0008);
+    figure.attach_pair(HEAD, Surface::bead(iris, facing, vec3(0.015, tall * 0.9, 0.004), 10), ink(0x2c2024));
     let glint = iris + facing * 0.0038 + vec3(0.003, 0.006, -0.001);
     figure.attach_pair(HEAD, Surface::bead(glint, facing, vec3(0.0038, 0.0038, 0.001), 5), ink(0xffffff));
     let lash = physique.size(0.003, [0.0015, 0.0, 0.0]);
@@ -39,8 +38,8 @@ pub fn draw(figure: &mut Figure, physique: &Physique, dice: &mut Dice) {
         line(&figure.field, &lid.map(|[across, up, bold]| [x + across * wide, EYE_LEVEL + up * tall, bold * lash]));
     figure.attach_pair(HEAD, lid, ink(0x2c2024));
 
-    let (y, bold) = (EYE_LEVEL + tall + 0.017, physique.size(0.0075, [-0.003, 0.0, 0.001]));
-    let slant = dice.between(-0.003, 0.003);
+    let (y, bold) = (EYE_LEVEL + tall + 0.019, physique.size(0.0075, [-0.003, 0.0, 0.001]));
+    let slant = dice.between(0.0, 0.004);
     let brow = [[x - 0.022, y + slant, bold], [x + 0.004, y + 0.005, bold], [x + 0.026, y - 0.003 - slant, 0.6 * bold]];
     figure.attach_pair(HEAD, line(&figure.field, &brow), Coat::new(Zone::Hair).shaded(0.7));
 

@@ -2,9 +2,9 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use glam::{Vec3, vec3};
+use glam::{Quat, Vec3, vec3};
 
-use super::physique::{HIPS, Physique};
+use super::physique::{HEAD, HIPS, Physique};
 use super::posture::{Arm, trunk};
 use crate::asset::Clip;
 use crate::creature::motion::{Pose, curve, once, repeat, wave};
@@ -40,7 +40,7 @@ fn idle(rig: &Rig, physique: &Physique) -> Clip {
             phase,
         );
         let breath = wave(2.0 * phase);
-        pose.shift = vec3(0.03 * lean, 0.0, 0.005);
+        pose.shift = vec3(0.03 * lean, -0.005 * lean * lean, 0.012);
         let chest = vec3(-0.01 - 0.016 * breath, 0.2 * look, -0.03 * lean);
         trunk(pose, vec3(0.01, 0.04 * lean, 0.05 * lean), chest, vec3(0.012 * breath, look, 0.02 * lean));
         for (side, (_, sign)) in SIDES.into_iter().enumerate() {
@@ -60,8 +60,8 @@ fn greet(rig: &Rig, physique: &Physique) -> Clip {
         let chest = vec3(-0.03, -0.08, -0.08 + 0.012 * flap(0.0));
         trunk(pose, vec3(0.0, -0.04, 0.035), chest, vec3(-0.05, 0.0, 0.07 + 0.025 * wave(phase)));
         Arm::relaxed(physique).apply(pose, 0);
-        let (spread, elbow, wrist) = (1.85 + 0.07 * flap(-0.08), 0.95 + 0.36 * flap(0.0), 0.25 * flap(0.15));
-        Arm { swing: 0.0, spread, twist: 1.25, elbow, wrist, palm: 0.0 }.apply(pose, 1);
+        let (spread, elbow, wrist) = (1.7 + 0.07 * flap(-0.08), 1.15 + 0.34 * flap(0.0), 0.2 * flap(0.15));
+        Arm { swing: 0.0, spread, twist: 1.25, elbow, wrist, palm: -0.2 }.apply(pose, 1);
     })
 }
 
@@ -88,12 +88,12 @@ fn cheer(rig: &Rig, _: &Physique) -> Clip {
 
 /// Takes a blow to the chest, and recovers.
 fn hit(rig: &Rig, physique: &Physique) -> Clip {
-    once("hit", rig, 0.7, 21, |pose, time| {
+    once("hit", rig, 0.7, 35, |pose, time| {
         stand(pose);
         let jolt = |lag: f32| {
-            curve(&[(0.0, 0.0), (0.08 + lag, 1.0), (0.18 + lag, 0.8), (0.44 + lag, -0.15), (0.7, 0.0)], time)
+            curve(&[(0.0, 0.0), (0.09 + lag, 1.0), (0.18 + lag, 0.8), (0.44 + lag, -0.15), (0.7, 0.0)], time)
         };
-        pose.shift = vec3(0.0, -0.05 * jolt(0.06).max(0.0), -0.09 * jolt(0.03));
+        pose.shift = vec3(0.0, -0.04 * curve(&[(0.0, 0.0), (0.22, 1.0), (0.7, 0.0)], time), -0.08 * jolt(0.1));
         let head = vec3(-0.45, 0.2, 0.1) * jolt(0.06) + Vec3::X * curve(&[(0.0, 0.0), (0.05, 0.25), (0.13, 0.0)], time);
         trunk(pose, vec3(-0.06, 0.1, 0.0) * jolt(0.02), vec3(-0.36, 0.28, 0.06) * jolt(0.0), head);
         for (side, flail) in [jolt(0.04), 0.7 * jolt(0.07)].into_iter().enumerate() {
@@ -119,17 +119,17 @@ fn death(rig: &Rig, physique: &Physique) -> Clip {
             (0.94, lying + 0.035),
             (1.05, lying),
         ];
-        pose.shift = vec3(0.0, at(&fall), at(&[(0.0, 0.0), (0.2, -0.1), (0.5, -0.2), (0.84, -0.55), (1.1, -0.6)]));
+        pose.shift = vec3(0.0, at(&fall), at(&[(0.0, 0.0), (0.2, -0.1), (0.5, -0.2), (0.84, -0.58), (1.1, -0.67)]));
         let pelvis = at(&[(0.0, 0.0), (0.15, -0.12), (0.5, -0.05), (0.82, -0.85), (1.02, -FRAC_PI_2)]);
         let chest =
             at(&[(0.0, 0.0), (0.12, -0.42), (0.52, 0.3), (0.82, -0.55), (1.04, -1.56), (1.14, -1.46), (1.28, -1.55)]);
         let head = at(&[(0.0, 0.0), (0.18, -0.6), (0.6, 0.5), (0.88, -0.3), (1.12, -1.45), (1.22, -1.3), (1.4, -1.42)]);
         trunk(pose, Vec3::X * pelvis, Vec3::X * chest, Vec3::X * head);
-        pose.turns[super::physique::HEAD] *= glam::Quat::from_rotation_y(at(&[(0.95, 0.0), (1.5, 0.8)]));
+        pose.turns[HEAD] *= Quat::from_rotation_y(at(&[(0.95, 0.0), (1.5, 0.8)]));
         for (side, (_, sign)) in SIDES.into_iter().enumerate() {
             let at = |keys: &[(f32, f32)]| curve(keys, time - 0.06 * side as f32);
             let step = &mut pose.steps[side];
-            step.offset += vec3(0.07 * sign, 0.0, 0.2 + 0.06 * sign) * at(&[(0.78, 0.0), (1.3, 1.0)]);
+            step.offset += vec3(0.07 * sign, 0.0, 0.24 + 0.04 * sign) * at(&[(0.78, 0.0), (1.3, 1.0)]);
             step.offset.y = at(&[(0.76, 0.0), (0.98, 0.13), (1.2, 0.0)]);
             (step.pitch, step.planted) = (at(&[(0.62, 0.0), (1.15, -1.05)]), time < 0.6);
             let arm = Arm::relaxed(physique);

@@ -29,7 +29,7 @@ pub fn grow(figure: &mut Figure, physique: &Physique, dice: &mut Dice) {
     if hat {
         cap(figure);
     }
-    let surface = Surface::of(&hair, 0.0115, if hat { 350 } else { 700 }, None).outside(&figure.field, 0.006);
+    let surface = Surface::of(&hair, 0.009, if hat { 350 } else { 950 }, &[]).outside(&figure.field, 0.006);
     figure.attach(HEAD, surface, Coat::new(Zone::Hair));
     figure.shelter = hair;
 }
@@ -54,7 +54,7 @@ fn scalp(hair: &mut Field, depth: f32) {
 
 fn crop(hair: &mut Field) {
     scalp(hair, 0.012);
-    hair.add(Stroke::egg(at(0.0, 0.092, 0.025), vec3(0.092, 0.046, 0.095)).blend(0.02));
+    hair.add(Stroke::egg(at(0.0, 0.092, 0.025), vec3(0.085, 0.038, 0.09)).blend(0.035));
 }
 
 fn quiff(hair: &mut Field) {
@@ -156,24 +156,24 @@ fn bunches(hair: &mut Field) {
 
 /// Follows the jaw, and leaves the mouth clear.
 fn beard(figure: &mut Figure) {
-    let jaw = [[1.0, 0.25, 0.3], [1.0, -0.3, 0.4], [0.55, -0.75, 0.6], [0.0, -0.85, 0.62]];
-    let path = jaw.into_iter().zip([0.008, 0.017, 0.026, 0.031]).map(|(out, radius)| {
+    let jaw = [[1.0, 0.45, 0.22], [1.0, -0.3, 0.35], [0.55, -0.85, 0.55], [0.0, -0.95, 0.6]];
+    let path = jaw.into_iter().zip([0.014, 0.024, 0.03, 0.034]).map(|(out, radius)| {
         let out = Vec3::from(out).normalize();
         (figure.field.exit(at(0.0, -0.06, 0.02), out) - out * 0.35 * radius, radius)
     });
     let mut beard = Field::default();
     Field::chain(&path.collect::<Vec<_>>(), 0.001).for_each(|stroke| beard.pair(stroke));
-    beard.pair(Stroke::cone(at(0.008, -0.083, 0.121), 0.01, at(0.04, -0.094, 0.104), 0.009));
-    figure.attach(HEAD, Surface::of(&beard, 0.008, 220, None).outside(&figure.field, 0.004), Coat::new(Zone::Hair));
+    beard.pair(Stroke::cone(at(0.004, -0.081, 0.12), 0.011, at(0.04, -0.09, 0.106), 0.009));
+    figure.attach(HEAD, Surface::of(&beard, 0.008, 220, &[]).outside(&figure.field, 0.004), Coat::new(Zone::Hair));
 }
 
 fn cap(figure: &mut Figure) {
     let mut cap = Field::default();
     cap.add(Stroke::egg(at(0.0, 0.035, 0.002), vec3(0.138, 0.13, 0.148)));
     cap.slice(at(0.0, 0.035, 0.0), vec3(0.0, -1.0, 0.22), 0.008);
-    let peak = Stroke::cone(at(0.0, 0.066, 0.08), 0.1, at(0.0, 0.07, 0.15), 0.082);
+    let peak = Stroke::cone(at(0.0, 0.07, 0.07), 0.105, at(0.0, 0.058, 0.16), 0.088);
     cap.add(peak.stretch(Vec3::Y, 0.14).blend(0.008));
-    let mut cap = Skin::new(Surface::of(&cap, 0.0115, 320, None), Coat::new(Zone::Top));
+    let mut cap = Skin::new(Surface::of(&cap, 0.0115, 320, &[]), Coat::new(Zone::Top));
     cap.paint(Skin::BASE, &[&|point| 0.156 - point.distance(at(0.0, 0.035, 0.002))], Coat::new(Zone::Trim));
     figure.parts.push((cap, HEAD));
 }

@@ -31,34 +31,34 @@ fn gait(physique: &Physique, velocity: Vec3, stride: f32) -> Gait {
     Gait {
         seconds: stride / velocity.length(),
         velocity,
-        duty: 0.575,
+        duty: 0.55,
         landings: vec![0.0, 0.5],
-        lift: [0.035, 0.03],
-        roll: [-0.38, 0.95, 1.1],
-        centre: vec3(-0.04, 0.0, -0.045),
+        lift: [0.022, 0.026],
+        roll: [-0.42, 0.95, 1.25],
+        centre: vec3(-0.04, 0.0, -0.035),
         splay: 0.07,
     }
 }
 
 fn walk(rig: &Rig, physique: &Physique) -> Clip {
     let hips = physique.size(0.045, [0.035, 0.0, 0.0]);
-    gait(physique, Vec3::Z * WALK, 1.56).clip("walk", rig, |pose, phase| {
+    gait(physique, Vec3::Z * WALK, 1.52).clip("walk", rig, |pose, phase| {
         let (twist, over_left) = (wave(phase), wave(phase - 0.27));
-        pose.shift = vec3(0.018 * over_left, -0.021 * wave(2.0 * (phase - 0.03)), 0.006 * wave(2.0 * (phase - 0.1)));
+        pose.shift = vec3(0.018 * over_left, -0.023 * wave(2.0 * (phase - 0.02)), 0.006 * wave(2.0 * (phase - 0.1)));
         let nod = wave(2.0 * (phase - 0.12));
         let pelvis = vec3(0.05, -0.14 * twist, hips * wave(phase - 0.16));
         let chest = vec3(0.055 + 0.014 * nod, 0.12 * wave(phase - 0.03), -0.025 * wave(phase - 0.2));
         trunk(pose, pelvis, chest, vec3(0.012 * wave(2.0 * (phase - 0.2)), 0.02 * twist, 0.0));
         for side in 0..2 {
             let forwards = |lag: f32| wave(phase - 0.5 + 0.5 * side as f32 - lag);
-            let (swing, elbow) = (0.44 * forwards(0.02) - 0.05, 0.5 + 0.3 * forwards(0.09));
+            let (swing, elbow) = (0.4 * forwards(0.02) - 0.07, 0.48 + 0.27 * forwards(0.09));
             Arm { swing, elbow, wrist: 0.14 * forwards(0.18), ..Arm::relaxed(physique) }.apply(pose, side);
         }
     })
 }
 
 fn run(rig: &Rig, physique: &Physique) -> Clip {
-    let (lift, roll, centre) = ([0.25, 0.15], [-0.15, 0.85, 1.45], vec3(-0.05, 0.0, -0.09));
+    let (lift, roll, centre) = ([0.21, 0.13], [-0.15, 0.95, 1.45], vec3(-0.05, 0.0, -0.09));
     Gait { duty: 0.34, lift, roll, centre, ..gait(physique, Vec3::Z * RUN, 2.14) }.clip("run", rig, |pose, phase| {
         let squash = wave(2.0 * (phase - 0.16));
         pose.shift = vec3(0.012 * wave(phase - 0.2), -0.038 * squash, 0.0);
@@ -69,8 +69,8 @@ fn run(rig: &Rig, physique: &Physique) -> Clip {
             let forwards = |lag: f32| wave(phase - 0.42 + 0.5 * side as f32 - lag);
             let (swing, elbow) = (0.66 * forwards(0.0) - 0.1, 1.5 + 0.26 * forwards(0.05));
             let relaxed = Arm::relaxed(physique);
-            let (spread, twist) = (relaxed.spread + 0.08, -0.22 - 0.12 * forwards(0.0));
-            Arm { swing, spread, twist, elbow, wrist: 0.12 * forwards(0.14), ..relaxed }.apply(pose, side);
+            let (spread, twist) = (relaxed.spread + 0.08, -0.12 - 0.08 * forwards(0.0));
+            Arm { swing, spread, twist, elbow, wrist: 0.12 * forwards(0.14), palm: 0.0 }.apply(pose, side);
         }
     })
 }
@@ -92,8 +92,8 @@ fn strafe(name: &str, sign: f32, rig: &Rig, physique: &Physique) -> Clip {
 }
 
 fn walk_back(rig: &Rig, physique: &Physique) -> Clip {
-    let (lift, roll, centre) = ([0.04, 0.055], [0.55, -0.25, -0.15], vec3(-0.02, 0.0, -0.06));
-    let gait = Gait { duty: 0.6, lift, roll, centre, ..gait(physique, Vec3::NEG_Z * WALK_BACK, 1.08) };
+    let (lift, roll, centre) = ([0.04, 0.055], [0.6, -0.3, -0.15], vec3(-0.02, 0.0, -0.035));
+    let gait = Gait { duty: 0.6, lift, roll, centre, ..gait(physique, Vec3::NEG_Z * WALK_BACK, 1.0) };
     gait.clip("walk_back", rig, |pose, phase| {
         pose.shift = vec3(0.02 * wave(phase - 0.3), -0.014 * wave(2.0 * (phase - 0.08)), 0.0);
         let pelvis = vec3(0.05, 0.09 * wave(phase), 0.04 * wave(phase - 0.25));

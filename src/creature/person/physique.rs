@@ -50,13 +50,13 @@ impl Physique {
 
     /// The left shoulder, elbow and wrist.
     pub fn arm(&self) -> [Vec3; 3] {
-        let shoulder = vec3(self.size(0.172, [-0.026, 0.022, 0.022]), 1.345, -0.012);
+        let shoulder = vec3(self.size(0.168, [-0.026, 0.022, 0.02]), 1.338, -0.012);
         [0.0, UPPER_ARM, UPPER_ARM + FOREARM].map(|along| shoulder + ARM * along)
     }
 
     /// The left hip, knee, ankle and ball of the foot.
     pub fn leg(&self) -> [Vec3; 4] {
-        let x = self.size(0.086, [0.006, 0.022, 0.004]);
+        let x = self.size(0.081, [0.005, 0.022, 0.004]);
         [vec3(x, 0.89, 0.0), vec3(x + 0.018, 0.5, 0.014), vec3(x + 0.032, 0.1, -0.015), vec3(x + 0.032, 0.025, 0.1)]
     }
 

@@ -158,7 +158,7 @@ impl Field {
         Self { strokes }
     }
 
-    /// A point in each stroke that adds clay.
+    /// The middle of each stroke that adds clay.
     pub(super) fn cores(&self) -> impl Iterator<Item = Vec3> {
         self.strokes.iter().filter(|stroke| !stroke.carves).map(|stroke| stroke.start.midpoint(stroke.end).into())
     }

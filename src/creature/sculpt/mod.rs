@@ -5,6 +5,8 @@ mod net;
 mod paint;
 mod surface;
 mod sweep;
+#[cfg(test)]
+mod tests;
 
 pub(super) use field::{Field, Stroke};
 pub(super) use paint::{Coat, Layer, Skin};

@@ -85,14 +85,12 @@ impl<'a> Grid<'a> {
         vertex
     }
 
-    /// Queues the cell where the surface is, straight above a point inside.
-    fn seed(&mut self, inside: Vec3) {
-        let mut cell = ((inside - self.origin) / self.spacing).round().as_uvec3().to_array();
-        if self.distance(cell) < 0.0 {
-            while self.distance(moved(cell, 1, 1)) < 0.0 {
-                cell[1] += 1;
-            }
-            self.vertex(cell);
+    /// Queues the first cell above a point in which the clay ends, if there is one.
+    fn seed(&mut self, point: Vec3) {
+        let [x, y, z] = ((point - self.origin) / self.spacing).round().as_uvec3().to_array();
+        let top = self.size[1] * BLOCK - 1;
+        if let Some(y) = (y..top).find(|&y| self.distance([x, y, z]) < 0.0 && self.distance([x, y + 1, z]) >= 0.0) {
+            self.vertex([x, y, z]);
         }
     }
 

@@ -9,6 +9,11 @@ use crate::creature::zone::Zone;
 
 /// A border this near to the end of an edge, as a share of its length, moves that vertex and makes no sliver.
 const SNAP: f32 = 0.3;
+/// How far an edge may stray from a curved border before it is split, in metres.
+const BULGE: f32 = 0.0015;
+
+/// New vertices, by the ends of the edges that they split, the lower first.
+type Cuts = BTreeMap<(u32, u32), u32>;
 
 /// How a part of a surface looks.
 #[derive(Clone, Copy, Debug)]
@@ -90,28 +95,59 @@ impl Skin {
             }
         }
         let cuts = self.cut_edges(&edges, border, &mut sides);
+        self.split(&cuts, &sides);
+        for (triangle, painted) in self.surface.triangles.iter().zip(&mut self.layers) {
+            if *painted == layer && triangle.iter().map(|&vertex| sides[vertex as usize]).sum::<f32>() > 0.0 {
+                *painted = rest;
+            }
+        }
+        let bends = self.bend_edges([layer, rest], border, &mut sides);
+        self.split(&bends, &sides);
+    }
+
+    /// Splits the triangles on both sides of each edge that has a new vertex.
+    fn split(&mut self, cuts: &Cuts, sides: &[f32]) {
+        let cut = |a: u32, b: u32, c: u32| {
+            let on_border = sides[a as usize] * sides[b as usize] <= 0.0;
+            let middle = *on_border.then(|| cuts.get(&(a.min(b), a.max(b))))??;
+            Some([[a, middle, c], [middle, b, c]])
+        };
         let mut next = 0;
         while let Some(&[a, b, c]) = self.surface.triangles.get(next) {
-            let crossed = |from: u32, to: u32| sides[from as usize] * sides[to as usize] < 0.0;
-            let cut =
-                |[a, b, c]: [u32; 3]| crossed(a, b).then(|| Some((a, *cuts.get(&(a.min(b), a.max(b)))?, b, c)))?;
-            if let Some((a, middle, b, c)) = cut([a, b, c]).or_else(|| cut([b, c, a])).or_else(|| cut([c, a, b])) {
-                self.surface.triangles[next] = [a, middle, c];
-                self.surface.triangles.push([middle, b, c]);
+            if let Some([first, second]) = cut(a, b, c).or_else(|| cut(b, c, a)).or_else(|| cut(c, a, b)) {
+                self.surface.triangles[next] = first;
+                self.surface.triangles.push(second);
                 self.layers.push(self.layers[next]);
-                continue;
+            } else {
+                next += 1;
             }
-            if self.layers[next] == layer && sides[a as usize] + sides[b as usize] + sides[c as usize] > 0.0 {
-                self.layers[next] = rest;
-            }
-            next += 1;
         }
     }
 
-    /// Puts a vertex wherever the border crosses an edge. Returns the new ones, by their edges.
-    fn cut_edges(&mut self, edges: &[(u32, u32)], border: Border, sides: &mut Vec<f32>) -> BTreeMap<(u32, u32), u32> {
+    /// Rounds a curved border between two layers: where it bulges into a triangle, the edge gets a vertex there.
+    fn bend_edges(&mut self, between: [Layer; 2], border: Border, sides: &mut Vec<f32>) -> Cuts {
+        let Surface { positions, normals, triangles } = &mut self.surface;
+        let mut bends = Cuts::new();
+        for (&[a, b, c], _) in triangles.iter().zip(&self.layers).filter(|(_, layer)| between.contains(layer)) {
+            let mut turns = [[a, b, c], [b, c, a], [c, a, b]].into_iter().map(|turn| turn.map(|at| at as usize));
+            let Some([a, b, apex]) = turns.find(|&[a, b, _]| sides[a] == 0.0 && sides[b] == 0.0) else { continue };
+            let middle = positions[a].midpoint(positions[b]);
+            if border(middle).abs() > BULGE && border(middle) * sides[apex] < 0.0 {
+                let share = crossing(|share| border(middle.lerp(positions[apex], share)) * sides[apex] < 0.0);
+                bends.insert((a.min(b) as u32, a.max(b) as u32), positions.len() as u32);
+                positions.push(middle.lerp(positions[apex], share));
+                normals.push(normals[a].midpoint(normals[b]).lerp(normals[apex], share).normalize_or(normals[a]));
+                sides.push(0.0);
+                self.fixed.push(true);
+            }
+        }
+        bends
+    }
+
+    /// Puts a vertex wherever the border crosses an edge. Returns the new ones.
+    fn cut_edges(&mut self, edges: &[(u32, u32)], border: Border, sides: &mut Vec<f32>) -> Cuts {
         let Surface { positions, normals, .. } = &mut self.surface;
-        let mut cuts = BTreeMap::new();
+        let mut cuts = Cuts::new();
         for snapping in [true, false] {
             for &(from, to) in edges {
                 let (a, b, edge) = (from as usize, to as usize, (from.min(to), from.max(to)));

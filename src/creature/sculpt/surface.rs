@@ -30,12 +30,11 @@ impl Surface {
 
     /// Samples a field every `spacing`, and simplifies its surface to about `budget` triangles.
     ///
-    /// What is within the radius of the `focus` gets more than its share of them.
-    pub fn of(field: &Field, spacing: f32, budget: usize, focus: Option<(Vec3, f32)>) -> Self {
+    /// What is within the radius of one of the `foci` gets more than its share of them.
+    pub fn of(field: &Field, spacing: f32, budget: usize, foci: &[(Vec3, f32)]) -> Self {
         let (dense, triangles) = net(field, spacing);
-        let magnify = |point: Vec3| match focus {
-            Some((centre, radius)) => point + (point - centre).clamp_length_max(radius),
-            None => point,
+        let magnify = |point: Vec3| {
+            foci.iter().fold(point, |moved, &(centre, radius)| moved + (point - centre).clamp_length_max(radius))
         };
         let magnified: Vec<[f32; 3]> = dense.iter().map(|&point| magnify(point).to_array()).collect();
         // Even triangles leave edges at the joints, where a straight limb would need none.
