@@ -95,7 +95,7 @@ fn real_models_are_valid_and_keep_their_poses_and_keys() {
 
 #[test]
 fn generated_creatures_are_valid_and_keep_their_poses() {
-    let plans = [Plan::Person];
+    let plans = [Plan::Person, Plan::Quadruped, Plan::Hexapod, Plan::Random];
     let creatures = plans.into_iter().flat_map(|plan| (0..3).map(move |seed| generate(plan, seed)));
     assert_valid_and_faithful(&creatures.collect::<Vec<_>>());
 }
