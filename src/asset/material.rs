@@ -34,7 +34,7 @@ impl Default for Material {
 }
 
 /// What a texture shows outside 0 to 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Wrap {
     /// It tiles.
     #[default]

@@ -42,6 +42,8 @@ fn list(matches: &[(usize, String)]) -> String {
     shown.join(", ")
 }
 
+type Rule<'a> = &'a dyn Fn(usize, &str) -> bool;
+
 /// Tries the exact name, then `#index`, then the whole name in any letter case, then a part of it.
 pub(crate) fn find<'a>(
     what: &'static str,
@@ -50,7 +52,7 @@ pub(crate) fn find<'a>(
 ) -> Result<usize, NameError> {
     let lower = name.to_lowercase();
     let number = name.strip_prefix('#').and_then(|digits| digits.parse::<usize>().ok());
-    let rules: [&dyn Fn(usize, &str) -> bool; 4] = [
+    let rules: [Rule; 4] = [
         &|_, candidate| candidate == name,
         &|index, _| Some(index) == number,
         &|_, candidate| candidate.to_lowercase() == lower,
@@ -68,6 +70,21 @@ pub(crate) fn find<'a>(
         }
     }
     Err(missing(what, name, candidates.map(|(_, candidate)| candidate)))
+}
+
+/// Finds a name as [`find`] does, among things that may share one, and gives all that have it.
+pub(crate) fn find_all<'a>(
+    what: &'static str,
+    name: &str,
+    candidates: impl Iterator<Item = &'a str>,
+) -> Result<Vec<usize>, NameError> {
+    let all: Vec<&str> = candidates.collect();
+    let named = |name: &str| (0..all.len()).filter(|&index| all[index] == name).collect::<Vec<_>>();
+    if all.contains(&name) {
+        return Ok(named(name));
+    }
+    let distinct = all.iter().copied().enumerate().filter(|&(index, name)| !all[..index].contains(&name));
+    Ok(named(all[find(what, name, distinct)?]))
 }
 
 /// The error for a name that is not among the candidates.

@@ -1,0 +1,89 @@
+// Bends a limb of two bones so that its end reaches a target. Its twin is src/pose/ik.rs.
+//
+// Everything here is in the space above the limb's upper joint. Joints between the three named ones stay rigid.
+
+// Below this sine of its bend, a limb is too straight to show which way it bends, and its hinge decides.
+const NEARLY_STRAIGHT = 0.1;
+
+struct LimbFrames {
+    upper: Affine,
+    middle_parent: Affine,
+    tip_parent: Affine,
+    middle: vec3f,
+    end: vec3f,
+}
+
+struct LimbTarget {
+    aim: vec3f,
+    pole: vec3f,
+    tilt: vec4f,
+    drop: vec3f,
+    weight: f32,
+}
+
+fn limb_frames(goal: Goal) -> LimbFrames {
+    let upper = to_affine(chain[0].local);
+    let middle_parent = compose(upper, chain[1].gap);
+    let middle = compose(middle_parent, to_affine(chain[1].local));
+    if (goal.form & LOOSE_TIP) != 0u {
+        let tip_parent = compose(invert(chain[0].gap), chain[2].gap);
+        return LimbFrames(upper, middle_parent, tip_parent, origin(middle), move_point(middle, goal.up));
+    }
+    let tip_parent = compose(middle, chain[2].gap);
+    let end = move_point(tip_parent, chain[2].local.translation);
+    return LimbFrames(upper, middle_parent, tip_parent, origin(middle), end);
+}
+
+// The turns of the upper and of the middle joint. The middle one's comes first.
+fn solve_two_bones(goal: Goal, frames: LimbFrames, reach: LimbTarget) -> array<vec4f, 2> {
+    let root = origin(frames.upper);
+    let a = distance(frames.middle, root);
+    let b = distance(frames.end, frames.middle);
+    let least = 1e-5 * (a + b);
+    let first = direction(frames.middle - root, least, vec3f(0.0, -1.0, 0.0));
+    let second = direction(frames.end - frames.middle, least, first);
+
+    let hinge = direction(move_vector(frames.upper, goal.axis), 0.0, vec3f(1.0, 0.0, 0.0)) * handedness(frames.upper);
+    let bend = cross(first, second);
+    let normal = across(first, direction(bend + hinge * 4.0 * max(NEARLY_STRAIGHT - length(bend), 0.0), 0.0, hinge));
+
+    let pointing = direction(frames.end - root, least, first);
+    let along = direction(reach.aim - root, least, pointing);
+    var outward = across(along, cross(along, rotate(arc(pointing, along, normal), normal)));
+    if (goal.form & HAS_POLE) != 0u {
+        // A pole in line with the target says nothing, and leaves the limb in its own plane.
+        let pole = direction(reach.pole - root, least, along);
+        let aside = pole - along * dot(pole, along);
+        outward = across(along, direction(aside + outward * max(0.02 - length(aside), 0.0), 0.0, outward));
+    }
+
+    // The triangle's height in Heron's form, which is exactly 0 for a straight limb.
+    let span = max(min(max(max(distance(reach.aim, root), abs(a - b)), 10.0 * least), a + b), 1e-15);
+    let height = sqrt(max((a + b + span) * (a + b - span), 0.0)) * sqrt(max((span + a - b) * (span - a + b), 0.0));
+    let middle = along * ((span + (a - b) * (a + b) / span) / 2.0) + outward * (height / (2.0 * span));
+
+    let new_first = direction(middle, least, along);
+    let swing = arc(first, new_first, normal);
+    let upper = multiply(arc(rotate(swing, normal), cross(outward, along), new_first), swing);
+    let new_second = rotate(conjugate(upper), direction(along * span - middle, least, along));
+    return array(upper, arc(second, new_second, normal));
+}
+
+fn bend_limb(goal: Goal, frames: LimbFrames, reach: LimbTarget) {
+    let turns = solve_two_bones(goal, frames, reach);
+    let upper = mix_rotations(NO_TURN, turns[0], reach.weight);
+    let middle = mix_rotations(NO_TURN, turns[1], reach.weight);
+    chain[0].local.rotation = normalize(multiply(upper, chain[0].local.rotation));
+    chain[1].local.rotation = turned(frames.middle_parent, chain[1].local.rotation, middle);
+
+    var turn = select(multiply(upper, middle), reach.tilt, (goal.form & LEVEL_TIP) != 0u);
+    if (goal.form & LOOSE_TIP) != 0u {
+        let root = origin(frames.upper);
+        let end = root + rotate(upper, frames.middle - root + rotate(middle, frames.end - frames.middle));
+        let missed = select(vec3f(), reach.drop, (goal.form & TIP_MISSES_DROP) != 0u);
+        chain[2].local.translation += move_vector(invert(frames.tip_parent), end - frames.end + missed);
+    } else {
+        turn = multiply(conjugate(multiply(upper, middle)), turn);
+    }
+    chain[2].local.rotation = turned(frames.tip_parent, chain[2].local.rotation, turn);
+}

@@ -1,0 +1,22 @@
+// Rigs, baked clips and masks: quads in a texture, row after row. src/crowd/gpu/library.rs fills it.
+
+const LIBRARY_WIDTH = 4096u;
+
+@group(0) @binding(2) var quads: texture_2d<u32>;
+
+fn library_quad(at: u32) -> vec4u {
+    return textureLoad(quads, vec2u(at % LIBRARY_WIDTH, at / LIBRARY_WIDTH), 0);
+}
+
+// Word `index`, counted from a quad.
+fn library_word(at: u32, index: u32) -> u32 {
+    return lane(library_quad(at + (index >> 2u)), index);
+}
+
+fn library_affine(at: u32) -> Affine {
+    return Affine(
+        bitcast<vec4f>(library_quad(at)),
+        bitcast<vec4f>(library_quad(at + 1u)),
+        bitcast<vec4f>(library_quad(at + 2u)),
+    );
+}

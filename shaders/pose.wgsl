@@ -1,0 +1,51 @@
+// The pose pass: its bindings, and its entry points. One thread takes one actor of one list.
+
+// What the actors of this build's lists use. The code of higher tiers is compiled out.
+override TIER = RIGGED;
+
+// Where a kind's rig is in the library, and where the slots of its clips and its masks start.
+struct Repertoire {
+    rig: u32,
+    clips: u32,
+    masks: u32,
+}
+
+// Which list this dispatch works through, in x.
+@group(0) @binding(3) var<uniform> dispatch: vec4u;
+@group(0) @binding(4) var<storage> actors: array<Actor>;
+// A Repertoire for each kind, and then the library address of each clip and mask.
+@group(0) @binding(5) var<storage> slots: array<u32>;
+@group(0) @binding(6) var<storage> lists: array<u32>;
+@group(0) @binding(7) var<storage, read_write> instances: array<Instance>;
+@group(0) @binding(8) var<storage, read_write> pool: array<vec4u>;
+@group(0) @binding(9) var<storage, read_write> palettes: array<Affine>;
+
+fn repertoire_of(kind: u32) -> Repertoire {
+    return Repertoire(slots[3u * kind], slots[3u * kind + 1u], slots[3u * kind + 2u]);
+}
+
+fn pool_floats(at: u32) -> vec4f {
+    return bitcast<vec4f>(pool[at]);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn pose(@builtin(global_invocation_id) id: vec3u) {
+    let at = lists[dispatch.x] + id.x;
+    if at < lists[dispatch.x + 1u] {
+        pose_actor(lists[at]);
+    }
+}
+
+// Moves riders from their sockets' spaces into the world. Their carriers are already placed and posed.
+@compute @workgroup_size(WORKGROUP)
+fn ride(@builtin(global_invocation_id) id: vec3u) {
+    let at = lists[dispatch.x] + id.x;
+    if at < lists[dispatch.x + 1u] {
+        let actor = lists[at];
+        let seat = pool[actors[actor].ride];
+        let carrier = instances[seat.x];
+        let socket = compose(carrier.to_cell, palettes[carrier.palette + seat.y]);
+        instances[actor].to_cell = compose(socket, instances[actor].to_cell);
+        instances[actor].cell = carrier.cell;
+    }
+}

@@ -1,0 +1,133 @@
+// Blends an actor's tracks and applies its layers, one joint at a time. Its twin is src/pose/sample.rs.
+
+// A track at this moment.
+struct Playhead {
+    cursor: Cursor,
+    weight: f32,
+    // The mask's address in the library or 0, above the track's 4 bits of flags.
+    layer: u32,
+}
+
+// The simple tier has two playheads in registers, and never touches the array.
+var<private> first_playhead: Playhead;
+var<private> second_playhead: Playhead;
+var<private> playheads: array<Playhead, TRACKS>;
+var<private> base_count: u32;
+var<private> track_count: u32;
+// What the base tracks' weights are multiplied by, and what is then added, so that they sum to 1.
+var<private> base_share: vec2f;
+var<private> rest_clip: u32;
+
+fn playhead_of(index: u32) -> Playhead {
+    if TIER != SIMPLE {
+        return playheads[index];
+    }
+    if index == 0u {
+        return first_playhead;
+    }
+    return second_playhead;
+}
+
+fn track_of(actor: u32, index: u32) -> Track {
+    if TIER == SIMPLE || index < OWN_TRACKS {
+        return actors[actor].tracks[index];
+    }
+    let at = actors[actor].more_tracks + 2u * (index - OWN_TRACKS);
+    let clock = pool[at];
+    let weights = pool[at + 1u];
+    let ramp = bitcast<vec3f>(weights.xyz);
+    return Track(clock.x, clock.y, bitcast<f32>(clock.z), clock.w, ramp.x, ramp.y, ramp.z, weights.w);
+}
+
+fn cue(actor: u32, info: u32, kind: Repertoire) {
+    let elapsed = since(frame.now, actors[actor].since);
+    base_count = bits(info, 8u, 4u);
+    track_count = base_count + bits(info, 12u, 4u);
+    var total = 0.0;
+    var index = 0u;
+    loop {
+        let track = track_of(actor, index);
+        let cursor = seek(slots[kind.clips + track.clip], phase_at(track, elapsed));
+        var playhead = Playhead(cursor, weight_at(track, elapsed), 0u);
+        total += select(0.0, playhead.weight, index < base_count);
+        if TIER != SIMPLE {
+            playhead.layer = (slots[kind.masks + track.mask] << 4u) | track.flags;
+            playheads[index] = playhead;
+        } else if index == 0u {
+            first_playhead = playhead;
+        } else {
+            second_playhead = playhead;
+        }
+        index++;
+        if index >= track_count {
+            break;
+        }
+    }
+    base_share = select(vec2f(0.0, 1.0 / f32(base_count)), vec2f(1.0 / total, 0.0), total > 1e-20);
+    if TIER != SIMPLE {
+        rest_clip = slots[kind.clips + REST_CLIP];
+    }
+}
+
+fn blend_base(joint: u32, rest: Transform) -> Transform {
+    var sum = Transform();
+    var index = 0u;
+    // The test comes last in hot loops, because a software adapter runs the body once more after a test that fails.
+    loop {
+        let playhead = playhead_of(index);
+        let weight = playhead.weight * base_share.x + base_share.y;
+        let local = sample_clip(playhead.cursor, joint, rest);
+        sum.translation += local.translation * weight;
+        sum.rotation += same_side(local.rotation, sum.rotation) * weight;
+        sum.scale += local.scale * weight;
+        index++;
+        if index >= base_count {
+            break;
+        }
+    }
+    return Transform(sum.translation, normalize(sum.rotation), sum.scale);
+}
+
+// Adds a share of the change from `reference` to `local`.
+fn add(below: Transform, reference: Transform, local: Transform, weight: f32) -> Transform {
+    let turn = mix_rotations(NO_TURN, multiply(conjugate(reference.rotation), local.rotation), weight);
+    let growth = select(vec3f(1.0), local.scale / reference.scale, abs(reference.scale) > vec3f(1e-6));
+    return Transform(
+        below.translation + (local.translation - reference.translation) * weight,
+        multiply(below.rotation, turn),
+        below.scale * mix(vec3f(1.0), growth, weight),
+    );
+}
+
+fn apply_layer(index: u32, joint: u32, rest: Transform, below: Transform) -> Transform {
+    let playhead = playhead_of(index);
+    let mask = playhead.layer >> 4u;
+    var weight = playhead.weight;
+    if mask != 0u {
+        weight *= bitcast<f32>(library_word(mask, joint));
+    }
+    if weight <= 0.0 {
+        return below;
+    }
+    let local = sample_clip(playhead.cursor, joint, rest);
+    if (playhead.layer & REPLACE) != 0u {
+        return mix_transforms(below, local, weight);
+    }
+    let clip = select(rest_clip, playhead.cursor.clip, (playhead.layer & ADD_FROM_FIRST) != 0u);
+    return add(below, sample_clip(first_frame(clip), joint, rest), local, weight);
+}
+
+fn sample_tracks(joint: u32, rest: Transform) -> Transform {
+    var local = blend_base(joint, rest);
+    if TIER != SIMPLE && track_count > base_count {
+        var index = base_count;
+        loop {
+            local = apply_layer(index, joint, rest, local);
+            index++;
+            if index >= track_count {
+                break;
+            }
+        }
+    }
+    return local;
+}

@@ -1,0 +1,37 @@
+//! Moves feet from the level floor that a clip was made for onto the ground. The twin of `shaders/feet.wgsl`.
+
+use glam::{Quat, Vec3};
+
+use super::affine::{Affine, invert, mix_rotations, move_point, move_vector, origin};
+use super::goals::Chain;
+use super::ground::ground_at;
+use super::ik::LimbTarget;
+use super::turn::{arc, carry};
+use super::walk::Scene;
+
+pub(crate) struct Footing {
+    /// How far the ankle goes up from where the clip has it, in world units.
+    pub lift: f32,
+    pub reach: LimbTarget,
+}
+
+/// `ankle` is in the space that `to_cell` starts from, and has already moved up by `drop`.
+pub(crate) fn footing(scene: &Scene, to_cell: &Affine, ankle: Vec3, drop: f32, weight: f32) -> Footing {
+    let (cell, standing) = (scene.instance.cell, origin(&scene.instance.to_cell));
+    let in_clip = move_point(to_cell, ankle) - Vec3::Y * drop;
+    let ground = ground_at(scene.field, cell, in_clip);
+    let normal = Vec3::new(-ground.y, 1.0, -ground.z).normalize();
+    // The ankle is to be as far from the slope as it was from the floor.
+    let clearance = (in_clip.y - standing.y) * (1.0 / normal.y - 1.0);
+    let lift = (ground.x - ground_at(scene.field, cell, standing).x + clearance) * weight;
+
+    let to_base = invert(to_cell);
+    let up = move_vector(&to_base, Vec3::Y);
+    let tilt = carry(&to_base, mix_rotations(Quat::IDENTITY, arc(Vec3::Y, normal, Vec3::X), weight));
+    let reach = LimbTarget { aim: ankle + up * (lift - drop), pole: Vec3::ZERO, tilt, drop: up * drop, weight: 1.0 };
+    Footing { lift, reach }
+}
+
+pub(crate) fn lower_pelvis(chain: &mut Chain, to_base: &Affine, drop: f32) {
+    chain[0].local.translation += move_vector(to_base, Vec3::Y * drop);
+}

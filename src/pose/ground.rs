@@ -1,0 +1,41 @@
+//! Reads the height field under the crowd. The twin of `shaders/ground.wgsl`.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{IVec2, IVec3, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
+
+/// Where the field's first sample is, in x and z.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct GroundPlace {
+    pub cell: IVec2,
+    pub offset: Vec2,
+    /// Samples in a unit of length.
+    pub density: f32,
+    pub padding: [u32; 3],
+}
+
+pub(crate) struct Field {
+    pub place: GroundPlace,
+    pub size: UVec2,
+    /// Row after row along z: the height, and the slope along x and along z.
+    pub samples: Vec<Vec4>,
+}
+
+impl Default for Field {
+    /// Level, at a height of 0.
+    fn default() -> Self {
+        Self { place: GroundPlace::default(), size: UVec2::ONE, samples: vec![Vec4::ZERO] }
+    }
+}
+
+/// The height and the two slopes. Beyond the field's edge, the edge goes on.
+pub(crate) fn ground_at(field: &Field, cell: IVec3, offset: Vec3) -> Vec3 {
+    let last = field.size - 1;
+    let from_first = cell.xz().wrapping_sub(field.place.cell).as_vec2() + (offset.xz() - field.place.offset);
+    let at = (from_first * field.place.density).clamp(Vec2::ZERO, last.as_vec2());
+    let (low, t) = (at.as_uvec2(), at.fract());
+    let high = (low + 1).min(last);
+    let sample = |x: u32, z: u32| field.samples[(z * field.size.x + x) as usize].truncate();
+    let row = |z: u32| sample(low.x, z).lerp(sample(high.x, z), t.x);
+    row(low.y).lerp(row(high.y), t.y)
+}

@@ -1,0 +1,37 @@
+//! The 16 bytes in which the pose pass reads everything of varying length. An address counts quads.
+
+use bytemuck::Pod;
+use glam::Vec4;
+
+pub(crate) type Quad = [u32; 4];
+
+#[inline]
+pub(crate) fn floats(quad: Quad) -> Vec4 {
+    Vec4::from_array(bytemuck::cast(quad))
+}
+
+/// Word `index`, counted from a quad.
+#[inline]
+pub(crate) fn word(quads: &[Quad], at: u32, index: u32) -> u32 {
+    quads[(at + index / 4) as usize][index as usize % 4]
+}
+
+/// The struct that starts at a quad.
+#[inline]
+pub(crate) fn read<T: Pod>(quads: &[Quad], at: u32) -> T {
+    bytemuck::pod_read_unaligned(bytemuck::cast_slice(&quads[at as usize..][..size_of::<T>() / size_of::<Quad>()]))
+}
+
+/// Appends some values, padded to whole quads, and gives their address.
+pub(crate) fn append<T: Pod>(quads: &mut Vec<Quad>, values: &[T]) -> u32 {
+    let (at, bytes) = (quads.len(), bytemuck::cast_slice::<T, u8>(values));
+    quads.resize(at + bytes.len().div_ceil(size_of::<Quad>()), Quad::default());
+    bytemuck::cast_slice_mut(&mut quads[at..])[..bytes.len()].copy_from_slice(bytes);
+    at as u32
+}
+
+/// `width` bits of a word, from bit `first` up.
+#[inline]
+pub(crate) fn bits(word: u32, first: u32, width: u32) -> u32 {
+    (word >> first) & ((1 << width) - 1)
+}

@@ -1,0 +1,107 @@
+//! What the GPU knows about an actor. The twin of `shaders/record.wgsl`.
+//!
+//! An actor is a function of time: these records change only when the caller, or a timer, changes something. Whatever
+//! most actors don't need lies in a side pool of quads. An address of 0 means that the actor has no such part.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec3, IVec3, Vec3};
+
+use super::affine::Affine;
+use super::track::{Time, Track};
+
+/// Tracks that lie in the record itself.
+pub(crate) const OWN_TRACKS: usize = 2;
+
+/// Which build of the pose pass an actor needs. Each does all that those before it do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Tier {
+    /// One or two base tracks.
+    Simple,
+    /// Any tracks and layers.
+    Layered,
+    /// Look-at, IK, and poses that the caller supplies.
+    Rigged,
+    /// None: the host writes its palette.
+    Host,
+}
+
+// Flags of an actor's `info`.
+pub(crate) const ALIVE: u32 = 1 << 24;
+pub(crate) const ON_GROUND: u32 = 1 << 25;
+
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Actor {
+    /// When the tracks had their phases and weights.
+    pub since: [u32; 2],
+    /// 8 bits: the kind. 4 bits each: the base tracks, the layer tracks, the [`Tier`], and how many actors are under
+    /// this one. Then the flags.
+    pub info: u32,
+    /// The address of the tracks after the first two.
+    pub more_tracks: u32,
+    /// The address of a [`GoalsHead`](super::goals::GoalsHead).
+    pub goals: u32,
+    /// The address of a [`Supplied`](super::supplied::Supplied).
+    pub supplied: u32,
+    /// The address of the actor's colours and hidden parts.
+    pub dress: u32,
+    /// The address of the actor that this one rides on, and of the entry in its palette.
+    pub ride: u32,
+    pub tracks: [Track; OWN_TRACKS],
+}
+
+/// Where an actor is, and how it is moving. For a rider it is in its socket's space, and the cell is 0.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Course {
+    pub cell: IVec3,
+    /// When it was here: see [`short_time`].
+    pub since: u32,
+    pub offset: Vec3,
+    pub scale: f32,
+    pub rotation: [f32; 4],
+    pub velocity: Vec3,
+    /// About Y, in turns a second.
+    pub spin: f32,
+}
+
+/// An actor in this frame, as the select pass leaves it.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Instance {
+    /// From model space to world space, less the cell.
+    pub to_cell: Affine,
+    pub cell: IVec3,
+    /// The first entry of its palette.
+    pub palette: u32,
+}
+
+/// Splits a world position into whole units and the rest, so that floats only ever hold short distances.
+pub(crate) fn split_position(position: DVec3) -> (IVec3, Vec3) {
+    let cell = position.round();
+    (cell.as_ivec3(), (position - cell).as_vec3())
+}
+
+/// A time in 2⁻²⁰ s, wrapped to 32 bits. Differences are right for 34 minutes either way.
+pub(crate) fn short_time(time: Time) -> u32 {
+    (time.0 >> 12) as u32
+}
+
+/// The inverse of [`Time::words`].
+pub(crate) fn time_of([fraction, whole]: [u32; 2]) -> Time {
+    Time(i64::from(whole as i32) << 32 | i64::from(fraction))
+}
+
+/// A weight on its way to a goal, with its own clock.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Fade {
+    pub since: [u32; 2],
+    pub weight: f32,
+    pub goal: f32,
+}
+
+/// `seconds` is how long the fade takes.
+pub(crate) fn faded(fade: &Fade, seconds: f32, now: Time) -> f32 {
+    super::track::ramp(fade.weight, fade.goal, seconds, now.since(time_of(fade.since)))
+}

@@ -1,0 +1,109 @@
+//! How much skin each joint carries, and so how far it can reach.
+
+use glam::{Affine3A, BVec3, Vec3};
+
+use crate::asset::{Bounds, Channel, Character, Clip, Interpolation, Target};
+
+/// A character's surface, reduced to a box for each binding.
+pub(crate) struct Shape {
+    /// Around the vertices that each binding moves, in its joint's space, for morph weights from 0 to 1.
+    pub boxes: Vec<Option<Bounds>>,
+    /// The furthest that each morph moves a vertex at a weight of 1, in the rest pose's model space.
+    pub morph_reach: Vec<f32>,
+    /// The diagonal of the rest pose.
+    pub size: f32,
+}
+
+impl Shape {
+    pub fn new(character: &Character) -> Self {
+        let palette = character.palette(&character.skeleton.to_model_space(&character.skeleton.rest_pose()));
+        let mut boxes: Vec<Option<Bounds>> = vec![None; character.bindings.len()];
+        let mut morph_reach = vec![0.0_f32; character.morphs.len()];
+        for mesh in &character.meshes {
+            for (vertex, (&position, influences)) in mesh.positions.iter().zip(&mesh.influences).enumerate() {
+                for (binding, _) in influences.iter() {
+                    let to_joint = character.bindings[binding].inverse_bind;
+                    let point = to_joint.transform_point3(position);
+                    let mut around = Bounds { min: point, max: point };
+                    for target in &mesh.morph_targets {
+                        let offset = target.positions.get(vertex).copied().unwrap_or_default();
+                        around.min += to_joint.transform_vector3(offset).min(Vec3::ZERO);
+                        around.max += to_joint.transform_vector3(offset).max(Vec3::ZERO);
+                        let reach = &mut morph_reach[target.morph];
+                        *reach = reach.max(palette[binding].transform_vector3(offset).length());
+                    }
+                    boxes[binding] = Some(boxes[binding].map_or(around, |before| before.union(around)));
+                }
+            }
+        }
+        Self { boxes, morph_reach, size: character.rest_bounds().extent().length() }
+    }
+
+    /// A box around a pose, given its joints in model space. `None` where there is no surface.
+    pub fn bounds(&self, character: &Character, placed: &[Affine3A]) -> Option<Bounds> {
+        let boxes = character.bindings.iter().zip(&self.boxes).filter_map(|(b, around)| Some((b.joint, (*around)?)));
+        Bounds::around(boxes.flat_map(|(joint, around)| corners(around).map(|at| placed[joint].transform_point3(at))))
+    }
+
+    /// Upper bounds for any blend of the rest pose and some clips.
+    pub fn reach<'a>(&self, character: &Character, clips: impl IntoIterator<Item = &'a Clip>) -> Reach {
+        let joints = &character.skeleton.joints;
+        let mut length: Vec<f32> = joints.iter().map(|joint| joint.rest.translation.length()).collect();
+        let mut scale: Vec<f32> = joints.iter().map(|joint| joint.rest.scale.abs().max_element()).collect();
+        for channel in clips.into_iter().flat_map(|clip| &clip.channels) {
+            match channel.target {
+                Target::Translation(joint) => length[joint] = length[joint].max(largest(channel, Vec3::length)),
+                Target::Scale(joint) => scale[joint] = scale[joint].max(largest(channel, |v| v.abs().max_element())),
+                Target::Rotation(_) | Target::Morph(_) => {}
+            }
+        }
+        let mut radius = vec![0.0_f32; joints.len()];
+        for (binding, around) in character.bindings.iter().zip(&self.boxes) {
+            let furthest = around.map_or(0.0, |around| around.min.abs().max(around.max.abs()).length());
+            radius[binding.joint] = radius[binding.joint].max(furthest);
+        }
+        let mut whole = 0.0_f32;
+        for (index, joint) in joints.iter().enumerate().rev() {
+            let from_parent = length[index] + scale[index] * radius[index];
+            let above = joint.parent.map_or(&mut whole, |parent| &mut radius[parent]);
+            *above = above.max(from_parent);
+        }
+        let mut magnified = vec![1.0; joints.len()];
+        for (index, joint) in joints.iter().enumerate() {
+            magnified[index] = joint.parent.map_or(1.0, |parent| magnified[parent] * scale[parent]);
+        }
+        Reach { radius, scale, magnified, whole }
+    }
+}
+
+pub(crate) struct Reach {
+    /// From each joint to the furthest thing that it moves, in its own space.
+    pub radius: Vec<f32>,
+    /// Each joint's own largest scale.
+    pub scale: Vec<f32>,
+    /// How much each joint's ancestors scale its translation.
+    pub magnified: Vec<f32>,
+    /// From the character's origin to its furthest point.
+    pub whole: f32,
+}
+
+pub(crate) fn corners(around: Bounds) -> [Vec3; 8] {
+    std::array::from_fn(|i| Vec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), around.max, around.min))
+}
+
+/// The largest that a norm gets anywhere on a channel.
+fn largest(channel: &Channel, norm: impl Fn(Vec3) -> f32) -> f32 {
+    let at_keys = (0..channel.times.len()).map(|key| norm(channel.key(key).truncate())).fold(0.0, f32::max);
+    at_keys + overshoot(channel)
+}
+
+/// The furthest that a channel strays from the lines between its keys.
+pub(crate) fn overshoot(channel: &Channel) -> f32 {
+    if channel.interpolation != Interpolation::Cubic {
+        return 0.0;
+    }
+    // A Hermite spline's slope terms peak at 4/27.
+    let slopes = |key: usize| channel.values[3 * key + 2].length() + channel.values[3 * key + 3].length();
+    let spans = channel.times.windows(2).enumerate();
+    spans.map(|(key, span)| slopes(key) * (span[1] - span[0]) * 4.0 / 27.0).fold(0.0, f32::max)
+}

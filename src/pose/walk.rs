@@ -1,0 +1,103 @@
+//! Poses one actor: a single walk of its skeleton samples, runs FK and writes the palette. The twin of
+//! `shaders/walk.wgsl`.
+
+use glam::Quat;
+
+use super::affine::{Affine, compose, to_affine};
+use super::goals::{Overrides, solve_goals};
+use super::ground::Field;
+use super::quad::{Quad, bits, read, word};
+use super::record::{Actor, Instance};
+use super::rig::{NO_JOINT, NOWHERE, PREVIOUS, RigHead, STACK, Step};
+use super::sample::{Playheads, Repertoire, cue, sample_tracks};
+use super::supplied::apply_supplied;
+use super::track::Time;
+use crate::asset::Transform;
+
+/// All that the pose pass reads for one actor.
+pub(crate) struct Scene<'a> {
+    pub now: Time,
+    pub actor: &'a Actor,
+    pub instance: Instance,
+    pub kind: Repertoire<'a>,
+    pub pool: &'a [Quad],
+    pub field: &'a Field,
+}
+
+/// What the shader keeps in private variables.
+pub(crate) struct Posing<'a> {
+    pub scene: &'a Scene<'a>,
+    head: RigHead,
+    playheads: Playheads<'a>,
+}
+
+impl<'a> Posing<'a> {
+    pub fn new(scene: &'a Scene<'a>) -> Self {
+        Self { scene, head: read(scene.kind.rig, 0), playheads: cue(scene.actor, scene.pool, scene.kind, scene.now) }
+    }
+
+    #[inline]
+    pub fn step_of(&self, joint: u32) -> Step {
+        read(self.scene.kind.rig, 1 + 2 * joint)
+    }
+
+    pub fn parent_of(&self, joint: u32) -> u32 {
+        word(self.scene.kind.rig, self.head.parents, joint)
+    }
+
+    /// A joint's local transform before look-at and IK.
+    #[inline]
+    pub fn animated(&self, joint: u32, step: &Step) -> Transform {
+        let rest = Transform { translation: step.translation, rotation: Quat::IDENTITY, scale: step.scale };
+        let local = sample_tracks(&self.playheads, joint, &rest);
+        match self.scene.actor.supplied {
+            0 => local,
+            block => apply_supplied(&self.scene.pool[block as usize..], joint, &local, self.scene.now),
+        }
+    }
+
+    /// `None` for an actor with no goals.
+    pub fn overrides(&self) -> Option<Box<Overrides<'a>>> {
+        let block = self.scene.actor.goals as usize;
+        (block != 0).then(|| Box::new(solve_goals(self, &self.scene.pool[block..])))
+    }
+
+    /// A joint's local transform with everything applied.
+    #[inline]
+    pub fn local_pose(&self, overrides: Option<&Overrides>, joint: u32, step: &Step) -> Transform {
+        let local = self.animated(joint, step);
+        overrides.map_or(local, |overrides| overrides.apply_override(joint, &local))
+    }
+
+    #[inline]
+    fn write_entries(&self, step: &Step, model: &Affine, palette: &mut [Affine]) {
+        let first = bits(step.entries, 0, 16);
+        for entry in first..first + (step.entries >> 16) {
+            palette[entry as usize] = compose(model, &read(self.scene.kind.rig, self.head.inverse_binds + 3 * entry));
+        }
+        if let Some(socket) = (step.links >> 20).checked_sub(1) {
+            palette[(self.head.sockets + socket) as usize] = *model;
+        }
+    }
+}
+
+pub(crate) fn pose_actor(scene: &Scene, palette: &mut [Affine]) {
+    let posing = Posing::new(scene);
+    let overrides = posing.overrides();
+    let mut stack = [Affine::IDENTITY; STACK];
+    let (mut joint, mut model) = (posing.head.first, Affine::IDENTITY);
+    while joint != NO_JOINT {
+        let step = posing.step_of(joint);
+        let parent = match bits(step.links, 12, 4) {
+            PREVIOUS => &model,
+            NOWHERE => &Affine::IDENTITY,
+            kept => &stack[kept as usize],
+        };
+        model = compose(parent, &to_affine(&posing.local_pose(overrides.as_deref(), joint, &step)));
+        if let Some(kept) = stack.get_mut(bits(step.links, 16, 4) as usize) {
+            *kept = model;
+        }
+        posing.write_entries(&step, &model, palette);
+        joint = bits(step.links, 0, 12);
+    }
+}
