@@ -4,14 +4,22 @@ pub mod asset;
 #[cfg(test)]
 mod corpus;
 pub mod creature;
+mod crowd;
 mod export;
 pub mod graph;
 mod import;
 mod pose;
+mod render;
 
 pub use asset::Character;
+pub use crowd::{
+    ActorId, ActorMut, ClipFormat, Crowd, CrowdError, CrowdOptions, Ground, Hit, JointId, KindId, Placement, Processor,
+    Readback, TwoBoneIk, View, Work, limits,
+};
 pub use export::{ExportError, to_glb};
 pub use glam;
 pub use import::{ImportCause, ImportError, ImportOptions, load, load_bytes};
+pub use pose::chains::{ChainError, Gaze, Limb, Side};
 pub use pose::gait::clip_speed;
+pub use render::{Lighting, RenderOptions, Renderer};
 pub use wgpu;

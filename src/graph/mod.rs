@@ -15,3 +15,4 @@ pub(crate) use director::Director;
 pub use error::PlayError;
 pub use mask::{Mask, MaskError};
 pub use play::{ClipId, Layer, MaskId, Play};
+pub(crate) use timers::Timers;

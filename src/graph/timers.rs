@@ -10,7 +10,7 @@ pub(super) const NEVER: Time = Time(i64::MAX);
 
 /// At most one timer for each actor. A timer may ring early, so that putting it off costs nothing.
 #[derive(Default)]
-pub(super) struct Timers {
+pub(crate) struct Timers {
     heap: BinaryHeap<Reverse<(Time, u32)>>,
     /// By actor. An entry of the heap with any other time is stale.
     due: Vec<Time>,

@@ -1,0 +1,66 @@
+//! Telling one actor where to be and what to play.
+
+use super::{Crowd, CrowdError, Placement, Processor};
+use crate::graph::{Layer, Play};
+
+/// One actor, to direct. Every change takes effect at the time of the next [`Crowd::update`], and a fade is in seconds.
+pub struct ActorMut<'a> {
+    pub(super) crowd: &'a mut Crowd,
+    pub(super) slot: u32,
+}
+
+impl ActorMut<'_> {
+    /// Moves it. While it rides, the placement is in its joint's space.
+    pub fn place(&mut self, placement: Placement) -> Result<&mut Self, CrowdError> {
+        self.crowd.set_placement(self.slot, placement.checked()?, None);
+        Ok(self)
+    }
+
+    /// Fades to one clip.
+    pub fn play(&mut self, play: impl Into<Play>, fade: f32) -> Result<&mut Self, CrowdError> {
+        self.blend(&[play.into()], fade)
+    }
+
+    /// Fades to a blend of up to 8 clips, each with its own clock.
+    pub fn blend(&mut self, plays: &[Play], fade: f32) -> Result<&mut Self, CrowdError> {
+        self.crowd.director.blend(self.slot, plays, fade)?;
+        Ok(self)
+    }
+
+    /// Gives the clips of the last blend new weights. Their clocks run on.
+    pub fn set_weights(&mut self, weights: &[f32], fade: f32) -> Result<&mut Self, CrowdError> {
+        self.crowd.director.set_weights(self.slot, weights, fade)?;
+        Ok(self)
+    }
+
+    /// Gives the last clip or blend a new rate, from where it has got to.
+    pub fn set_rate(&mut self, rate: f32) -> Result<&mut Self, CrowdError> {
+        self.crowd.director.set_rate(self.slot, rate)?;
+        Ok(self)
+    }
+
+    /// Fades one of the 4 layers to a clip. Layers apply in the order of their indices.
+    pub fn layer(&mut self, index: usize, layer: Layer, fade: f32) -> Result<&mut Self, CrowdError> {
+        self.crowd.director.layer(self.slot, index, layer, fade)?;
+        Ok(self)
+    }
+
+    /// Fades a layer's weight, from 0 to 1. Its clock runs on.
+    pub fn set_layer_weight(&mut self, index: usize, weight: f32, fade: f32) -> Result<&mut Self, CrowdError> {
+        self.crowd.director.set_layer_weight(self.slot, index, weight, fade)?;
+        Ok(self)
+    }
+
+    /// Fades a layer out.
+    pub fn clear_layer(&mut self, index: usize, fade: f32) -> Result<&mut Self, CrowdError> {
+        self.crowd.director.clear_layer(self.slot, index, fade)?;
+        Ok(self)
+    }
+
+    /// Has it posed on one processor, whatever the rest of the crowd uses. `None` goes back to the crowd's.
+    pub fn pose_on(&mut self, processor: Option<Processor>) -> &mut Self {
+        self.crowd.roster.members[self.slot as usize].processor = processor;
+        self.crowd.roster.classify(self.slot);
+        self
+    }
+}

@@ -1,0 +1,102 @@
+//! Spawning, placing and despawning actors, and choosing where they are posed.
+
+use super::handles::{ActorId, KindId};
+use super::{ActorMut, Crowd, CrowdError, Placement, Processor};
+use crate::pose::track::Time;
+
+/// A moving actor's course is rewritten once in this many seconds, or up to twice as many. The GPU then only ever
+/// extrapolates over a short time, which floats do well.
+const COURSE_SECONDS: f64 = 32.0;
+
+impl Crowd {
+    /// Adds an actor in its rest pose. What it is told to play before its first update starts with no fade.
+    pub fn spawn(&mut self, kind: KindId, placement: Placement) -> Result<ActorId, CrowdError> {
+        let palette_len = self.kind(kind)?.rig.palette_len();
+        let slot = self.roster.add(kind.index as u8, palette_len, placement.checked()?)?;
+        self.director.spawn(slot, kind.index as usize);
+        self.touched.reserve(self.roster.members.len().saturating_sub(self.touched.len()));
+        self.touch(slot);
+        Ok(self.roster.id(slot))
+    }
+
+    /// Removes an actor. Any that ride on it get off where they are.
+    pub fn despawn(&mut self, actor: ActorId) -> Result<(), CrowdError> {
+        let slot = self.roster.find(actor)?;
+        self.leave_riders(slot);
+        self.dressed -= usize::from(self.roster.records[slot as usize].dress != 0);
+        self.roster.remove(slot, self.kind_of(slot).rig.palette_len());
+        self.director.despawn(slot);
+        Ok(())
+    }
+
+    /// How many actors there are.
+    pub fn len(&self) -> usize {
+        self.roster.census.total()
+    }
+
+    /// Whether there are no actors.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// An actor to direct.
+    pub fn actor(&mut self, actor: ActorId) -> Result<ActorMut<'_>, CrowdError> {
+        Ok(ActorMut { slot: self.roster.find(actor)?, crowd: self })
+    }
+
+    /// Places many actors. A bad pair spoils no other: they are all tried, and the first error is returned.
+    pub fn place_many(&mut self, placements: &[(ActorId, Placement)]) -> Result<(), CrowdError> {
+        let mut result = Ok(());
+        for &(actor, placement) in placements {
+            result = result.and(self.actor(actor).and_then(|mut actor| actor.place(placement).map(drop)));
+        }
+        result
+    }
+
+    /// Where an actor was at the last update, or where it has been placed since. For a rider, it is on its joint.
+    pub fn placement(&self, actor: ActorId) -> Result<Placement, CrowdError> {
+        Ok(self.placement_at(self.roster.find(actor)?, self.now))
+    }
+
+    /// Moves the posing of all actors, but for those that have [a processor of their own](ActorMut::pose_on).
+    pub fn set_processor(&mut self, processor: Processor) {
+        if std::mem::replace(&mut self.roster.processor, processor) != processor {
+            self.roster.live().collect::<Vec<_>>().into_iter().for_each(|slot| self.roster.classify(slot));
+        }
+    }
+
+    pub(super) fn placement_at(&self, slot: u32, time: Time) -> Placement {
+        let member = &self.roster.members[slot as usize];
+        member.placed_at.map_or(member.placement, |since| member.placement.after(time.since(since)))
+    }
+
+    /// Gives an actor a placement at some time, or with `None`, at that of the next update.
+    pub(super) fn set_placement(&mut self, slot: u32, placement: Placement, time: Option<Time>) {
+        let member = &mut self.roster.members[slot as usize];
+        let regrounded = member.placement.on_ground != placement.on_ground;
+        (member.placement, member.placed_at) = (placement, time);
+        if regrounded {
+            self.roster.classify(slot);
+        }
+        self.touch(slot);
+    }
+
+    /// Has the next update rewrite an actor's course, and whatever else it has that waits for a time.
+    pub(super) fn touch(&mut self, slot: u32) {
+        if !std::mem::replace(&mut self.roster.members[slot as usize].touched, true) {
+            self.touched.push(slot);
+        }
+    }
+
+    pub(super) fn write_course(&mut self, slot: u32) {
+        let member = &mut self.roster.members[slot as usize];
+        let since = *member.placed_at.get_or_insert(self.now);
+        let placement = member.placement.after(self.now.since(since));
+        *self.roster.courses.edit(slot) = placement.course(self.now, member.depth > 0);
+        if placement.moves() {
+            // Actors that start together come due apart.
+            let stagger = f64::from(slot.wrapping_mul(0x9e37_79b9)) / f64::from(u32::MAX);
+            self.timers.ring_by(slot, self.now.after(COURSE_SECONDS * (1.0 + stagger)));
+        }
+    }
+}

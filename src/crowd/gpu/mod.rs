@@ -1,0 +1,15 @@
+//! Buffers, uploads and pipelines. Nothing here knows what an actor is doing.
+
+pub(crate) mod bindings;
+mod buffer;
+mod library;
+mod mirror;
+mod ranges;
+pub(crate) mod shaders;
+mod upload;
+
+pub(crate) use buffer::Growing;
+pub(crate) use library::Library;
+pub(crate) use mirror::Mirror;
+pub(crate) use ranges::Ranges;
+pub(crate) use upload::Gpu;

@@ -1,0 +1,38 @@
+//! Joins the files of `shaders/` into modules. WGSL lets declarations come in any order.
+
+pub(crate) struct Shader {
+    pub name: &'static str,
+    pub source: &'static str,
+}
+
+macro_rules! shader {
+    ($name:literal $(, $uses:literal)*) => {
+        Shader {
+            name: $name,
+            source: concat!(
+                include_str!(concat!("../../../shaders/", $name, ".wgsl")),
+                $(include_str!(concat!("../../../shaders/", $uses, ".wgsl")),)*
+            ),
+        }
+    };
+}
+
+pub(crate) const SCATTER: Shader = shader!("scatter");
+pub(crate) const SELECT: Shader =
+    shader!("select", "affine", "quad", "track", "record", "frame", "lists", "ground", "place");
+#[rustfmt::skip]
+pub(crate) const POSE: Shader = shader!(
+    "pose", "affine", "quad", "track", "record", "frame", "lists", "ground", "library", "channel", "sample",
+    "supplied", "turn", "goals", "look", "ik", "feet", "walk"
+);
+pub(crate) const READ_VERTICES: Shader = shader!("read_vertices", "affine", "track", "record", "skin");
+pub(crate) const ACTORS: Shader =
+    shader!("actors", "affine", "quad", "track", "record", "lists", "view", "skin", "dress", "light");
+pub(crate) const BACKDROP: Shader = shader!("backdrop", "view", "light");
+
+impl Shader {
+    pub fn compile(&self, device: &wgpu::Device) -> wgpu::ShaderModule {
+        let source = wgpu::ShaderSource::Wgsl(self.source.into());
+        device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(self.name), source })
+    }
+}

@@ -1,0 +1,36 @@
+//! How callers name what is in a crowd.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+/// A kind of character in one crowd.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct KindId {
+    pub(crate) owner: u32,
+    pub(crate) index: u32,
+}
+
+/// An actor in one crowd. It goes stale when the actor is despawned, even if its slot is used again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ActorId {
+    pub(crate) slot: u32,
+    pub(crate) serial: u32,
+}
+
+/// A joint of one kind of character in one crowd.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct JointId {
+    pub(crate) owner: u32,
+    /// Into the character's skeleton.
+    pub(crate) index: u32,
+}
+
+/// A number that is never 0, and that no crowd in this process has had in its last 4 billion.
+pub(crate) fn next_serial() -> u32 {
+    static SERIALS: AtomicU32 = AtomicU32::new(1);
+    loop {
+        let serial = SERIALS.fetch_add(1, Ordering::Relaxed);
+        if serial != 0 {
+            return serial;
+        }
+    }
+}

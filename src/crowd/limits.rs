@@ -1,0 +1,22 @@
+//! The most that one crowd can hold. The device's own limits may come first: see `docs/limits.md`.
+
+/// Kinds of character.
+pub const KINDS: usize = 256;
+/// Actors.
+pub const ACTORS: usize = 4_000_000;
+/// Views in one update.
+pub const VIEWS: usize = 8;
+/// Actors that ride one on another, above the one that stands.
+pub const RIDING_DEPTH: usize = 3;
+/// Chains that one actor aims at once.
+pub const GAZES: usize = 2;
+/// Limbs that one actor reaches with at once.
+pub const REACHES: usize = 4;
+/// Legs that one actor keeps on the ground.
+pub const LEGS: usize = 8;
+/// Materials of a character, from its first, that each actor can give a colour of its own.
+pub const COLOUR_ZONES: usize = 8;
+/// Samples along either side of the ground.
+pub const GROUND_SIDE: usize = 4096;
+/// How far from the origin anything can be, along each axis.
+pub const DISTANCE: f64 = 1e9;

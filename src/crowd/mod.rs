@@ -1,0 +1,154 @@
+//! A crowd: its kinds of character, its actors, and the passes that pose them.
+
+mod actor_mut;
+mod actors;
+mod characters;
+mod dress;
+mod error;
+mod extras;
+mod frame;
+pub(crate) mod geometry;
+pub(crate) mod gpu;
+mod ground;
+mod handles;
+mod host_poses;
+pub(crate) mod kind;
+pub mod limits;
+pub(crate) mod lists;
+pub(crate) mod passes;
+mod pick;
+mod placement;
+mod pool;
+mod readback;
+mod riding;
+mod roster;
+mod steering;
+mod supply;
+#[cfg(test)]
+mod tests;
+mod threads;
+mod twin;
+pub(crate) mod view;
+
+pub use actor_mut::ActorMut;
+pub use error::CrowdError;
+pub use ground::Ground;
+pub use handles::{ActorId, JointId, KindId};
+pub use pick::Hit;
+pub use placement::Placement;
+pub use readback::{Readback, Work};
+pub use steering::TwoBoneIk;
+pub use view::View;
+
+use self::gpu::{Gpu, Library};
+use self::host_poses::HostPoses;
+use self::kind::Kind;
+use self::passes::Passes;
+use self::readback::Request;
+use self::roster::Roster;
+use crate::graph::{Director, Timers};
+pub use crate::pose::bake::ClipFormat;
+use crate::pose::ground::Field;
+use crate::pose::track::Time;
+
+/// What computes an actor's pose. Both read the same bytes, and give the same palette.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Processor {
+    /// The pose pass.
+    #[default]
+    Gpu,
+    /// The pose pass's twin. Its palettes are uploaded in every update.
+    Cpu,
+}
+
+/// How a crowd starts out.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct CrowdOptions {
+    /// See [`Crowd::set_processor`].
+    pub processor: Processor,
+    /// See [`Crowd::set_clip_format`].
+    pub clip_format: ClipFormat,
+}
+
+/// Actors of any kinds of character, posed together.
+///
+/// The caller owns the device, the encoder and the clock. In each frame, change what needs changing, call
+/// [`Self::update`], draw with a [`Renderer`](crate::Renderer), and submit.
+pub struct Crowd {
+    pub(crate) gpu: Gpu,
+    pub(crate) kinds: Vec<Kind>,
+    pub(crate) passes: Passes,
+    /// Those of the last update.
+    pub(crate) views: Vec<View>,
+    pub(crate) field: Field,
+    /// How many actors have colours of their own, or hidden parts.
+    pub(crate) dressed: usize,
+    /// The slot table and the draw commands are out of date.
+    kinds_changed: bool,
+    clip_format: ClipFormat,
+    library: Library,
+    roster: Roster,
+    director: Director,
+    /// The actors that were placed or steered since the last update.
+    touched: Vec<u32>,
+    timers: Timers,
+    host_poses: HostPoses,
+    requests: Vec<Request>,
+    /// Of the last update.
+    now: Time,
+    upload_bytes: u64,
+}
+
+impl Crowd {
+    /// An empty crowd. The device needs WebGPU's default limits, and no optional feature.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, options: CrowdOptions) -> Result<Self, CrowdError> {
+        let limits = device.limits();
+        for (what, has, needs) in [
+            ("threads in a workgroup", limits.max_compute_invocations_per_workgroup, lists::WORKGROUP),
+            ("storage buffers in a shader stage", limits.max_storage_buffers_per_shader_stage, 8),
+            ("texels along a texture's side", limits.max_texture_dimension_2d, 4096),
+        ] {
+            if has < needs {
+                return Err(CrowdError::WeakDevice { what, has, needs });
+            }
+        }
+        let mut gpu = Gpu::new(device, queue);
+        Ok(Self {
+            kinds: Vec::new(),
+            passes: Passes::new(&mut gpu),
+            views: Vec::new(),
+            field: Field::default(),
+            dressed: 0,
+            kinds_changed: true,
+            clip_format: options.clip_format,
+            library: Library::new(&mut gpu),
+            roster: Roster::new(&gpu, options.processor),
+            director: Director::default(),
+            touched: Vec::new(),
+            timers: Timers::default(),
+            host_poses: HostPoses::default(),
+            requests: Vec::new(),
+            now: Time::default(),
+            upload_bytes: 0,
+            gpu,
+        })
+    }
+
+    /// The bytes that went to the GPU for the last update, and since the one before it.
+    pub fn upload_bytes(&self) -> u64 {
+        self.upload_bytes
+    }
+
+    /// The bytes in the crowd's buffers and textures.
+    pub fn gpu_bytes(&self) -> u64 {
+        let Roster { records, courses, palette_slots, pool, .. } = &self.roster;
+        let mirrors = [&records.gpu, &courses.gpu, &palette_slots.gpu, &pool.quads.gpu].map(|gpu| gpu.buffer.size());
+        let meshes = self.kinds.iter().map(|kind| kind.geometry.bytes());
+        mirrors.into_iter().chain(meshes).sum::<u64>() + self.library.bytes() + self.passes.bytes()
+    }
+
+    fn kind_of(&self, slot: u32) -> &Kind {
+        &self.kinds[usize::from(self.roster.members[slot as usize].kind)]
+    }
+}

@@ -1,0 +1,55 @@
+//! Runs the vertex stage's skinning function in a compute pass, to read its results back.
+
+use glam::Vec4;
+use wgpu::util::DeviceExt;
+
+use super::Span;
+use crate::crowd::geometry::{Geometry, Vertex};
+use crate::crowd::gpu::bindings::{self, Slot};
+use crate::crowd::gpu::shaders;
+
+/// Vertices in one dispatch. All of a large character's wouldn't fit one binding.
+const CHUNK: usize = 1 << 20;
+
+/// Gives where the positions will be, each as a `Vec4`.
+pub(super) fn skin(
+    device: &wgpu::Device,
+    encoder: &mut wgpu::CommandEncoder,
+    geometry: &Geometry,
+    palettes: &wgpu::Buffer,
+    palette: u32,
+) -> Vec<Span> {
+    let stage = wgpu::ShaderStages::COMPUTE;
+    let layouts = [
+        bindings::layout(device, stage, &[Slot::Uniform, Slot::Read, Slot::Write, Slot::Read]),
+        bindings::layout(device, stage, &[Slot::Read]),
+    ];
+    let module = shaders::READ_VERTICES.compile(device);
+    let pipeline = bindings::compute_pipeline(device, &module, &layouts.each_ref(), "read_vertices", &[]);
+    let (contents, usage) = (bytemuck::bytes_of(&palette).repeat(4), wgpu::BufferUsages::UNIFORM);
+    let first_entry =
+        device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents: &contents, usage });
+
+    let mut pass = encoder.begin_compute_pass(&Default::default());
+    pass.set_pipeline(&pipeline);
+    pass.set_bind_group(1, &bindings::group(device, &layouts[1], [geometry.deltas.as_entire_binding()]), &[]);
+    let chunk = |first: usize| {
+        let count = CHUNK.min(geometry.vertex_count - first);
+        let positions = device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("skinned positions"),
+            size: (count * size_of::<Vec4>()) as u64,
+            usage: wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC,
+            mapped_at_creation: false,
+        });
+        let resources = [
+            first_entry.as_entire_binding(),
+            bindings::part(&geometry.vertices, (first * size_of::<Vertex>()) as u64, count * size_of::<Vertex>()),
+            positions.as_entire_binding(),
+            palettes.as_entire_binding(),
+        ];
+        pass.set_bind_group(0, &bindings::group(device, &layouts[0], resources), &[]);
+        pass.dispatch_workgroups(count.div_ceil(64) as u32, 1, 1);
+        Span::of::<Vec4>(&positions, 0, count)
+    };
+    (0..geometry.vertex_count).step_by(CHUNK).map(chunk).collect()
+}

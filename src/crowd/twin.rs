@@ -1,0 +1,119 @@
+//! Asks the CPU twin about an actor. Answers are for the time of the last update, and need no GPU.
+
+use glam::{Affine3A, DAffine3};
+
+use super::handles::{ActorId, JointId};
+use super::kind::Kind;
+use super::roster::Roster;
+use super::{Crowd, CrowdError};
+use crate::asset::Transform;
+use crate::pose::affine::{Affine, compose};
+use crate::pose::ground::Field;
+use crate::pose::place::place;
+use crate::pose::record::Instance;
+use crate::pose::track::Time;
+use crate::pose::walk::{Posing, Scene, pose_actor};
+
+/// The host's copy of all that the passes read.
+#[derive(Clone, Copy)]
+pub(super) struct Twin<'a> {
+    kinds: &'a [Kind],
+    roster: &'a Roster,
+    field: &'a Field,
+    now: Time,
+}
+
+impl<'a> Twin<'a> {
+    pub fn kind(self, slot: u32) -> &'a Kind {
+        &self.kinds[usize::from(self.roster.members[slot as usize].kind)]
+    }
+
+    /// What `classify` and `ride` write.
+    pub fn instance(self, slot: u32) -> Instance {
+        let (record, course) = (&self.roster.records[slot as usize], &self.roster.courses[slot as usize]);
+        let to_cell = place(course, record.info, self.now, self.field);
+        let own = Instance { to_cell, cell: course.cell, palette: self.roster.palette(slot) };
+        let Some(&[carrier, entry, ..]) = self.roster.pool.block(record.ride).first() else { return own };
+        let below = self.instance(carrier);
+        let socket = compose(&below.to_cell, &self.palette(carrier)[entry as usize]);
+        Instance { to_cell: compose(&socket, &to_cell), cell: below.cell, ..own }
+    }
+
+    fn scene(self, slot: u32) -> Scene<'a> {
+        let actor = &self.roster.records[slot as usize];
+        // Only goals care where the actor is.
+        let instance = if actor.goals == 0 { bytemuck::Zeroable::zeroed() } else { self.instance(slot) };
+        let (kind, pool) = (self.kind(slot).repertoire(), &self.roster.pool.quads);
+        Scene { now: self.now, actor, instance, kind, pool, field: self.field }
+    }
+
+    pub fn pose(self, slot: u32, palette: &mut [Affine]) {
+        pose_actor(&self.scene(slot), palette);
+    }
+
+    pub fn palette(self, slot: u32) -> Vec<Affine> {
+        let mut palette = vec![bytemuck::Zeroable::zeroed(); self.kind(slot).rig.palette_len()];
+        self.pose(slot, &mut palette);
+        palette
+    }
+
+    /// The local transforms of some joints.
+    pub fn locals(self, slot: u32, joints: impl Iterator<Item = usize>) -> Vec<Transform> {
+        let scene = self.scene(slot);
+        let posing = Posing::new(&scene);
+        let overrides = posing.overrides();
+        joints
+            .map(|joint| posing.local_pose(overrides.as_deref(), joint as u32, &posing.step_of(joint as u32)))
+            .collect()
+    }
+
+    /// Every joint of the skeleton, in model space.
+    pub fn placed(self, slot: u32) -> Vec<Affine3A> {
+        let skeleton = &self.kind(slot).character.skeleton;
+        skeleton.to_model_space(&self.locals(slot, 0..skeleton.joints.len()))
+    }
+}
+
+/// From an actor's model space to world space.
+pub(super) fn to_world(instance: &Instance) -> DAffine3 {
+    DAffine3::from_translation(instance.cell.as_dvec3()) * Affine3A::from(instance.to_cell).as_daffine3()
+}
+
+impl Crowd {
+    pub(super) fn twin(&self) -> Twin<'_> {
+        Twin { kinds: &self.kinds, roster: &self.roster, field: &self.field, now: self.now }
+    }
+
+    /// The slot of an actor, and the index of a joint that it has.
+    pub(super) fn find_joint(&self, actor: ActorId, joint: JointId) -> Result<(u32, usize), CrowdError> {
+        let slot = self.roster.find(actor)?;
+        let own = self.kind_of(slot).owner == joint.owner;
+        own.then_some((slot, joint.index as usize)).ok_or(CrowdError::StaleHandle { what: "joint" })
+    }
+
+    /// From an actor's model space to world space at the last update, with the ground and any carrier counted in.
+    pub fn transform(&self, actor: ActorId) -> Result<DAffine3, CrowdError> {
+        Ok(to_world(&self.twin().instance(self.roster.find(actor)?)))
+    }
+
+    /// From a joint's space to world space at the last update. It is computed now, on the CPU.
+    pub fn joint_transform(&self, actor: ActorId, joint: JointId) -> Result<DAffine3, CrowdError> {
+        let (slot, joint) = self.find_joint(actor, joint)?;
+        let locals = self.twin().locals(slot, self.kind_of(slot).character.skeleton.lineage(joint));
+        let model = locals.iter().fold(Affine3A::IDENTITY, |below, local| local.to_affine() * below);
+        Ok(self.transform(actor)? * model.as_daffine3())
+    }
+
+    /// An actor's pose at the last update: each joint of its skeleton, in its parent's space.
+    ///
+    /// [`Skeleton::to_model_space`](crate::asset::Skeleton::to_model_space) and [`Self::transform`] lead on from there.
+    pub fn pose(&self, actor: ActorId) -> Result<Vec<Transform>, CrowdError> {
+        let slot = self.roster.find(actor)?;
+        Ok(self.twin().locals(slot, 0..self.kind_of(slot).character.skeleton.joints.len()))
+    }
+
+    /// The palette that the CPU twin gives an actor at the last update, to compare with [`Self::read_palette`].
+    pub fn palette(&self, actor: ActorId) -> Result<Vec<Affine3A>, CrowdError> {
+        Ok(self.twin().palette(self.roster.find(actor)?).into_iter().map(Affine3A::from).collect())
+    }
+}
