@@ -1,4 +1,114 @@
-//! Why an actor can't do what it was asked.
+//! Why a graph can't be built, or an actor can't do what it was asked.
+
+use super::MaskError;
+use crate::asset::{InvalidCharacter, NameError};
+
+/// A graph is wrong in itself, or doesn't fit its character.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum GraphError {
+    /// Another error, and where in a file it is.
+    #[error("line {line}: {error}")]
+    AtLine {
+        /// From 1.
+        line: usize,
+        /// What is wrong there.
+        error: Box<GraphError>,
+    },
+    /// The text isn't TOML, or has an unknown key or a value of the wrong type.
+    #[error("{message}")]
+    Syntax {
+        /// What was found, and what was expected.
+        message: String,
+    },
+    /// The file is in another version of the format.
+    #[error("the graph is in version {found} of the format, and this program reads version {supported}")]
+    Version {
+        /// What the file says.
+        found: i64,
+        /// What can be read.
+        supported: i64,
+    },
+    /// A clip, state or parameter wasn't found.
+    #[error(transparent)]
+    Name(#[from] NameError),
+    /// A layer's mask doesn't fit the skeleton.
+    #[error(transparent)]
+    Mask(#[from] MaskError),
+    /// A number is NaN, infinite or out of its range.
+    #[error(transparent)]
+    Number(#[from] PlayError),
+    /// The character itself is broken.
+    #[error("the character can't be used: {0}")]
+    Character(#[from] InvalidCharacter),
+    /// A parameter is used as another type than it has.
+    #[error("parameter {name:?} is a {found}, and a {wanted} is needed here")]
+    ParameterType {
+        /// The parameter's name.
+        name: String,
+        /// "float", "bool" or "trigger".
+        found: &'static str,
+        /// What would do.
+        wanted: &'static str,
+    },
+    /// The graph is past a limit.
+    #[error("there are {count} {what}, and the limit is {limit}")]
+    TooMany {
+        /// What was counted.
+        what: &'static str,
+        /// How many there are.
+        count: usize,
+        /// How many there may be.
+        limit: usize,
+    },
+    /// A part of the graph makes no sense.
+    #[error("{what} {name:?} {fault}")]
+    Broken {
+        /// "state", "condition" and so on.
+        what: &'static str,
+        /// The part's name or text.
+        name: String,
+        /// What is wrong with it, and what to do.
+        fault: &'static str,
+    },
+    /// An event is outside its clip.
+    #[error("event {name:?} is at {time} s, and its clip goes from 0 to {seconds} s")]
+    EventTime {
+        /// The event's name.
+        name: String,
+        /// What was given.
+        time: f32,
+        /// The clip's length.
+        seconds: f32,
+    },
+    /// There is nothing to start in.
+    #[error("the graph has no states. Add at least one")]
+    NoStates,
+    /// The graph is used with another character than its own.
+    #[error("the graph was made for other clips or joints than {character:?} has. Make it from this character")]
+    OtherCharacter {
+        /// The name of the character that it doesn't fit.
+        character: String,
+    },
+}
+
+impl GraphError {
+    pub(super) fn broken(what: &'static str, name: &str, fault: &'static str) -> Self {
+        Self::Broken { what, name: name.to_owned(), fault }
+    }
+
+    pub(super) fn check_count(what: &'static str, count: usize, limit: usize) -> Result<(), Self> {
+        if count > limit { Err(Self::TooMany { what, count, limit }) } else { Ok(()) }
+    }
+
+    /// Adds a line, unless the error has a nearer one.
+    pub(super) fn at(self, line: Option<usize>) -> Self {
+        match line {
+            Some(line) if !matches!(self, Self::AtLine { .. }) => Self::AtLine { line, error: Box::new(self) },
+            _ => self,
+        }
+    }
+}
 
 /// A request to an actor was refused. The actor carries on as it was.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -8,6 +118,12 @@ pub enum PlayError {
     #[error("the {what} belongs to another kind of character. Look it up on this actor's kind")]
     WrongOwner {
         /// "clip", "mask" and so on.
+        what: &'static str,
+    },
+    /// A handle is used with an actor that runs another graph, or none.
+    #[error("the {what} is from a graph that the actor doesn't run. Look it up in the graph of the actor's kind")]
+    WrongGraph {
+        /// "parameter", "trigger" or "state".
         what: &'static str,
     },
     /// A number is NaN, infinite or out of its range.
@@ -48,6 +164,14 @@ pub enum PlayError {
         /// What was given.
         index: usize,
         /// How many layers there are.
+        count: usize,
+    },
+    /// The layer isn't free.
+    #[error("layer {index} belongs to the actor's graph, which has {count}. Use a later one")]
+    GraphLayer {
+        /// What was given.
+        index: usize,
+        /// How many layers the graph has.
         count: usize,
     },
     /// The layer has no clip to adjust.

@@ -1,18 +1,33 @@
-//! What actors play: clips, blends and layers go in, and tracks come out.
+//! What actors play. Clips, blends, layers and a graph's parameters go in, and tracks, events and root motion come out.
+//!
+//! A [`Graph`] comes from [`Graph::builder`], [`Graph::from_toml`] or [`Graph::auto`]. [`Play`] and [`Layer`] need none.
 
-mod actor;
-mod director;
+mod auto;
+mod builder;
+mod condition;
+mod describe;
 mod error;
-mod kind;
+mod file;
+mod hull;
+mod machine;
 mod mask;
-mod mixer;
 mod play;
+mod playback;
+mod roles;
+mod space;
+mod stride;
+mod tables;
 #[cfg(test)]
 mod tests;
-mod timers;
 
-pub(crate) use director::Director;
-pub use error::PlayError;
+pub use builder::GraphBuilder;
+pub use describe::{GraphLayer, Sample, State, Transition};
+pub use error::{GraphError, PlayError};
+pub use machine::{Graph, Parameter, Speeds, StateId, Trigger};
 pub use mask::{Mask, MaskError};
-pub use play::{ClipId, Layer, MaskId, Play};
-pub(crate) use timers::Timers;
+pub use play::{ClipId, Layer, MaskId, Play, RootMotion};
+pub(crate) use playback::{Director, Timers};
+pub use playback::{Snapshot, Status, TrackStatus, Value};
+
+/// Seconds that a fade takes where a graph doesn't say.
+const DEFAULT_FADE: f32 = 0.2;

@@ -18,6 +18,21 @@ pub struct MaskId {
     pub(crate) index: u32,
 }
 
+/// What to do with the path that a clip takes over the ground.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RootMotion {
+    /// The pose moves away from the actor's placement, and comes back when the clip loops.
+    #[default]
+    Keep,
+    /// The clip plays in place. The bob and the sway stay.
+    Remove,
+    /// The clip plays in place, and its path moves and turns the actor. On a layer, this only removes it.
+    ///
+    /// A gait that was made in place moves the actor at its measured speed, if the actor's graph has it in a state.
+    Drive,
+}
+
 /// A clip and how to play it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
@@ -27,12 +42,13 @@ pub struct Play {
     pub(super) hold: bool,
     pub(super) weight: f32,
     pub(super) start: Option<f64>,
+    pub(super) root_motion: RootMotion,
 }
 
 impl Play {
     /// Loops the clip from its start, at its own speed and with a weight of 1.
     pub fn new(clip: ClipId) -> Self {
-        Self { clip, rate: 1.0, hold: false, weight: 1.0, start: None }
+        Self { clip, rate: 1.0, hold: false, weight: 1.0, start: None, root_motion: RootMotion::Keep }
     }
 
     /// 2 is twice as fast, 0 is a still pose, and a negative rate plays backwards.
@@ -53,6 +69,11 @@ impl Play {
     /// Starts this long after the clip's start. A loop wraps the time around, and a held clip clamps it.
     pub fn start_at(self, seconds: f64) -> Self {
         Self { start: Some(seconds), ..self }
+    }
+
+    /// By default it is kept.
+    pub fn root_motion(self, root_motion: RootMotion) -> Self {
+        Self { root_motion, ..self }
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
 use super::root_motion::{RootPath, in_place};
-use crate::asset::{Character, Clip, Transform};
+use crate::asset::{Bounds, Character, Clip, Transform};
 
 /// Poses that are looked at in a second.
 const RATE: f32 = 120.0;
@@ -26,6 +26,8 @@ const MOST_STRIDES: usize = 12;
 ///
 /// For a clip that travels, it is the distance over the time. For one made in place, it is the toes' median speed
 /// while they are down. It is 0 for a clip that does neither, and for an index with no clip.
+///
+/// The character must be valid, as every imported one is.
 pub fn clip_speed(character: &Character, clip: usize) -> f32 {
     let gait = character.clips.get(clip).and_then(|clip| Walker::new(character).gait(clip));
     gait.map_or(0.0, |gait| gait.velocity.length())
@@ -36,8 +38,12 @@ pub fn clip_speed(character: &Character, clip: usize) -> f32 {
 pub(crate) struct Gait {
     /// Along x and z, in model space.
     pub velocity: Vec2,
+    /// The feet's mean speed while they are down, which differs where they drag as they land or lift.
+    pub mean_speed: f32,
     /// Whether the feet agree on it.
     pub steady: bool,
+    /// Whether any feet were seen to step. A clip may also travel by sliding or rolling.
+    pub steps: bool,
     /// How many times a foot comes down in the clip.
     pub strides: usize,
     /// The phase at which the leftmost foot is halfway through its first stance.
@@ -47,18 +53,37 @@ pub(crate) struct Gait {
 /// A character whose clips are being measured.
 pub(crate) struct Walker<'a> {
     character: &'a Character,
-    /// The joints that move any of the surface. Control bones, which may lie anywhere, move none.
-    solid: Vec<usize>,
+    /// The joints that move any of the surface, each with a point in its own space to follow. Control bones, which
+    /// may lie anywhere, move none.
+    solid: Vec<(usize, Vec3)>,
+    /// Which of those touch the ground in the rest pose. A sword or a cape may sweep it, but it is no foot.
+    legs: Vec<bool>,
 }
 
 impl<'a> Walker<'a> {
     pub fn new(character: &'a Character) -> Self {
-        let mut moves_skin = vec![false; character.skeleton.joints.len()];
-        for (binding, _) in character.meshes.iter().flat_map(|mesh| &mesh.influences).flat_map(|vertex| vertex.iter()) {
-            moves_skin[character.bindings[binding].joint] = true;
-        }
-        let no_skin = !moves_skin.contains(&true);
-        Self { character, solid: (0..moves_skin.len()).filter(|&joint| moves_skin[joint] || no_skin).collect() }
+        let rest = character.skeleton.to_model_space(&character.skeleton.rest_pose());
+        let skins = skin_bounds(character, &rest);
+        let Some(whole) = skins.iter().flatten().copied().reduce(Bounds::union) else {
+            let solid = (0..rest.len()).map(|joint| (joint, Vec3::ZERO)).collect();
+            return Self { character, solid, legs: vec![true; rest.len()] };
+        };
+        let [floor, level] = [2.0 * CONTACT, NEAR_GROUND].map(|share| whole.min.y + share * whole.extent().y);
+        let follow = |(joint, skin): (usize, Option<Bounds>)| {
+            let (skin, origin) = (skin?, Vec3::from(rest[joint].translation));
+            // A leg that is one piece has its joint at the hip, and a rigid part's may be far outside it.
+            let point = match origin.min(skin.max).max(skin.min) {
+                point if point.y > level && skin.min.y < floor => skin.centre().with_y(skin.min.y),
+                point => point,
+            };
+            Some((joint, Some(rest[joint].inverse().transform_point3(point)).filter(|point| point.is_finite())?))
+        };
+        let solid: Vec<_> = skins.iter().copied().enumerate().filter_map(follow).collect();
+        let legs: Vec<_> =
+            solid.iter().map(|&(joint, _)| skins[joint].is_some_and(|skin| skin.min.y < floor)).collect();
+        // A rest pose may stand on its tail, or on one foot.
+        let legs = if legs.iter().filter(|&&is_leg| is_leg).count() > 1 { legs } else { vec![true; solid.len()] };
+        Self { character, solid, legs }
     }
 
     /// `None` for a clip that neither travels nor steps.
@@ -78,7 +103,19 @@ impl<'a> Walker<'a> {
         // A short piece of the steady arc with the same ends, so that a curving walk counts all its length.
         let velocity = (path.at(1.0).repeated(1e-3).offset * 1e3).as_vec2() / clip.seconds();
         let (strides, mid_stance) = stepped.map_or((1, 0.0), |gait| (gait.strides, gait.mid_stance));
-        let travelled = (velocity.length() > 0.0).then_some(Gait { velocity, steady: true, strides, mid_stance });
+        let travelled = Some(Gait {
+            velocity,
+            mean_speed: velocity.length(),
+            steady: true,
+            steps: stepped.is_some(),
+            strides,
+            mid_stance,
+        });
+        // A fall also ends somewhere else, but in quite another pose.
+        let [first, last] =
+            [clip.start, clip.end].map(|time| self.points(&self.character.source_pose(&stilled, time.into()).0));
+        let change = first.iter().zip(&last).map(|(a, b)| a.distance(*b)).sum::<f32>() / first.len() as f32;
+        let travelled = travelled.filter(|_| change < 0.25 * velocity.length() * clip.seconds());
         // Hips that end a little off their start don't make a walk in place into a slow one.
         stepped.filter(|gait| gait.velocity.length() > 4.0 * velocity.length()).or(travelled)
     }
@@ -87,29 +124,41 @@ impl<'a> Walker<'a> {
     pub fn steps(&self, poses: impl Iterator<Item = Vec<Transform>>, seconds: f32) -> Option<Gait> {
         let mut trails = vec![Vec::new(); self.solid.len()];
         for pose in poses {
-            let placed = self.character.skeleton.to_model_space(&pose);
-            trails.iter_mut().zip(&self.solid).for_each(|(trail, &joint)| trail.push(placed[joint].translation.into()));
+            trails.iter_mut().zip(self.points(&pose)).for_each(|(trail, point)| trail.push(point));
         }
-        let ground = trails.iter().map(|trail| lowest(trail)).reduce(f32::min)?;
+        let ground = trails.iter().zip(&self.legs).filter(|leg| *leg.1).map(|leg| lowest(leg.0)).reduce(f32::min)?;
         let height = trails.iter().flatten().map(|point| point.y - ground).reduce(f32::max)?;
         let feet = self.feet(&trails, ground + NEAR_GROUND * height, LEAST_STRIDE * height / 2.0);
         let frame = seconds / (trails[0].len() - 1) as f32;
-        let planted =
-            feet.iter().flat_map(|foot| stance(foot, height).map(|at| (foot[at] - foot[at + 1]).xz() / frame));
-        let planted: Vec<_> = planted.collect();
-        let velocity = Vec2::new(median(planted.iter().map(|v| v.x))?, median(planted.iter().map(|v| v.y))?);
-        let spread = median(planted.iter().map(|each| each.distance(velocity)))? / velocity.length();
+        // Each foot counts the same, however long it stays down.
+        let mut planted = Vec::new();
+        for foot in &feet {
+            let weight = 1.0 / stance(foot, height).count() as f32;
+            planted.extend(stance(foot, height).map(|at| ((foot[at] - foot[at + 1]).xz() / frame, weight)));
+        }
+        let velocity = Vec2::new(median(&planted, |each| each.x)?, median(&planted, |each| each.y)?);
+        let spread = median(&planted, |each| each.distance(velocity))? / velocity.length();
         let (strides, mid_stance) = rhythm(feet.first()?, velocity, height);
         let long_enough = velocity.length() * seconds > LEAST_STRIDE * height * strides as f32;
         let returns = seconds >= LONGEST || feet.iter().all(|foot| comes_back(foot));
-        let gait = Gait { velocity, steady: spread < STEADY_SPREAD, strides, mid_stance };
-        (long_enough && returns && spread < 0.8 && velocity.is_finite()).then_some(gait)
+        // A foot may hover just where it counts as down, so this is the middle of what strict and lax counts give.
+        let means = feet.iter().flat_map(|foot| [0.8, 1.2].map(|lax| mean_step(foot, lax * height).length() / frame));
+        let mean_speed = means.clone().fold(f32::INFINITY, f32::min).midpoint(means.fold(0.0, f32::max));
+        let gait = Gait { velocity, mean_speed, steady: spread < STEADY_SPREAD, steps: true, strides, mid_stance };
+        (feet.len() > 1 && long_enough && returns && spread < 0.8 && velocity.is_finite()).then_some(gait)
+    }
+
+    /// The points that are followed, in model space.
+    fn points(&self, pose: &[Transform]) -> Vec<Vec3> {
+        let placed = self.character.skeleton.to_model_space(pose);
+        self.solid.iter().map(|&(joint, point)| placed[joint].transform_point3(point)).collect()
     }
 
     /// The trails of the last joint of each limb that swings and comes down to a level. The leftmost is first.
     fn feet<'t>(&self, trails: &'t [Vec<Vec3>], level: f32, least_swing: f32) -> Vec<&'t [Vec3]> {
         let skeleton = &self.character.skeleton;
-        let low = self.solid.iter().zip(trails).filter(|(_, trail)| lowest(trail) <= level);
+        let low = self.solid.iter().map(|(joint, _)| joint).zip(trails).zip(&self.legs);
+        let low = low.filter(|&((_, trail), &is_leg)| is_leg && lowest(trail) <= level).map(|(low, _)| low);
         let mut inner = vec![false; skeleton.joints.len()];
         low.clone().flat_map(|(&joint, _)| skeleton.lineage(joint).skip(1)).for_each(|above| inner[above] = true);
         let mut feet: Vec<_> = low.filter(|&(&joint, trail)| !inner[joint] && swing(trail) > least_swing).collect();
@@ -119,6 +168,22 @@ impl<'a> Walker<'a> {
         feet.sort_by(|a, b| leftness(*b.0).total_cmp(&leftness(*a.0)));
         feet.into_iter().map(|(_, trail)| trail.as_slice()).collect()
     }
+}
+
+/// For each joint, the box around the vertices that it has a fair part in moving, in the rest pose.
+fn skin_bounds(character: &Character, rest: &[Affine3A]) -> Vec<Option<Bounds>> {
+    let (palette, morphs) = (character.palette(rest), character.rest_morphs());
+    let mut skins = vec![None::<Bounds>; rest.len()];
+    for mesh in &character.meshes {
+        for (position, influences) in mesh.skinned(&palette, &morphs).zip(&mesh.influences) {
+            let vertex = Bounds { min: position, max: position };
+            for (binding, _) in influences.iter().filter(|&(_, weight)| weight > 0.2) {
+                let skin = &mut skins[character.bindings[binding].joint];
+                *skin = Some(skin.map_or(vertex, |skin| skin.union(vertex)));
+            }
+        }
+    }
+    skins
 }
 
 fn lowest(trail: &[Vec3]) -> f32 {
@@ -140,10 +205,26 @@ fn stance(foot: &[Vec3], height: f32) -> impl Iterator<Item = usize> {
     (0..foot.len() - 1).filter(move |&frame| foot[frame].y.max(foot[frame + 1].y) <= level)
 }
 
-fn median(values: impl Iterator<Item = f32>) -> Option<f32> {
-    let mut values: Vec<_> = values.collect();
-    values.sort_by(f32::total_cmp);
-    values.get(values.len() / 2).copied()
+/// How far a foot goes in a frame, on average, in the unbroken stance around its lowest point.
+fn mean_step(foot: &[Vec3], height: f32) -> Vec2 {
+    let (spans, level) = (foot.len() - 1, lowest(foot) + CONTACT * height);
+    let bottom = spans + (0..spans).min_by(|&a, &b| foot[a].y.total_cmp(&foot[b].y)).unwrap_or(0);
+    let is_down = |frame: usize| foot[frame % spans].y <= level;
+    let before = (1..spans).take_while(|back| is_down(bottom - back)).count();
+    let after = (1..spans - before).take_while(|on| is_down(bottom + on)).count();
+    let after = if before + after == 0 { 1 } else { after };
+    (foot[(bottom + after) % spans] - foot[(bottom - before) % spans]).xz() / (before + after) as f32
+}
+
+/// The weighted median of some measure of velocities.
+fn median(velocities: &[(Vec2, f32)], measure: impl Fn(Vec2) -> f32) -> Option<f32> {
+    let mut values: Vec<_> = velocities.iter().map(|&(velocity, weight)| (measure(velocity), weight)).collect();
+    values.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut below_half = values.iter().map(|value| value.1).sum::<f32>() / 2.0;
+    values.into_iter().find_map(|(value, weight)| {
+        below_half -= weight;
+        (below_half < 0.0).then_some(value)
+    })
 }
 
 /// How many strides a foot takes, by the strongest harmonic of its swing, and the phase of its first mid-stance.

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use glam::{Affine3A, DVec2, Quat, Vec3, Vec4};
+use glam::{Affine3A, DVec2, Quat, Vec3, Vec3A, Vec4};
 
 use super::motion::{Motion, on_ground, turned};
 use crate::asset::{Bounds, Channel, Character, Clip, Interpolation, Skeleton, Target, Transform};
@@ -42,12 +42,14 @@ impl RootPath {
             Motion { offset: on_ground(placed.translation) - origin, yaw }
         });
         let mut samples: Vec<_> = poses.collect();
-        if first[carrier].translation.y.abs() > 0.05 * size {
+        let is_hips = first[carrier].translation.y.abs() > 0.05 * size;
+        if is_hips {
             samples = without_sway(&samples, clip.seconds());
         }
         // So far they are about the carrier, and an actor turns about its origin.
         samples.iter_mut().for_each(|sample| sample.offset += origin - turned(origin, sample.yaw));
-        samples.iter().all(|sample| sample.offset.is_finite()).then_some(Self { samples, carrier })
+        let travels = !is_hips || feet_go_along(skeleton, &first, &last, samples[spans], size);
+        (travels && samples.iter().all(|sample| sample.offset.is_finite())).then_some(Self { samples, carrier })
     }
 
     /// The motion from the start to a phase, which goes from 0 to 1.
@@ -130,6 +132,22 @@ fn find_carrier(skeleton: &Skeleton, first: &[Affine3A], last: &[Affine3A], leas
     let turns = |&joint: &usize| yaw_between(&first[joint], &last[joint]).is_some_and(|yaw| yaw.abs() > LEAST_TURN);
     let mut to_hips = trunk.clone().filter(|&joint| hips.map_or(below[joint] == all, |hips| joint <= hips));
     trunk.clone().find(travels).or_else(|| to_hips.find(turns))
+}
+
+/// Whether the lowest limbs' ends make the same motion. In sitting down or taking aim, the hips move without them.
+fn feet_go_along(skeleton: &Skeleton, first: &[Affine3A], last: &[Affine3A], motion: Motion, size: f32) -> bool {
+    let mut is_end = vec![true; first.len()];
+    skeleton.joints.iter().filter_map(|joint| joint.parent).for_each(|parent| is_end[parent] = false);
+    let ends = (0..first.len()).filter(|&joint| is_end[joint] && skeleton.joints[joint].is_bone);
+    let ends = ends.map(|joint| (first[joint].translation, last[joint].translation));
+    let level = ends.clone().map(|(from, _)| from.y).fold(f32::INFINITY, f32::min) + 0.1 * size;
+    let (feet, motion) = (ends.filter(|(from, _)| from.y <= level), motion.to_affine());
+    // Control bones that never move say nothing, so one foot is enough.
+    let goes_along = |(from, to): (Vec3A, Vec3A)| {
+        let carried = motion.transform_point3a(from);
+        on_ground(to - carried).length() < 0.5 * on_ground(carried - from).length()
+    };
+    feet.clone().next().is_none() || feet.into_iter().any(goes_along)
 }
 
 /// The carrier, and whatever goes along without hanging from it, such as feet that are children of the root.

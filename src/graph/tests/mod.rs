@@ -1,7 +1,16 @@
+mod events;
+mod file;
+mod gaits;
 mod playback;
+mod root_motion;
+mod states;
 
-use super::{ClipId, Director, Play};
-use crate::asset::{Character, Clip};
+use glam::Affine3A;
+
+use super::{ClipId, Director, Graph, Play};
+use crate::asset::{Character, Clip, Transform};
+use crate::corpus;
+use crate::pose::root_motion::in_place;
 use crate::pose::track::{LAYER, ONE, Time, Track, phase_at, slot_clip, weight_at};
 
 const OWNER: u32 = 7;
@@ -16,6 +25,34 @@ fn timed_clips() -> Character {
     Character { clips, ..Character::default() }
 }
 
+const HUMANOID: &str = "humanoids/quaternius_ual/AnimationLibrary_Godot_Standard.gltf";
+const KNIGHT: &str = "humanoids/kaykit/Knight.glb";
+
+fn model(path: &str) -> Option<Character> {
+    Some(crate::load(corpus::path("models")?.join(path)).unwrap())
+}
+
+/// The joints in model space for some base tracks, straight from the source keys.
+fn pose(character: &Character, tracks: &[Track]) -> Vec<Affine3A> {
+    let (mut pose, mut sum) = (character.skeleton.rest_pose(), 0.0);
+    for track in tracks.iter().filter(|track| track.weight > 0.0) {
+        let (index, stilled) = slot_clip(track.clip).unwrap();
+        let stilled = stilled.then(|| in_place(character, &character.clips[index]));
+        let clip = stilled.as_ref().unwrap_or(&character.clips[index]);
+        let time = f64::from(clip.start) + f64::from(track.phase) / ONE * f64::from(clip.seconds());
+        sum += track.weight;
+        for (mixed, own) in pose.iter_mut().zip(character.source_pose(clip, time).0) {
+            let share = track.weight / sum;
+            *mixed = Transform {
+                translation: mixed.translation.lerp(own.translation, share),
+                rotation: mixed.rotation.lerp(own.rotation, share),
+                scale: mixed.scale.lerp(own.scale, share),
+            };
+        }
+    }
+    character.skeleton.to_model_space(&pose)
+}
+
 /// A director with one actor, in slot 0.
 struct Stage {
     director: Director,
@@ -27,6 +64,26 @@ impl Stage {
         director.add_kind(OWNER, character);
         director.spawn(0, 0);
         Self { director }
+    }
+
+    fn with_graph(character: &Character, graph: &Graph) -> Self {
+        let mut director = Director::default();
+        director.add_kind_with_graph(OWNER, character, graph);
+        director.spawn(0, 0);
+        Self { director }
+    }
+
+    /// Updates, and gives the state's name.
+    fn state_at(&mut self, seconds: f64) -> String {
+        self.update(seconds);
+        self.director.status(0).state.unwrap_or_default()
+    }
+
+    /// Updates, and gives each event's name and time in milliseconds.
+    fn events_to(&mut self, seconds: f64) -> Vec<(String, i64)> {
+        self.update(seconds);
+        let crossings = self.director.crossings().iter();
+        crossings.map(|crossing| (crossing.name.to_string(), (crossing.time.seconds() * 1e3).round() as i64)).collect()
     }
 
     fn update(&mut self, seconds: f64) {

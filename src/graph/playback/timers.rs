@@ -8,6 +8,11 @@ use crate::pose::track::Time;
 /// Later than anything that happens.
 pub(super) const NEVER: Time = Time(i64::MAX);
 
+/// A moment, made later by a duration. What never happens stays so.
+pub(super) fn delayed(time: Time, by: Time) -> Time {
+    if time == NEVER { NEVER } else { Time(time.0.saturating_add(by.0)) }
+}
+
 /// At most one timer for each actor. A timer may ring early, so that putting it off costs nothing.
 #[derive(Default)]
 pub(crate) struct Timers {

@@ -7,8 +7,9 @@ use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::timers::NEVER;
-use crate::pose::track::{BASE_TRACKS, LAYERS, REPLACE, Time, Track, phase_at, weight_at};
+use super::timers::{NEVER, delayed};
+use crate::graph::RootMotion;
+use crate::pose::track::{BASE_TRACKS, LAYER, LAYERS, REPLACE, Time, Track, phase_at, weight_at};
 
 /// The lane of the base tracks. Layer `n` has lane `n + 1`.
 pub(super) const BASE: u8 = 0;
@@ -17,7 +18,7 @@ const LANES: usize = 1 + LAYERS;
 const EVICTION: f32 = 0.05;
 
 /// What the host knows of a track, and the GPU needn't.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Tag {
     pub lane: u8,
     /// Its place in the lane's newest request, if it is a part of that.
@@ -26,6 +27,17 @@ pub(super) struct Tag {
     pub wanted: f32,
     /// It keeps its weight while a later track covers it, and goes when its fade ends.
     pub covered: bool,
+    /// Tracks that share a phase have the same group. In group 0 each has its own clock.
+    pub group: u8,
+    pub root_motion: RootMotion,
+    /// How much further than its clip's path the track drives the actor.
+    pub reach: f32,
+}
+
+impl Tag {
+    pub fn member(lane: u8, member: u8, wanted: f32, root_motion: RootMotion) -> Self {
+        Self { lane, member: Some(member), wanted, covered: false, group: 0, root_motion, reach: 1.0 }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -36,11 +48,19 @@ pub(super) struct Mixer {
     tracks: SmallVec<[Track; 2]>,
     tags: SmallVec<[Tag; 2]>,
     shown: u8,
+    /// Set by [`Self::advance`], which comes before any change.
+    pub rewritten: bool,
 }
 
 impl Mixer {
     pub fn at_rest(time: Time) -> Self {
-        Self { time, tracks: smallvec![Track::REST], tags: smallvec![Tag { wanted: 1.0, ..Tag::default() }], shown: 1 }
+        let tag = Tag { member: None, ..Tag::member(BASE, 0, 1.0, RootMotion::Keep) };
+        Self { time, tracks: smallvec![Track::REST], tags: smallvec![tag], shown: 1, rewritten: true }
+    }
+
+    /// Makes everything happen later by some time.
+    pub fn delay(&mut self, by: Time) {
+        (self.time, self.rewritten) = (delayed(self.time, by), true);
     }
 
     pub fn time(&self) -> Time {
@@ -52,6 +72,26 @@ impl Mixer {
         &self.tracks[..self.shown.into()]
     }
 
+    /// Every track, the shown ones first.
+    pub fn iter(&self) -> impl Iterator<Item = (&Track, &Tag)> + Clone {
+        self.tracks.iter().zip(&self.tags)
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (&mut Track, &Tag)> {
+        self.tracks.iter_mut().zip(&self.tags)
+    }
+
+    pub fn iter_shown(&self) -> impl Iterator<Item = (&Track, &Tag)> + Clone {
+        self.shown().iter().zip(&self.tags)
+    }
+
+    /// How much a shown track counts, some time after the record's: its share of the base, or its layer's weight.
+    pub fn share(&self, track: &Track, elapsed: Time) -> f32 {
+        let base = self.shown().iter().filter(|track| track.flags & LAYER == 0);
+        let sum = if track.flags & LAYER == 0 { base.map(|track| weight_at(track, elapsed)).sum() } else { 1.0 };
+        weight_at(track, elapsed) / sum.max(f32::MIN_POSITIVE)
+    }
+
     /// A lane's members, shown or not, each with its place in the request.
     pub fn members(&mut self, lane: u8) -> impl Iterator<Item = (usize, &mut Track, &mut Tag)> {
         let in_lane = self.tracks.iter_mut().zip(&mut self.tags).filter(move |(_, tag)| tag.lane == lane);
@@ -60,7 +100,7 @@ impl Mixer {
 
     /// When the next track will have faded out.
     pub fn next_drop(&self) -> Time {
-        let leaving = self.shown().iter().zip(&self.tags).filter(|(track, tag)| is_leaving(track, tag));
+        let leaving = self.iter_shown().filter(|(track, tag)| is_leaving(track, tag));
         // One tick more, because a very short fade is finer than the clock.
         let end = |fade: f32| Time(self.time.after(fade.into()).0.saturating_add(1));
         leaving.map(|(track, _)| track.fade).reduce(f32::min).map_or(NEVER, end)
@@ -69,6 +109,7 @@ impl Mixer {
     /// Rebases the tracks at another time, drops those that have faded out, and lets in those that waited for room.
     pub fn advance(&mut self, time: Time) {
         let elapsed = time.since(self.time);
+        self.rewritten = true;
         if elapsed.0 == 0 {
             return;
         }
@@ -227,7 +268,7 @@ impl Mixer {
     }
 
     /// Whether the lane's newest request has yet to start, so that its clocks stand still.
-    fn is_paused(&self, lane: u8) -> bool {
+    pub fn is_paused(&self, lane: u8) -> bool {
         self.waiting(lane).next().is_some() && self.lane(lane).all(|index| self.tags[index].member.is_none())
     }
 }

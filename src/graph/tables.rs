@@ -1,0 +1,145 @@
+//! The tables and keys of a graph file.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::value::{SeqAccessDeserializer, StrDeserializer};
+use serde::de::{Deserializer, IntoDeserializer, SeqAccess, Visitor};
+use serde::{Deserialize, de};
+use toml::{Spanned, Value};
+
+use super::RootMotion;
+
+pub(super) type Name = Spanned<String>;
+
+#[derive(Deserialize)]
+pub(super) struct Header {
+    pub version: Option<Spanned<i64>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct File {
+    #[serde(rename = "version")]
+    _version: i64,
+    pub start: Option<Name>,
+    pub parameters: BTreeMap<String, Spanned<Value>>,
+    pub state: Vec<StateTable>,
+    pub transition: Vec<TransitionTable>,
+    pub layer: Vec<Spanned<LayerTable>>,
+    pub event: Vec<EventTable>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct StateTable {
+    pub name: Name,
+    pub clip: Option<Name>,
+    pub rate: Option<f32>,
+    pub speed: Option<f32>,
+    pub blend: Option<Spanned<List<String>>>,
+    pub samples: Option<Vec<SampleTable>>,
+    #[serde(default)]
+    pub hold: bool,
+    #[serde(default, rename = "final")]
+    pub is_final: bool,
+    pub root_motion: Option<RootMotion>,
+    pub fade: Option<f32>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct SampleTable {
+    pub clip: Name,
+    pub at: Option<List<f32>>,
+    pub rate: Option<f32>,
+    pub speed: Option<f32>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct TransitionTable {
+    pub from: Spanned<List<String>>,
+    pub to: Name,
+    pub when: Option<Spanned<List<String>>>,
+    #[serde(default)]
+    pub at_end: bool,
+    pub after: Option<f32>,
+    pub fade: Option<f32>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct LayerTable {
+    pub mode: Option<Mode>,
+    pub mask: Option<Spanned<List<String>>>,
+    #[serde(default)]
+    pub joints: BTreeMap<String, Spanned<f32>>,
+    pub weight: Option<f32>,
+    pub weight_from: Option<Name>,
+    pub clip: Option<Name>,
+    pub rate: Option<f32>,
+    #[serde(default)]
+    pub one_shots: Vec<OneShotTable>,
+    pub fade: Option<f32>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Mode {
+    Replace,
+    Add,
+    AddFromRest,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct OneShotTable {
+    pub trigger: Name,
+    pub clip: Name,
+    pub rate: Option<f32>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct EventTable {
+    pub clip: Name,
+    pub name: String,
+    pub time: f32,
+}
+
+/// An array, or one value on its own.
+pub(super) struct List<T>(pub Vec<T>);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ListVisitor(PhantomData)).map(Self)
+    }
+}
+
+struct ListVisitor<T>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for ListVisitor<T> {
+    type Value = Vec<T>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a name or a number, or an array of them")
+    }
+
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Vec<T>, E> {
+        Ok(vec![T::deserialize(value.into_deserializer())?])
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Vec<T>, E> {
+        Ok(vec![T::deserialize(value.into_deserializer())?])
+    }
+
+    fn visit_str<E: de::Error>(self, value: &str) -> Result<Vec<T>, E> {
+        Ok(vec![T::deserialize(StrDeserializer::new(value))?])
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, values: A) -> Result<Vec<T>, A::Error> {
+        Vec::deserialize(SeqAccessDeserializer::new(values))
+    }
+}

@@ -1,0 +1,114 @@
+//! Graphs in TOML.
+
+use super::{HUMANOID, Stage, model, timed_clips};
+use crate::graph::{Graph, GraphError};
+
+const FILE: &str = r#"version = 1
+start = "move"
+
+[parameters]
+speed = 1
+side = 0.0
+fire = "trigger"
+
+[[state]]
+name = "hit"
+clip = "c2"
+hold = true
+
+[[state]]
+name = "move"
+blend = ["side", "speed"]
+samples = [
+  { clip = "c1", at = [0, 0] },
+  { clip = "c4", at = [0, 2], rate = 4 },
+  { clip = "c5", at = [1.0, 0] },
+]
+
+[[transition]]
+from = "*"
+to = "hit"
+when = ["fire", "speed > 0.5"]
+fade = 0.5
+
+[[layer]]
+mode = "add"
+one_shots = [{ trigger = "fire", clip = "c5", rate = 2 }]
+
+[[event]]
+clip = "c2"
+name = "ouch"
+time = 0.125
+"#;
+
+fn error(from: &str, to: &str) -> String {
+    assert!(FILE.contains(from));
+    Graph::from_toml(&timed_clips(), &FILE.replacen(from, to, 1)).unwrap_err().to_string()
+}
+
+#[test]
+fn a_file_plays_as_it_says_however_it_was_saved() {
+    for text in [FILE.to_owned(), format!("\u{feff}{}", FILE.replace('\n', " \r\n").trim_end())] {
+        let graph = Graph::from_toml(&timed_clips(), &text).unwrap();
+        let mut stage = Stage::with_graph(&timed_clips(), &graph);
+        stage.director.listen(0, true);
+        stage.update(0.0);
+        stage.director.trigger(0, graph.trigger("fire").unwrap()).unwrap();
+        stage.update(1.0);
+        assert_eq!(stage.events_to(1.25), [("ouch".to_owned(), 1125)]);
+        let mut playing = stage.playing(1.25);
+        playing.sort_by_key(|track| track.0);
+        assert_eq!(playing, [(1, 0.25, 0.25), (2, 0.5, 0.125), (4, 0.25, 0.25), (5, 1.0, 0.1)]);
+    }
+}
+
+#[test]
+fn a_mistake_is_reported_with_its_line_and_what_would_be_right() {
+    for (from, to, line, advice) in [
+        ("version = 1", "version = 2", 1, "reads version 1"),
+        ("start = \"move\"", "start = \"mvoe\"", 2, "Nearest: \"move\""),
+        ("side = 0.0", "side = \"float\"", 6, "a number, true, false or \"trigger\""),
+        ("side = 0.0", "side = nan", 6, "finite"),
+        ("hold = true", "hodl = true", 12, "`hold`"),
+        ("hold = true", "hold = ", 12, "quoted"),
+        ("hold = true", "blend = \"speed\"", 10, "either `clip`, or"),
+        ("name = \"move\"", "name = \"hit\"", 15, "twice"),
+        ("[\"side\",", "[\"fire\",", 16, "a float is needed"),
+        ("\"c4\"", "\"c44\"", 19, "Nearest: \"c4\""),
+        ("at = [0, 2]", "at = 2", 19, "one for each parameter"),
+        ("at = [1.0, 0]", "at = [0, -0.0]", 20, "same place"),
+        ("\"speed > 0.5\"", "\"sped > 0.5\"", 26, "Nearest: \"speed\""),
+        ("\"speed > 0.5\"", "\"speed = 0.5\"", 26, "can't be read"),
+        ("\"speed > 0.5\"", "\"speed\"", 26, "is a float"),
+        ("when = [\"fire\", \"speed > 0.5\"]", "", 25, "at once"),
+        ("fade = 0.5", "fade = -1", 25, "0 or more"),
+        ("mode = \"add\"", "mode = \"additive\"", 30, "`add_from_rest`"),
+        ("mode = \"add\"", "mask = \"spine\"", 30, "no joint named \"spine\""),
+        ("mode = \"add\"", "weight = 2", 29, "from 0 to 1"),
+        ("time = 0.125", "time = 3", 34, "from 0 to 2 s"),
+    ] {
+        let error = error(from, to);
+        assert!(error.starts_with(&format!("line {line}: ")) && error.contains(advice), "{to}: {error}");
+    }
+    assert!(error("version = 1", "").contains("`version = 1`"));
+    assert_eq!(Graph::from_toml(&timed_clips(), "version = 1").unwrap_err(), GraphError::NoStates);
+}
+
+#[test]
+fn a_file_cut_short_is_an_error_unless_whole_tables_remain() {
+    let character = timed_clips();
+    let states_end = FILE.find("]\n\n[[transition]]").unwrap();
+    for length in 0..FILE.len() {
+        assert!(Graph::from_toml(&character, &FILE[..length]).is_err() || length > states_end);
+    }
+}
+
+#[test]
+fn the_file_in_the_manual_fits_the_humanoid() {
+    let Some(humanoid) = model(HUMANOID) else { return };
+    let manual = include_str!("../../../docs/graphs.md");
+    let text = manual.split("```toml").nth(1).unwrap().split("```").next().unwrap();
+    let graph = Graph::from_toml(&humanoid, text).unwrap();
+    let weight = |joint| graph.masks()[0][humanoid.find_joint(joint).unwrap()];
+    assert_eq!(["DEF-hips", "DEF-spine.001", "DEF-hand.L"].map(weight), [0.0, 0.5, 1.0]);
+}
