@@ -33,6 +33,18 @@ impl Crowd {
         Ok(JointId { owner: kind.owner, index: self.character(kind)?.find_joint(name)? as u32 })
     }
 
+    /// Every clip of a kind, in the order of [`Character::clips`].
+    pub fn clips(&self, kind: KindId) -> Result<impl Iterator<Item = ClipId> + use<>, CrowdError> {
+        let count = self.character(kind)?.clips.len() as u32;
+        Ok((0..count).map(move |index| ClipId { owner: kind.owner, index }))
+    }
+
+    /// Every joint of a kind, in the order of its skeleton.
+    pub fn joints(&self, kind: KindId) -> Result<impl Iterator<Item = JointId> + use<>, CrowdError> {
+        let count = self.character(kind)?.skeleton.joints.len() as u32;
+        Ok((0..count).map(move |index| JointId { owner: kind.owner, index }))
+    }
+
     /// Makes a mask ready for the layers of a kind's actors.
     pub fn add_mask(&mut self, kind: KindId, mask: &Mask) -> Result<MaskId, CrowdError> {
         let weights = mask.resolve(self.character(kind)?)?;
