@@ -1,0 +1,91 @@
+//! The flags and the kinds of value that several commands share.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use clap::{Args, ValueEnum};
+use throng::{Character, ClipFormat, CrowdOptions, ImportCause, ImportOptions, Processor};
+
+use crate::console;
+
+/// Where poses are computed, and from what.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Mode {
+    /// On all the CPU's cores
+    Cpu,
+    /// In a compute pass, from clips stored as floats
+    #[default]
+    Gpu,
+    /// In a compute pass, from quantised clips
+    GpuPacked,
+}
+
+impl Mode {
+    pub fn options(self) -> CrowdOptions {
+        let mut options = CrowdOptions::default();
+        options.processor = if self == Self::Cpu { Processor::Cpu } else { Processor::Gpu };
+        options.clip_format = if self == Self::GpuPacked { ClipFormat::Packed } else { ClipFormat::Float };
+        options
+    }
+}
+
+/// How much detail distant actors keep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lod {
+    Off,
+}
+
+#[derive(Args)]
+pub struct Import {
+    /// Let a model name buffers and textures outside its own folder. Only for models that you trust
+    #[arg(long)]
+    allow_outside_files: bool,
+}
+
+impl Import {
+    /// Loads a model, and tells the user what had to be repaired or ignored.
+    pub fn load(&self, path: &Path) -> Result<Character> {
+        let character = self.load_quietly(path)?;
+        character.warnings.iter().for_each(|warning| console::warn(format_args!("{path:?}: {warning}")));
+        Ok(character)
+    }
+
+    pub fn load_quietly(&self, path: &Path) -> Result<Character> {
+        match ImportOptions::new().allow_outside_files(self.allow_outside_files).load(path) {
+            Ok(character) => Ok(character),
+            Err(error) => match &error.cause {
+                ImportCause::Linked { cause, .. } if matches!(**cause, ImportCause::Outside) => {
+                    bail!("{error} The flag is --allow-outside-files.")
+                }
+                _ => bail!("{error}"),
+            },
+        }
+    }
+}
+
+pub fn lod(text: &str) -> Result<Lod, String> {
+    match text {
+        "off" => Ok(Lod::Off),
+        _ => Err("this version has no levels of detail, so it must be \"off\"".into()),
+    }
+}
+
+pub fn actors(text: &str) -> Result<usize, String> {
+    let limit = throng::limits::ACTORS;
+    let count = text.parse().ok().filter(|count| (1..=limit).contains(count));
+    count.ok_or_else(|| format!("it must be a whole number from 1 to {limit}"))
+}
+
+pub fn finite(text: &str) -> Result<f64, String> {
+    text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or_else(|| "it must be a number, such as 1.5".into())
+}
+
+pub fn positive(text: &str) -> Result<f32, String> {
+    let number = text.parse().ok().filter(|number: &f32| number.is_normal() && *number > 0.0);
+    number.ok_or_else(|| "it must be a number above 0".into())
+}
+
+pub fn share(text: &str) -> Result<f32, String> {
+    let number = text.parse().ok().filter(|number| (0.0..=1.0).contains(number));
+    number.ok_or_else(|| "it must be a number from 0 to 1".into())
+}

@@ -1,0 +1,5 @@
+//! One module for each subcommand: its `Arguments`, and the `run` that takes them.
+
+pub mod bench;
+pub mod inspect;
+pub mod pose;

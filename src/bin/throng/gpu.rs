@@ -1,0 +1,124 @@
+//! Finds an adapter and opens a device on it.
+
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Context, Result, anyhow, bail};
+
+const REMEDY: &str = if cfg!(target_os = "windows") {
+    "Update the graphics driver: throng needs DirectX 12 or Vulkan."
+} else if cfg!(target_os = "macos") {
+    "throng needs Metal, which some virtual machines lack."
+} else {
+    "Install a Vulkan driver. On Debian or Ubuntu, `sudo apt install mesa-vulkan-drivers` works even with no GPU."
+};
+
+pub struct Gpu {
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    /// The first thing that went wrong on the device. All later faults follow from it.
+    fault: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    /// For work that needs no window.
+    pub fn headless() -> Result<Self> {
+        Self::open(|backends| Ok((instance(wgpu::InstanceDescriptor::new_without_display_handle(), backends), None)))
+            .map(|(gpu, ..)| gpu)
+    }
+
+    /// `connect` makes an [`instance`] for some backends, and any surface that the adapter must be able to draw to.
+    pub fn open(
+        connect: impl Fn(wgpu::Backends) -> Result<(wgpu::Instance, Option<wgpu::Surface<'static>>)>,
+    ) -> Result<(Self, wgpu::Instance, Option<wgpu::Surface<'static>>)> {
+        // Merely starting GL is slow, and makes some drivers print warnings, so it is tried last.
+        let asked = wgpu::Backends::from_env();
+        let choices = asked.map_or(vec![wgpu::Backends::PRIMARY, wgpu::Backends::SECONDARY], |asked| vec![asked]);
+        for (instance, surface) in choices.into_iter().filter_map(|backends| connect(backends).ok()) {
+            let options = wgpu::RequestAdapterOptions {
+                power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+                compatible_surface: surface.as_ref(),
+                ..Default::default()
+            };
+            if let Ok(adapter) = pollster::block_on(instance.request_adapter(&options)) {
+                return Ok((Self::on(adapter)?, instance, surface));
+            }
+        }
+        match std::env::var("WGPU_BACKEND") {
+            Ok(name) => bail!(
+                "there is no graphics adapter for WGPU_BACKEND={name:?}\n  \
+                 Unset it, or name one that this machine has: vulkan, metal, dx12 or gl. {REMEDY}"
+            ),
+            Err(_) => bail!("there is no graphics adapter\n  {REMEDY}"),
+        }
+    }
+
+    fn on(adapter: wgpu::Adapter) -> Result<Self> {
+        let most = adapter.limits();
+        let required_limits = wgpu::Limits {
+            max_buffer_size: most.max_buffer_size,
+            max_storage_buffer_binding_size: most.max_storage_buffer_binding_size,
+            // A large or dense screen can be wider than the default allows.
+            max_texture_dimension_2d: most.max_texture_dimension_2d,
+            ..wgpu::Limits::default().or_worse_values_from(&most)
+        };
+        let descriptor = wgpu::DeviceDescriptor { label: Some("throng"), required_limits, ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .map_err(|error| anyhow!("the adapter {:?} can't be used: {error}\n  {REMEDY}", adapter.get_info().name))?;
+        let fault = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (Arc::clone(&fault), Arc::clone(&fault));
+        device.on_uncaptured_error(Arc::new(move |error| {
+            on_error.get_or_init(|| match error {
+                wgpu::Error::OutOfMemory { .. } => "it is out of memory".to_owned(),
+                other => other.to_string().trim_end().to_owned(),
+            });
+        }));
+        device.set_device_lost_callback(move |_, cause| {
+            on_loss.get_or_init(|| format!("the device was lost: {cause}"));
+        });
+        Ok(Self { adapter, device, queue, fault })
+    }
+
+    /// The adapter and its backend.
+    pub fn name(&self) -> String {
+        let info = self.adapter.get_info();
+        format!("{}, {}", info.name, info.backend)
+    }
+
+    /// Whether the CPU stands in for a GPU.
+    pub fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+
+    /// Submits commands, and waits until the device is idle.
+    pub fn finish(&self, commands: wgpu::CommandBuffer) -> Result<()> {
+        self.check()?;
+        self.queue.submit([commands]);
+        let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
+        self.check()?;
+        waited.map(drop).context("the GPU stopped answering")
+    }
+
+    /// Fails if anything has gone wrong on the device.
+    pub fn check(&self) -> Result<()> {
+        let Some(fault) = self.fault.get() else { return Ok(()) };
+        bail!(
+            "the adapter {:?} failed: {fault}\n  Try fewer actors, a smaller picture, or another WGPU_BACKEND.",
+            self.name()
+        )
+    }
+}
+
+/// An instance with no debugging or validation layers, unless the environment asks for them.
+pub fn instance(descriptor: wgpu::InstanceDescriptor, backends: wgpu::Backends) -> wgpu::Instance {
+    // DirectX 12 needs wgpu's pass over indirect arguments to give shaders their built-in indices.
+    let flags = match cfg!(target_os = "windows") {
+        true => wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL,
+        false => wgpu::InstanceFlags::empty(),
+    };
+    wgpu::Instance::new(wgpu::InstanceDescriptor { backends, flags, ..descriptor }.with_env())
+}

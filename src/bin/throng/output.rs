@@ -1,0 +1,52 @@
+//! Writes files whole or not at all.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, bail, ensure};
+use image::{ImageEncoder, RgbImage, codecs::png::PngEncoder};
+
+/// Refuses a path that [`write`] would fail on, before any time is spent on what goes there.
+pub fn check(path: &Path) -> Result<()> {
+    ensure!(!path.is_dir(), "{path:?} is a folder\n  Give the name of a file.");
+    draft(path).map(drop)
+}
+
+/// As [`check`], for a picture.
+pub fn check_png(path: &Path) -> Result<()> {
+    check(path)?;
+    match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        "png" => Ok(()),
+        "gif" | "mp4" => bail!(
+            "{path:?}: this version writes only PNG\n  \
+             Give a name that ends in .png. With --seconds, `throng render` writes frames that ffmpeg can join."
+        ),
+        _ => bail!("{path:?} isn't named as a PNG\n  Give a name that ends in .png."),
+    }
+}
+
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut draft = draft(path)?;
+    draft.write_all(bytes).map_err(|error| refusal(path, &error))?;
+    draft.persist(path).map(drop).map_err(|error| refusal(path, &error.error))
+}
+
+pub fn write_png(path: &Path, picture: &RgbImage) -> Result<()> {
+    let mut bytes = Vec::new();
+    let (width, height) = picture.dimensions();
+    PngEncoder::new(&mut bytes).write_image(picture, width, height, image::ExtendedColorType::Rgb8)?;
+    write(path, &bytes)
+}
+
+/// A file beside the final one, so that renaming it is atomic. It is removed if it is dropped.
+fn draft(path: &Path) -> Result<tempfile::NamedTempFile> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).map_or(PathBuf::from("."), Into::into);
+    ensure!(folder.is_dir(), "{path:?} can't be written: there is no folder {folder:?}\n  Make that folder first.");
+    // Made as any other file is: a temporary one would be its owner's alone.
+    let draft = tempfile::Builder::new().prefix(".throng-").make_in(folder, |path| std::fs::File::create_new(path));
+    draft.map_err(|error| refusal(path, &error))
+}
+
+fn refusal(path: &Path, error: &std::io::Error) -> anyhow::Error {
+    anyhow!("{path:?} can't be written: {}\n  Choose a folder that has room, and that you may write to.", error.kind())
+}
