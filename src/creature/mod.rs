@@ -4,6 +4,7 @@
 
 mod beast;
 mod bind;
+mod built_in;
 mod dice;
 mod figure;
 mod motion;
@@ -15,6 +16,7 @@ mod tests;
 mod zone;
 
 pub use bind::{BindError, bind};
+pub use built_in::people;
 pub use zone::colours;
 
 use crate::asset::Character;
@@ -34,14 +36,19 @@ pub enum Plan {
 }
 
 /// Makes a character. The same plan and seed give the same one.
+///
+/// Each has the clips `idle`, `walk` and `run`, with `footstep` events. A person also has `strafe_left`,
+/// `strafe_right`, `walk_back`, `wave`, `cheer`, `hit` and `death`.
+///
+/// ```
+/// use throng::creature::{Plan, generate};
+///
+/// let bug = generate(Plan::Hexapod, 7);
+/// assert!(bug.find_clip("walk").is_ok());
+/// ```
 pub fn generate(plan: Plan, seed: u64) -> Character {
     match plan {
         Plan::Person => person::generate(seed),
         Plan::Quadruped | Plan::Hexapod | Plan::Random => beast::generate(plan, seed),
     }
-}
-
-/// The built-in people, of several builds and heights.
-pub fn people() -> Vec<Character> {
-    (0..8).map(|seed| generate(Plan::Person, seed)).collect()
 }

@@ -23,7 +23,7 @@ pub fn draw(figure: &mut Figure, anatomy: &Anatomy, frame: &Frame, dice: &mut Di
     let snout = snout(anatomy, frame.skull);
     let mut head = Head { figure, joint: frame.head, centre: frame.skull, size: anatomy.head, snout };
     let radius = dice.between(0.25, 0.3) * if anatomy.mouth == Mouth::Mandibles { 1.3 } else { 1.0 };
-    let frown = dice.pick(&[-0.2, 0.0, 0.0, 0.3]);
+    let frown = dice.pick(&[-0.3, -0.25, -0.15, 0.2]);
     if anatomy.eyes > 1 {
         [1.0, -1.0].into_iter().for_each(|side| head.eye(vec3(0.56 * side, 0.27, 0.78), radius, frown * side));
     }
@@ -129,7 +129,7 @@ impl Head<'_> {
         let lips = rays.map(|(share, around, up): (f32, f32, f32)| {
             self.figure.field.exit(tip.lerp(back, share), vec3(around.sin(), up, around.cos()))
         });
-        self.attach(true, Surface::tube(&lips.map(|point| (point, 0.028 * self.size)), 4), ink(0x46282c));
+        self.attach(true, Surface::tube(&lips.map(|point| (point, 0.034 * self.size)), 4), ink(0x46282c));
         lips
     }
 

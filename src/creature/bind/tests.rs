@@ -3,6 +3,7 @@ use glam::{Quat, Vec3, vec3};
 use super::{BindError, bind};
 use crate::asset::{Character, Joint, Material, Mesh, Skeleton, Transform, limits};
 use crate::creature::sculpt::Surface;
+use crate::{corpus, load};
 
 const KNEES: [usize; 2] = [2, 5];
 
@@ -138,4 +139,36 @@ fn a_skeleton_may_have_as_many_joints_as_a_character_and_no_more() {
     let of = |count| Skeleton { joints: vec![Joint::new("bone", None, Transform::IDENTITY); count] };
     assert_eq!(bind(&mut legs(1), &of(limits::JOINTS)).unwrap().len(), limits::JOINTS);
     assert!(matches!(bind(&mut legs(1), &of(limits::JOINTS + 1)), Err(BindError::TooLarge(_))));
+}
+
+#[test]
+fn real_models_bound_afresh_move_much_as_their_artists_made_them() {
+    let models =
+        [("quaternius_ual/AnimationLibrary_Godot_Standard.gltf", "Walk_Loop"), ("kaykit/Knight.glb", "Walking_A")];
+    for (file, clip) in models {
+        let Some(path) = corpus::path(&format!("models/humanoids/{file}")) else { return };
+        let mut artists = load(path).unwrap();
+        let height = artists.rest_bounds().extent().y;
+        let deforms =
+            |mesh: &Mesh| mesh.influences.iter().any(|vertex| vertex.bindings[0] != mesh.influences[0].bindings[0]);
+        artists.meshes.retain(deforms);
+        let vertices = |character: &Character, pose: &[Transform]| {
+            let palette = character.palette(&character.skeleton.to_model_space(pose));
+            character.meshes.iter().map(|mesh| mesh.skinned(&palette, &[]).collect()).collect::<Vec<Vec<Vec3>>>()
+        };
+        let mut ours = artists.clone();
+        let at_rest = vertices(&artists, &artists.skeleton.rest_pose());
+        ours.meshes.iter_mut().zip(at_rest).for_each(|(mesh, positions)| mesh.positions = positions);
+        // The rigs also hold the animators' controls, which move no skin.
+        let influences = artists.meshes.iter().flat_map(|mesh| &mesh.influences).flat_map(|vertex| vertex.iter());
+        ours.skeleton.joints.iter_mut().for_each(|joint| joint.is_bone = false);
+        influences.for_each(|(binding, _)| ours.skeleton.joints[artists.bindings[binding].joint].is_bone = true);
+        ours.bindings = bind(&mut ours.meshes, &ours.skeleton).unwrap();
+
+        let (pose, _) = artists.source_pose(&artists.clips[artists.find_clip(clip).unwrap()], 0.1);
+        let (expected, found) = (vertices(&artists, &pose).concat(), vertices(&ours, &pose).concat());
+        let mean = expected.iter().zip(&found).map(|(a, b)| a.distance(*b)).sum::<f32>() / found.len() as f32;
+        let share = mean / height;
+        assert!(share < 0.01, "{file}: {share}");
+    }
 }

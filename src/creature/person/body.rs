@@ -53,9 +53,9 @@ fn legs(field: &mut Field, build: &Physique, outfit: &Outfit) {
         field.pair(Stroke::cone(knee, leg[2].1 + 0.004, end, width - 0.004).blend(0.004));
     }
     let width = build.size(0.052, [-0.006, 0.003, 0.0]);
-    let (heel, toe) = (vec3(ball.x, 0.028, -0.028), vec3(ball.x, 0.022, 0.135));
+    let (heel, toe) = (vec3(ball.x, 0.028, -0.028), vec3(ball.x, 0.027, 0.135));
     field.pair(Stroke::cone(heel, width - 0.008, toe, width).stretch(Vec3::Y, 0.85).blend(0.02));
-    field.pair(Stroke::cone(ankle - Vec3::Y * 0.015, 0.036, ball + Vec3::Y * 0.005, 0.03).blend(0.025));
+    field.pair(Stroke::cone(ankle - Vec3::Y * 0.015, 0.037, ball + Vec3::Y * 0.012, 0.032).blend(0.025));
 }
 
 fn arms(field: &mut Field, build: &Physique) {

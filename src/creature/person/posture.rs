@@ -46,7 +46,7 @@ impl Arm {
     pub fn apply(self, pose: &mut Pose, side: usize) {
         let (shoulder, sign) = (SHOULDERS[side], SIDES[side].1);
         let hang = Quat::from_rotation_z(-sign * FRAC_PI_4);
-        let shrug = turn(0.0, -sign * 0.12 * self.swing, sign * (0.2 * (self.spread - 0.8).max(0.0) - 0.1));
+        let shrug = turn(0.0, -sign * 0.12 * self.swing, sign * (0.3 * (self.spread - 0.6).max(0.0) - 0.1));
         let aim = turn(-self.swing, 0.0, sign * self.spread) * Quat::from_rotation_y(sign * self.twist);
         let bend = |angle: f32| {
             hang.inverse() * Quat::from_rotation_x(-angle) * Quat::from_rotation_y(-sign * 0.5 * self.palm) * hang

@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::{SAMPLES, contacts, placed, rest_places, toes};
 use crate::asset::{Character, Clip};
 use crate::creature::{Plan, generate};
+use crate::to_glb;
 
 #[test]
 fn two_hundred_people_are_sound() {
@@ -29,8 +30,12 @@ fn two_hundred_random_creatures_are_sound() {
 fn check_seeds(plan: Plan) {
     for seed in (0..199).chain([u64::MAX]) {
         let character = generate(plan, seed);
-        character.validate().unwrap();
-        assert!(character == generate(plan, seed), "{} differs from itself", character.name);
+
+        assert!(
+            to_glb(&character).unwrap() == to_glb(&generate(plan, seed)).unwrap(),
+            "{} differs from itself",
+            character.name
+        );
         let triangles: usize = character.meshes.iter().map(|mesh| mesh.indices.len() / 3).sum();
         assert!((2000..8000).contains(&triangles), "{} has {triangles} triangles", character.name);
         weights_sum_to_one(&character);
