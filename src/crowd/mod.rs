@@ -25,7 +25,7 @@ mod roster;
 mod steering;
 mod supply;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod threads;
 mod twin;
 pub(crate) mod view;

@@ -1,0 +1,123 @@
+//! The shaders' text against naga, and against the Rust that shares bytes and numbers with it.
+
+use std::mem::offset_of;
+
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+
+use crate::crowd::geometry::{Delta, Vertex};
+use crate::crowd::gpu::shaders::{ACTORS, BACKDROP, POSE, READ_VERTICES, SCATTER, SELECT, Shader};
+use crate::crowd::passes::{Command, Frame};
+use crate::crowd::view::ViewUniform;
+use crate::crowd::{limits, lists};
+use crate::pose::affine::Affine;
+use crate::pose::channel::{self, ClipHead, Header};
+use crate::pose::goals::{self, Goal, GoalsHead};
+use crate::pose::ground::GroundPlace;
+use crate::pose::record::{self, Actor, Course, Fade, Instance, Tier};
+use crate::pose::rig::{self, RigHead, Step};
+use crate::pose::supplied::Supplied;
+use crate::pose::track::{self, Track};
+use crate::render::backdrop::TerrainUniform;
+use crate::render::lighting::LightUniform;
+use crate::render::materials::MaterialUniform;
+
+const ALL: [Shader; 6] = [SCATTER, SELECT, POSE, READ_VERTICES, ACTORS, BACKDROP];
+
+fn parse(shader: &Shader) -> (naga::Module, ModuleInfo) {
+    let (name, source) = (shader.name, shader.source);
+    let module =
+        naga::front::wgsl::parse_str(source).unwrap_or_else(|e| panic!("{name}: {}", e.emit_to_string(source)));
+    let info = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module);
+    (module, info.unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(source))))
+}
+
+#[test]
+fn every_shader_file_is_in_a_module_that_naga_validates() {
+    ALL.iter().for_each(|shader| drop(parse(shader)));
+    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap() {
+        let path = file.unwrap().path();
+        let text = std::fs::read_to_string(&path).unwrap();
+        assert!(ALL.iter().any(|shader| shader.source.contains(&text)), "{} is in no module", path.display());
+    }
+}
+
+#[test]
+fn every_shader_translates_for_metal_and_direct3d() {
+    use naga::back::{hlsl, msl, pipeline_constants};
+    for shader in &ALL {
+        let (module, info) = parse(shader);
+        let (module, info) = pipeline_constants::process_overrides(&module, &info, None, &Default::default()).unwrap();
+        let options = msl::Options { lang_version: (2, 0), ..Default::default() };
+        let (_, metal) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
+        assert!(metal.entry_point_names.iter().all(Result::is_ok), "{}", shader.name);
+        let (mut text, options, pipeline) = (String::new(), hlsl::Options::default(), hlsl::PipelineOptions::default());
+        let direct3d = hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None).unwrap();
+        assert!(direct3d.entry_point_names.iter().all(Result::is_ok), "{}", shader.name);
+    }
+}
+
+/// Checks a struct's size, and the name and offset of each of the shader's fields.
+macro_rules! same_layout {
+    ($module:expr, $name:literal, $rust:ty: $($field:ident)*) => {
+        let (_, found) = $module.types.iter().find(|(_, found)| found.name.as_deref() == Some($name)).unwrap();
+        let naga::TypeInner::Struct { members, span } = &found.inner else { panic!("{} is no struct", $name) };
+        let fields: Vec<_> = members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize)).collect();
+        assert_eq!(fields, [$((stringify!($field), offset_of!($rust, $field))),*], "{}", $name);
+        assert_eq!(*span as usize, size_of::<$rust>(), "{}", $name);
+    };
+}
+
+#[test]
+fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {
+    let [select, pose, read, actors, backdrop] = [SELECT, POSE, READ_VERTICES, ACTORS, BACKDROP].map(|s| parse(&s).0);
+    same_layout!(select, "Command", Command: arguments list);
+    same_layout!(select, "Course", Course: cell since offset scale rotation velocity spin);
+    same_layout!(pose, "Affine", Affine: x y z);
+    same_layout!(pose, "Track", Track: clip phase rate flags weight goal fade mask);
+    same_layout!(pose, "Actor", Actor: since info more_tracks goals supplied dress ride tracks);
+    same_layout!(pose, "Instance", Instance: to_cell cell palette);
+    same_layout!(pose, "Frame", Frame: now actors views lists commands ground);
+    same_layout!(pose, "GroundPlace", GroundPlace: cell offset density);
+    same_layout!(pose, "ClipHead", ClipHead: frames phases rows stride);
+    same_layout!(pose, "Header", Header: place form base);
+    same_layout!(pose, "RigHead", RigHead: first parents inverse_binds sockets);
+    same_layout!(pose, "Step", Step: translation links scale entries);
+    same_layout!(pose, "Fade", Fade: since weight goal);
+    same_layout!(pose, "Supplied", Supplied: fade seconds pose morphs joints);
+    same_layout!(pose, "GoalsHead", GoalsHead: count overridden overrides);
+    same_layout!(pose, "Goal", Goal: joints shares fade cell form offset seconds axis links ahead yaw_limit up pitch_limit);
+    same_layout!(read, "StoredVertex", Vertex: position part entries weights normal colour uv deltas);
+    same_layout!(actors, "Delta", Delta: position entry normal axis);
+    same_layout!(actors, "View", ViewUniform: to_clip from_clip cell index offset);
+    same_layout!(actors, "Material", MaterialUniform: base_colour alpha_cutoff kind index flags);
+    same_layout!(actors, "Light", LightUniform: sun haze sun_colour shadow_texel sky tile horizon ground shadow);
+    same_layout!(backdrop, "Terrain", TerrainUniform: cell spacing offset squares);
+}
+
+/// Pairs each constant's name with its value in a Rust module.
+macro_rules! constants {
+    ($($module:ident: $($name:ident)*;)*) => { vec![$($((stringify!($name), u64::try_from($module::$name).unwrap())),*),*] };
+}
+
+#[test]
+fn shared_constants_have_the_same_values_in_rust_and_wgsl() {
+    let mut expected = constants! {
+        track: TRACKS REST_CLIP LOOP REPLACE ADD_FROM_FIRST ADD_FROM_REST;
+        record: OWN_TRACKS ALIVE ON_GROUND;
+        channel: BASE_BITS ROTATION TRANSLATION SCALE PACKED_KEYS CONSTANT;
+        rig: NO_JOINT STACK NOWHERE PREVIOUS;
+        goals: LINKS PROBE PELVIS PLANT LOOK REACH HAS_POLE LEVEL_TIP LOOSE_TIP TIP_MISSES_DROP;
+        lists: POSE_LISTS RIDERS WORKGROUP;
+        limits: VIEWS COLOUR_ZONES;
+    };
+    let tiers = [Tier::Simple, Tier::Layered, Tier::Rigged, Tier::Host].map(|tier| tier as u64);
+    expected.extend(["SIMPLE", "LAYERED", "RIGGED", "HOST"].into_iter().zip(tiers));
+    let modules = [POSE, ACTORS].map(|shader| parse(&shader).0);
+    for (name, value) in expected {
+        let found = modules.iter().find_map(|module| {
+            let (_, constant) = module.constants.iter().find(|(_, constant)| constant.name.as_deref() == Some(name))?;
+            Some(&module.global_expressions[constant.init])
+        });
+        assert_eq!(found, Some(&naga::Expression::Literal(naga::Literal::U32(value as u32))), "{name}");
+    }
+}
