@@ -4,3 +4,4 @@
 
 #[path = "../../src/corpus.rs"]
 mod corpus;
+mod creature;

@@ -27,6 +27,8 @@ enum Command {
     Pose(commands::pose::Arguments),
     /// Times the benchmark's scene
     Bench(commands::bench::Arguments),
+    /// Generates a rigged, animated character
+    Creature(commands::creature::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -34,6 +36,7 @@ fn main() -> ExitCode {
         Command::Inspect(arguments) => commands::inspect::run(&arguments),
         Command::Pose(arguments) => commands::pose::run(&arguments),
         Command::Bench(arguments) => commands::bench::run(&arguments),
+        Command::Creature(arguments) => commands::creature::run(&arguments),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,
