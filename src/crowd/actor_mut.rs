@@ -16,7 +16,7 @@ impl ActorMut<'_> {
         Ok(self)
     }
 
-    /// Fades to one clip.
+    /// Fades to one clip. A graph then runs only its layers, until [`Self::enter`].
     pub fn play(&mut self, play: impl Into<Play>, fade: f32) -> Result<&mut Self, CrowdError> {
         self.blend(&[play.into()], fade)
     }
@@ -33,7 +33,7 @@ impl ActorMut<'_> {
         Ok(self)
     }
 
-    /// Gives the last clip or blend a new rate, from where it has got to.
+    /// Gives the last clip or blend a new rate, from where it has got to. Under a graph, it scales every state's.
     pub fn set_rate(&mut self, rate: f32) -> Result<&mut Self, CrowdError> {
         self.crowd.director.set_rate(self.slot, rate)?;
         Ok(self)

@@ -9,7 +9,7 @@ use crate::pose::track::Time;
 const COURSE_SECONDS: f64 = 32.0;
 
 impl Crowd {
-    /// Adds an actor in its rest pose. What it is told to play before its first update starts with no fade.
+    /// Adds an actor in its graph's starting state, or else at rest. Nothing fades before its first update.
     pub fn spawn(&mut self, kind: KindId, placement: Placement) -> Result<ActorId, CrowdError> {
         let palette_len = self.kind(kind)?.rig.palette_len();
         let slot = self.roster.add(kind.index as u8, palette_len, placement.checked()?)?;
@@ -73,6 +73,10 @@ impl Crowd {
     /// Gives an actor a placement at some time, or with `None`, at that of the next update.
     pub(super) fn set_placement(&mut self, slot: u32, placement: Placement, time: Option<Time>) {
         let member = &mut self.roster.members[slot as usize];
+        if member.driven {
+            self.director.rebase_drive(slot);
+        }
+        let time = if member.driven { Some(self.now) } else { time };
         let regrounded = member.placement.on_ground != placement.on_ground;
         (member.placement, member.placed_at) = (placement, time);
         if regrounded {

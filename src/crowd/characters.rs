@@ -4,15 +4,26 @@ use super::handles::{JointId, KindId};
 use super::kind::Kind;
 use super::{ClipFormat, Crowd, CrowdError, limits};
 use crate::asset::Character;
-use crate::graph::{ClipId, Mask, MaskId};
+use crate::graph::{ClipId, Graph, Mask, MaskId};
 
 impl Crowd {
     /// Bakes a character's clips and uploads its meshes, once for any number of actors.
     pub fn add_character(&mut self, character: &Character) -> Result<KindId, CrowdError> {
+        self.add_kind(character, None)
+    }
+
+    /// Adds a character whose actors run a graph. The graph must have been made from this character.
+    pub fn add_character_with_graph(&mut self, character: &Character, graph: &Graph) -> Result<KindId, CrowdError> {
+        graph.check(character)?;
+        self.add_kind(character, Some(graph))
+    }
+
+    fn add_kind(&mut self, character: &Character, graph: Option<&Graph>) -> Result<KindId, CrowdError> {
         CrowdError::check_count("kinds of character", self.kinds.len() + 1, limits::KINDS)?;
-        let kind = Kind::new(&mut self.gpu, &mut self.library, character, self.clip_format)?;
+        let masks = graph.map_or(&[][..], Graph::masks);
+        let kind = Kind::new(&mut self.gpu, &mut self.library, character, masks, self.clip_format)?;
         let id = KindId { owner: kind.owner, index: self.kinds.len() as u32 };
-        self.director.add_kind(kind.owner, character);
+        self.director.add_kind(kind.owner, character, graph);
         self.kinds.push(kind);
         self.kinds_changed = true;
         Ok(id)

@@ -1,7 +1,7 @@
 //! Why a crowd can't do what it was asked.
 
 use crate::asset::{InvalidCharacter, NameError};
-use crate::graph::{MaskError, PlayError};
+use crate::graph::{GraphError, MaskError, PlayError};
 
 /// A call to a crowd was refused. The crowd carries on as it was.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -68,6 +68,9 @@ pub enum CrowdError {
     /// A mask doesn't fit the character.
     #[error(transparent)]
     Mask(#[from] MaskError),
+    /// A graph doesn't fit the character.
+    #[error(transparent)]
+    Graph(#[from] GraphError),
     /// An actor can't play that.
     #[error(transparent)]
     Play(#[from] PlayError),

@@ -44,6 +44,13 @@ impl Ramp {
         }
     }
 
+    /// Stops the fade where it is at a time. It goes on from there when it next settles.
+    pub fn pause(&mut self, now: Time) {
+        let (weight, left) = (faded(&self.fade, self.seconds, now), self.end().since(now).seconds().max(0.0));
+        self.request.get_or_insert((self.fade.goal, left as f32));
+        (self.fade, self.seconds) = (Fade { weight, goal: weight, ..self.fade }, 0.0);
+    }
+
     /// When it will have faded to nothing, if that is where it is going.
     pub fn gone_at(&self) -> Option<Time> {
         (self.fade.goal == 0.0).then(|| if self.fade.weight == 0.0 { Time(i64::MIN) } else { self.end() })

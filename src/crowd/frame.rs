@@ -54,6 +54,8 @@ impl Crowd {
         self.now = now;
         let mut result = Ok(());
         self.director.update(now);
+        self.gather_events();
+        self.take_root_steps();
         for &slot in self.director.changed() {
             let (since, tracks) = self.director.tracks(slot);
             result = result.and(self.roster.set_tracks(slot, since, tracks));

@@ -58,13 +58,17 @@ impl Kind {
         gpu: &mut Gpu,
         library: &mut Library,
         source: &Character,
+        masks: &[Vec<f32>],
         format: ClipFormat,
     ) -> Result<Self, CrowdError> {
         source.validate().map_err(|cause| unusable(source, cause))?;
         let (rig, shape) = (Rig::new(source), Shape::new(source));
         let geometry = Geometry::new(gpu, source, &rig)?;
-        let blocks = [vec![rig.quads.clone()], bake_all(source, &rig, &shape, format)?].concat();
+        let masks: Vec<_> = masks.iter().map(|weights| rig.mask(weights).into()).collect();
+        let blocks = [vec![rig.quads.clone()], bake_all(source, &rig, &shape, format)?, masks.clone()].concat();
         let mut clips = Shelf::store(library, blocks)?;
+        clips.blocks.truncate(clips.blocks.len() - masks.len());
+        let masks = Shelf { addresses: clips.addresses.split_off(clips.blocks.len()), blocks: masks };
         clips.blocks.remove(0);
         Ok(Self {
             owner: next_serial(),
@@ -76,7 +80,7 @@ impl Kind {
             rig,
             rig_address: clips.addresses.remove(0),
             clips,
-            masks: Shelf::default(),
+            masks,
         })
     }
 

@@ -1,9 +1,11 @@
 //! A crowd: its kinds of character, its actors, and the passes that pose them.
 
+mod acting;
 mod actor_mut;
 mod actors;
 mod characters;
 mod dress;
+mod driving;
 mod error;
 mod extras;
 mod frame;
@@ -22,6 +24,7 @@ mod pool;
 mod readback;
 mod riding;
 mod roster;
+mod snapshot;
 mod steering;
 mod supply;
 #[cfg(test)]
@@ -30,6 +33,7 @@ mod threads;
 mod twin;
 pub(crate) mod view;
 
+pub use acting::Event;
 pub use actor_mut::ActorMut;
 pub use error::CrowdError;
 pub use ground::Ground;
@@ -37,6 +41,7 @@ pub use handles::{ActorId, JointId, KindId};
 pub use pick::Hit;
 pub use placement::Placement;
 pub use readback::{Readback, Work};
+pub use snapshot::Snapshot;
 pub use steering::TwoBoneIk;
 pub use view::View;
 
@@ -90,6 +95,8 @@ pub struct Crowd {
     library: Library,
     roster: Roster,
     director: Director,
+    /// Those of the last update.
+    events: Vec<Event>,
     /// The actors that were placed or steered since the last update.
     touched: Vec<u32>,
     timers: Timers,
@@ -125,6 +132,7 @@ impl Crowd {
             library: Library::new(&mut gpu),
             roster: Roster::new(&gpu, options.processor),
             director: Director::default(),
+            events: Vec::new(),
             touched: Vec::new(),
             timers: Timers::default(),
             host_poses: HostPoses::default(),

@@ -24,6 +24,8 @@ pub(crate) struct Member {
     pub processor: Option<Processor>,
     /// It is in the list of touched actors.
     pub touched: bool,
+    /// Root motion moves it, and its placement is that of the last step.
+    pub driven: bool,
     pub placement: Placement,
     /// When it had that placement. `None` is the next update's time.
     pub placed_at: Option<Time>,
@@ -91,6 +93,7 @@ impl Roster {
             depth: 0,
             processor: None,
             touched: false,
+            driven: false,
             placement,
             placed_at: None,
             extras: None,

@@ -26,8 +26,8 @@ pub use error::{GraphError, PlayError};
 pub use machine::{Graph, Parameter, Speeds, StateId, Trigger};
 pub use mask::{Mask, MaskError};
 pub use play::{ClipId, Layer, MaskId, Play, RootMotion};
-pub(crate) use playback::{Director, Timers};
-pub use playback::{Snapshot, Status, TrackStatus, Value};
+pub(crate) use playback::{Director, Playback, Timers};
+pub use playback::{Status, TrackStatus, Value};
 
 /// Seconds that a fade takes where a graph doesn't say.
 const DEFAULT_FADE: f32 = 0.2;

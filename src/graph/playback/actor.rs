@@ -36,7 +36,7 @@ pub(super) struct Actor {
     pub root_motion: Option<RootMotion>,
     /// Up to when its events have been reported, if it subscribes.
     pub heard: Option<Time>,
-    drive: Option<Box<Drive>>,
+    pub drive: Option<Box<Drive>>,
 }
 
 impl Actor {

@@ -4,25 +4,50 @@ use std::ops::Range;
 
 use super::actor::{Actor, Context};
 use super::mixer::{BASE, Tag};
-use super::status::Snapshot;
+use super::status::Playback;
 use crate::graph::{Layer, Play, RootMotion};
 use crate::pose::track::{Time, Track};
 
 /// A checked request. Ranges and large values are in the queue's [`Arguments`].
 pub(super) enum Change {
-    Blend { plays: Range<u32> },
-    Weights { weights: Range<u32> },
+    Blend {
+        plays: Range<u32>,
+    },
+    Weights {
+        weights: Range<u32>,
+    },
     Rate(f32),
     Phase(u32),
-    Layer { lane: u8, layer: u32 },
-    LayerWeight { lane: u8, weight: f32 },
-    ClearLayer { lane: u8 },
+    Layer {
+        lane: u8,
+        layer: u32,
+    },
+    LayerWeight {
+        lane: u8,
+        weight: f32,
+    },
+    ClearLayer {
+        lane: u8,
+    },
     RootMotion(Option<RootMotion>),
-    Set { parameter: u8, value: f32 },
-    Trigger { parameter: u8 },
-    Enter { state: u16 },
+    Set {
+        parameter: u8,
+        value: f32,
+    },
+    Trigger {
+        parameter: u8,
+    },
+    Enter {
+        state: u16,
+    },
     Listen(bool),
-    Restore { snapshot: u32 },
+    /// Nothing but a step of root motion, which follows any change.
+    Step,
+    /// Root motion starts again from here.
+    Teleport,
+    Restore {
+        snapshot: u32,
+    },
 }
 
 /// What is too large for a [`Change`].
@@ -31,7 +56,7 @@ pub(super) struct Arguments {
     pub plays: Vec<Play>,
     pub weights: Vec<f32>,
     pub layers: Vec<Layer>,
-    pub snapshots: Vec<Snapshot>,
+    pub snapshots: Vec<Playback>,
 }
 
 impl Arguments {
@@ -60,6 +85,8 @@ impl Actor {
                 self.in_graph(context, time, |graph, stage| graph.seek(stage, phase));
             }
             Change::Listen(listens) => self.heard = listens.then_some(time),
+            Change::Step => {}
+            Change::Teleport => self.drive = None,
             Change::Restore { snapshot } => arguments.snapshots[snapshot as usize].restore(self, time),
             _ => {
                 self.mixer.advance(time);

@@ -35,6 +35,8 @@ enum Visit {
     Woken,
     /// It is taking changes at the update's time.
     Open,
+    /// It is also placed anew at that time, so its root motion until then is moot.
+    Teleported,
 }
 
 pub(super) struct Request {
@@ -61,14 +63,9 @@ pub(crate) struct Director {
 }
 
 impl Director {
-    /// Kinds are numbered from 0, in the order of these calls.
-    pub fn add_kind(&mut self, owner: u32, character: &Character) {
-        self.kinds.push(Kind::new(owner, character, None));
-    }
-
-    /// The graph must have passed [`Graph::check`] with this character.
-    pub fn add_kind_with_graph(&mut self, owner: u32, character: &Character, graph: &Graph) {
-        self.kinds.push(Kind::new(owner, character, Some(graph)));
+    /// Kinds are numbered from 0, in the order of these calls. A graph must have passed [`Graph::check`].
+    pub fn add_kind(&mut self, owner: u32, character: &Character, graph: Option<&Graph>) {
+        self.kinds.push(Kind::new(owner, character, graph));
     }
 
     /// Starts an actor in its graph's starting state, or else in the rest pose.
@@ -163,8 +160,12 @@ impl Director {
                 let slot = &mut self.slots[actor as usize];
                 let (context, fade) = (slot.context(actor, &self.kinds), if slot.fresh { 0.0 } else { fade });
                 slot.actor.apply(&context, self.now, &change, fade, &self.arguments);
+                if matches!(change, Change::Teleport) {
+                    slot.visit = Visit::Teleported;
+                }
             }
         }
+        self.reports.steps.retain(|step| self.slots[step.actor as usize].visit != Visit::Teleported);
         self.requests = requests;
         self.arguments.clear();
     }
@@ -174,7 +175,7 @@ impl Director {
         self.changed.retain(|&actor| {
             let slot = &mut self.slots[actor as usize];
             let context = slot.context(actor, &self.kinds);
-            if slot.visit == Visit::Open {
+            if slot.visit >= Visit::Open {
                 slot.actor.conclude(&context, self.now, &mut self.reports);
             }
             (slot.fresh, slot.visit) = (false, Visit::Untouched);

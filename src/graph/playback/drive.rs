@@ -25,8 +25,8 @@ pub(crate) struct RootStep {
     pub velocity: Vec3,
     /// Radians a second.
     pub turn_rate: f32,
-    /// The actor wasn't driven until now, so there is no previous step.
-    pub first: bool,
+    /// Whether another step follows.
+    pub goes_on: bool,
 }
 
 /// An actor that is being driven.
@@ -38,6 +38,10 @@ pub(super) struct Drive {
 }
 
 impl Drive {
+    pub fn starting(time: Time) -> Self {
+        Self { gone: Motion::default(), until: time }
+    }
+
     pub fn next_step(&self) -> Time {
         delayed(Time(self.until.0 & !(STEP - 1)), Time(STEP))
     }
@@ -67,11 +71,10 @@ impl Driver<'_> {
             let end = if track.rate < 0.0 { 0 } else { u32::MAX };
             track.rate != 0.0 && (track.flags & LOOP != 0 || phase_at(track, elapsed) != end)
         });
-        let first = drive.is_none();
-        if first && !goes_on {
+        if drive.is_none() && !goes_on {
             return None;
         }
-        let current = drive.get_or_insert_with(|| Box::new(Drive { gone: Motion::default(), until: time }));
+        let current = drive.get_or_insert_with(|| Box::new(Drive::starting(time)));
         current.follow(self, time);
         let (gone, next) = (std::mem::take(&mut current.gone), current.next_step());
         let (ahead, seconds) = (self.motion(time, next), next.since(time).seconds());
@@ -87,7 +90,7 @@ impl Driver<'_> {
             turned: turned as f32,
             velocity,
             turn_rate,
-            first,
+            goes_on,
         })
     }
 

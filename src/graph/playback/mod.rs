@@ -13,5 +13,6 @@ mod status;
 mod timers;
 
 pub(crate) use director::Director;
-pub use status::{Snapshot, Status, TrackStatus, Value};
+pub(crate) use status::Playback;
+pub use status::{Status, TrackStatus, Value};
 pub(crate) use timers::Timers;

@@ -2,9 +2,10 @@
 
 use super::change::Change;
 use super::director::{Director, Request};
+use super::drive::Drive;
 use super::kind::Kind;
 use super::mixer::BASE;
-use super::status::Snapshot;
+use super::status::Playback;
 use crate::graph::error::Allowed;
 use crate::graph::{Layer, Parameter, Play, PlayError, RootMotion, StateId, Trigger};
 use crate::pose::track::{BASE_TRACKS, LAYERS, ONE};
@@ -94,15 +95,23 @@ impl Director {
         self.queue(actor, Change::Listen(listens), 0.0);
     }
 
-    /// Whether [`Self::set`] would succeed.
-    pub fn check_set<T>(&self, actor: u32, parameter: &Parameter<T>, value: f32) -> Result<(), PlayError> {
-        self.kind(actor).check_graph("parameter", parameter.graph)?;
-        Allowed::Finite.check("parameter's value", value)
+    /// Makes a driven actor's next step count from the last update, where the caller has just placed it.
+    pub fn rebase_drive(&mut self, actor: u32) {
+        if let Some(drive) = &mut self.slots[actor as usize].actor.drive {
+            **drive = Drive::starting(self.now);
+        }
+        self.queue(actor, Change::Step, 0.0);
+    }
+
+    /// Drops the root motion that an actor makes until the next update, which places it anew.
+    pub fn forget_drive(&mut self, actor: u32) {
+        self.queue(actor, Change::Teleport, 0.0);
     }
 
     pub fn set<T: Into<f32>>(&mut self, actor: u32, parameter: Parameter<T>, value: T) -> Result<(), PlayError> {
         let value = value.into();
-        self.check_set(actor, &parameter, value)?;
+        self.kind(actor).check_graph("parameter", parameter.graph)?;
+        Allowed::Finite.check("parameter's value", value)?;
         self.queue(actor, Change::Set { parameter: parameter.index, value }, 0.0);
         Ok(())
     }
@@ -121,11 +130,11 @@ impl Director {
     }
 
     /// As of the last update: requests since then aren't in it.
-    pub fn snapshot(&self, actor: u32) -> Snapshot {
-        Snapshot { owner: self.kind(actor).owner, time: self.now, actor: self.slots[actor as usize].actor.clone() }
+    pub fn snapshot(&self, actor: u32) -> Playback {
+        Playback { owner: self.kind(actor).owner, time: self.now, actor: self.slots[actor as usize].actor.clone() }
     }
 
-    pub fn restore(&mut self, actor: u32, snapshot: &Snapshot) -> Result<(), PlayError> {
+    pub fn restore(&mut self, actor: u32, snapshot: &Playback) -> Result<(), PlayError> {
         self.kind(actor).check_owner("snapshot", snapshot.owner)?;
         self.queue(actor, Change::Restore { snapshot: self.arguments.snapshots.len() as u32 }, 0.0);
         self.arguments.snapshots.push(snapshot.clone());

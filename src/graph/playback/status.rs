@@ -73,13 +73,13 @@ impl Status {
 ///
 /// Restoring it, at any time and to any actor of the same kind, gives the same pose and carries on from there.
 #[derive(Clone, Debug)]
-pub struct Snapshot {
+pub(crate) struct Playback {
     pub(super) owner: u32,
     pub(super) time: Time,
     pub(super) actor: Actor,
 }
 
-impl Snapshot {
+impl Playback {
     /// The actor keeps its own subscription to events, and the root motion that it has yet to report.
     pub(super) fn restore(&self, actor: &mut Actor, time: Time) {
         actor.mixer.clone_from(&self.actor.mixer);

@@ -61,14 +61,14 @@ struct Stage {
 impl Stage {
     fn new(character: &Character) -> Self {
         let mut director = Director::default();
-        director.add_kind(OWNER, character);
+        director.add_kind(OWNER, character, None);
         director.spawn(0, 0);
         Self { director }
     }
 
     fn with_graph(character: &Character, graph: &Graph) -> Self {
         let mut director = Director::default();
-        director.add_kind_with_graph(OWNER, character, graph);
+        director.add_kind(OWNER, character, Some(graph));
         director.spawn(0, 0);
         Self { director }
     }

@@ -1,0 +1,35 @@
+//! Moving actors by their clips' root motion.
+
+use glam::Quat;
+
+use super::{ActorMut, Crowd, Placement};
+use crate::graph::RootMotion;
+
+impl ActorMut<'_> {
+    /// Overrides the root motion of its base clips, now and later. `None` goes back to each clip's or state's own.
+    ///
+    /// While root motion drives an actor, it replaces the placement's velocity and spin, and leaves them at 0. A new
+    /// placement then counts from the last update, so turning the one from [`Crowd::placement`] steers the actor.
+    pub fn set_root_motion(&mut self, root_motion: Option<RootMotion>) -> &mut Self {
+        self.crowd.director.set_root_motion(self.slot, root_motion);
+        self
+    }
+}
+
+impl Crowd {
+    /// Moves each driven actor by exactly what its clips did, and aims it at where its next step will find it.
+    pub(super) fn take_root_steps(&mut self) {
+        for index in 0..self.director.root_steps().len() {
+            let step = self.director.root_steps()[index];
+            let placed = self.placement_at(step.actor, step.time);
+            let member = &mut self.roster.members[step.actor as usize];
+            let from = if member.driven { member.placement } else { placed };
+            let position = from.position + (from.rotation * step.moved * from.scale).as_dvec3();
+            let rotation = (from.rotation * Quat::from_rotation_y(step.turned)).normalize();
+            let (velocity, spin) = (rotation * step.velocity * from.scale, step.turn_rate);
+            member.placement = Placement { position, rotation, velocity, spin, ..from };
+            (member.placed_at, member.driven) = (Some(step.time), step.goes_on);
+            self.touch(step.actor);
+        }
+    }
+}
