@@ -19,6 +19,8 @@ use crate::pose::track::ONE;
 const SAMPLES: usize = 64;
 /// A gait slows to this share of its speed. Below that it fades into the standing pose.
 const SLOWEST: f32 = 0.2;
+/// The sine of the angle within which a measured direction is put right on an axis.
+const ON_AXIS: f32 = 0.05;
 
 /// A sample.
 #[derive(Clone, Copy, Debug)]
@@ -61,7 +63,10 @@ impl Point {
             (Some((at, _)), _) => at,
             (None, 0) => Vec2::ZERO,
             (None, 1) => Vec2::new(0.0, played.length().copysign(played.y + 0.5 * played.length())),
-            (None, _) => played * mirror,
+            // Gaits that lie a hair off one axis would make slivers, in which an idle blends straight into a sprint.
+            (None, _) => {
+                Vec2::select(played.abs().cmplt(Vec2::splat(ON_AXIS * played.length())), Vec2::ZERO, played * mirror)
+            }
         };
         at.to_array().into_iter().try_for_each(|value| Allowed::Finite.check("sample's place", value))?;
         let (rate, seconds) = (sample.rate, character.clips[clip].seconds());

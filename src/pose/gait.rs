@@ -95,10 +95,13 @@ impl<'a> Walker<'a> {
         let (stilled, spans) = (in_place(self.character, clip), (seconds * RATE).ceil().max(32.0) as usize);
         let time = |frame: usize| f64::from(clip.start) + f64::from(seconds) * frame as f64 / spans as f64;
         let poses = (0..=spans).map(|frame| self.character.source_pose(&stilled, time(frame)).0);
-        let stepped = self.steps(poses, seconds).map(|gait| match clip.seconds() > LONGEST {
-            true => Gait { strides: ((gait.strides as f32) * clip.seconds() / seconds).round() as usize, ..gait },
-            false => gait,
-        });
+        let seen = seconds / clip.seconds();
+        let whole = |gait: Gait| Gait {
+            strides: (gait.strides as f32 / seen).round() as usize,
+            mid_stance: gait.mid_stance * seen,
+            ..gait
+        };
+        let stepped = self.steps(poses, seconds).map(whole);
         let Some(path) = RootPath::of(self.character, clip) else { return stepped };
         // A short piece of the steady arc with the same ends, so that a curving walk counts all its length.
         let velocity = (path.at(1.0).repeated(1e-3).offset * 1e3).as_vec2() / clip.seconds();

@@ -1,11 +1,13 @@
 //! Measured speeds, automatic graphs, and feet that don't slide.
 
+use std::path::PathBuf;
+
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{HUMANOID, KNIGHT, Stage, model, pose, timed_clips};
 use crate::asset::Character;
 use crate::creature::Plan;
-use crate::graph::{Graph, Sample};
+use crate::graph::{Graph, RootMotion, Sample};
 use crate::pose::track::Track;
 use crate::{clip_speed, creature};
 
@@ -100,6 +102,32 @@ fn a_given_speed_overrides_the_measured_one() {
     let tracks = stage.director.status(0).tracks;
     assert_eq!((tracks.len(), tracks[0].clip.as_deref()), (1, Some("Walk_Loop")));
     assert!((tracks[0].rate - 0.5).abs() < 1e-5);
+}
+
+#[test]
+fn gaits_at_their_measured_places_in_a_plane_blend_with_their_neighbours() {
+    let Some(humanoid) = model(HUMANOID) else { return };
+    let clips = ["Idle_Loop", "Walk_Loop", "Jog_Fwd_Loop", "Sprint_Loop"];
+    let graph = Graph::builder(&humanoid).float("y", 3.0).blend_2d("move", ["x", "y"], clips).build().unwrap();
+    let tracks = Stage::with_graph(&humanoid, &graph).director.status(0).tracks;
+    let mut playing: Vec<_> = tracks.into_iter().filter_map(|track| track.clip).collect();
+    playing.sort();
+    assert_eq!(playing, ["Jog_Fwd_Loop", "Walk_Loop"]);
+}
+
+#[test]
+fn auto_plays_a_clip_of_every_rig_that_has_one() {
+    let Some(models) = crate::corpus::path("models") else { return };
+    let list = |folder: PathBuf| std::fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    let files = list(models.join("generator")).flat_map(list).chain(list(models.join("odd")));
+    let characters: Vec<_> = files.filter_map(|file| crate::load(file).ok()).filter(|c| !c.clips.is_empty()).collect();
+    assert!(characters.len() > 30);
+    for character in characters {
+        let mut stage = Stage::with_graph(&character, &Graph::auto(&character));
+        stage.director.set_root_motion(0, Some(RootMotion::Drive));
+        stage.update(0.0);
+        assert!(pose(&character, &stage.tracks(0.3)).iter().all(|joint| joint.is_finite()), "{}", character.name);
+    }
 }
 
 /// The most that a toe drifts over a stance, as a share of how far the actor goes meanwhile.
