@@ -19,11 +19,6 @@ fn footing(instance: Instance, to_cell: Affine, ankle: vec3f, drop: f32, weight:
     let lift = (ground.x - ground_at(instance.cell, standing).x + clearance) * weight;
 
     let to_base = invert(to_cell);
-    let up = move_vector(to_base, UP);
     let tilt = carry(to_base, mix_rotations(NO_TURN, arc(UP, normal, vec3f(1.0, 0.0, 0.0)), weight));
-    return Footing(lift, LimbTarget(ankle + up * (lift - drop), vec3f(), tilt, up * drop, 1.0));
-}
-
-fn lower_pelvis(to_base: Affine, drop: f32) {
-    chain[0].local.translation += move_vector(to_base, UP * drop);
+    return Footing(lift, LimbTarget(ankle + move_vector(to_base, UP * (lift - drop)), vec3f(), tilt, 1.0));
 }

@@ -122,13 +122,14 @@ fn solve_goal(goal: Goal, weight: f32, instance: Instance, drop: f32) -> f32 {
     let shift = vec3f(goal.cell - instance.cell);
     let aim = move_point(to_base, shift + goal.offset);
     let job = goal.form & 7u;
+    let dropped = move_vector(to_base, UP * drop);
     if job == PELVIS {
-        lower_pelvis(to_base, drop);
+        chain[0].local.translation += dropped;
     } else if job == LOOK {
         aim_chain(goal, aim, weight);
     } else {
-        let frames = limb_frames(goal);
-        var reach = LimbTarget(aim, move_point(to_base, shift + goal.ahead), NO_TURN, vec3f(), weight);
+        let frames = limb_frames(goal, dropped);
+        var reach = LimbTarget(aim, move_point(to_base, shift + goal.ahead), NO_TURN, weight);
         if job != REACH {
             let foot = footing(instance, to_cell, frames.end, select(drop, 0.0, job == PROBE), weight);
             if job == PROBE {

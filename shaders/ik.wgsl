@@ -17,19 +17,22 @@ struct LimbTarget {
     aim: vec3f,
     pole: vec3f,
     tilt: vec4f,
-    drop: vec3f,
     weight: f32,
 }
 
-fn limb_frames(goal: Goal) -> LimbFrames {
+// `drop` is how the pelvis has moved the limb. A tip that has missed that is first brought along.
+fn limb_frames(goal: Goal, drop: vec3f) -> LimbFrames {
     let upper = to_affine(chain[0].local);
     let middle_parent = compose(upper, chain[1].gap);
     let middle = compose(middle_parent, to_affine(chain[1].local));
+    var above_tip = middle;
     if (goal.form & LOOSE_TIP) != 0u {
-        let tip_parent = compose(invert(chain[0].gap), chain[2].gap);
-        return LimbFrames(upper, middle_parent, tip_parent, origin(middle), move_point(middle, goal.up));
+        above_tip = invert(chain[0].gap);
     }
-    let tip_parent = compose(middle, chain[2].gap);
+    let tip_parent = compose(above_tip, chain[2].gap);
+    if (goal.form & TIP_MISSES_DROP) != 0u {
+        chain[2].local.translation += move_vector(invert(tip_parent), drop);
+    }
     let end = move_point(tip_parent, chain[2].local.translation);
     return LimbFrames(upper, middle_parent, tip_parent, origin(middle), end);
 }
@@ -80,8 +83,7 @@ fn bend_limb(goal: Goal, frames: LimbFrames, reach: LimbTarget) {
     if (goal.form & LOOSE_TIP) != 0u {
         let root = origin(frames.upper);
         let end = root + rotate(upper, frames.middle - root + rotate(middle, frames.end - frames.middle));
-        let missed = select(vec3f(), reach.drop, (goal.form & TIP_MISSES_DROP) != 0u);
-        chain[2].local.translation += move_vector(invert(frames.tip_parent), end - frames.end + missed);
+        chain[2].local.translation += move_vector(invert(frames.tip_parent), end - frames.end);
     } else {
         turn = multiply(conjugate(multiply(upper, middle)), turn);
     }

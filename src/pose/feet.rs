@@ -3,7 +3,6 @@
 use glam::{Quat, Vec3};
 
 use super::affine::{Affine, invert, mix_rotations, move_point, move_vector, origin};
-use super::goals::Chain;
 use super::ground::ground_at;
 use super::ik::LimbTarget;
 use super::turn::{arc, carry};
@@ -26,12 +25,7 @@ pub(crate) fn footing(scene: &Scene, to_cell: &Affine, ankle: Vec3, drop: f32, w
     let lift = (ground.x - ground_at(scene.field, cell, standing).x + clearance) * weight;
 
     let to_base = invert(to_cell);
-    let up = move_vector(&to_base, Vec3::Y);
     let tilt = carry(&to_base, mix_rotations(Quat::IDENTITY, arc(Vec3::Y, normal, Vec3::X), weight));
-    let reach = LimbTarget { aim: ankle + up * (lift - drop), pole: Vec3::ZERO, tilt, drop: up * drop, weight: 1.0 };
-    Footing { lift, reach }
-}
-
-pub(crate) fn lower_pelvis(chain: &mut Chain, to_base: &Affine, drop: f32) {
-    chain[0].local.translation += move_vector(to_base, Vec3::Y * drop);
+    let aim = ankle + move_vector(&to_base, Vec3::Y * (lift - drop));
+    Footing { lift, reach: LimbTarget { aim, pole: Vec3::ZERO, tilt, weight: 1.0 } }
 }

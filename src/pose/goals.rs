@@ -5,8 +5,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Quat, Vec3};
 
-use super::affine::{Affine, compose, invert, move_point, to_affine};
-use super::feet::{Footing, footing, lower_pelvis};
+use super::affine::{Affine, compose, invert, move_point, move_vector, to_affine};
+use super::feet::footing;
 use super::ik::{LimbTarget, bend_limb, limb_frames};
 use super::look::aim_chain;
 use super::quad::{Quad, bits, read, word};
@@ -74,7 +74,7 @@ pub(crate) struct Goal {
     /// For a look: straight ahead, in the space above the first joint. For a limb: the pole, less the cell.
     pub ahead: Vec3,
     pub yaw_limit: f32,
-    /// For a look: up, in the same space. For a limb with a loose tip: where it ends, in the middle joint's space.
+    /// For a look: up, in the same space.
     pub up: Vec3,
     pub pitch_limit: f32,
 }
@@ -146,22 +146,22 @@ pub(crate) fn solve_goals<'a>(posing: &Posing, block: &'a [Quad]) -> Overrides<'
         let to_base = invert(&to_cell);
         let shift = goal.cell.wrapping_sub(instance.cell).as_vec3();
         let aim = move_point(&to_base, shift + goal.offset);
+        let dropped = move_vector(&to_base, Vec3::Y * drop);
         match goal.form & 7 {
-            PELVIS => lower_pelvis(&mut chain, &to_base, drop),
+            PELVIS => chain[0].local.translation += dropped,
             LOOK => aim_chain(&mut chain, &goal, aim, weight),
-            REACH => {
-                let pole = move_point(&to_base, shift + goal.ahead);
-                let reach = LimbTarget { aim, pole, tilt: Quat::IDENTITY, drop: Vec3::ZERO, weight };
-                let frames = limb_frames(&chain, &goal);
-                bend_limb(&mut chain, &goal, &frames, &reach);
-            }
             job => {
-                let frames = limb_frames(&chain, &goal);
-                let dropped = if job == PROBE { 0.0 } else { drop };
-                let Footing { lift, reach } = footing(posing.scene, &to_cell, frames.end, dropped, weight);
-                if job == PROBE {
-                    drop = drop.min(lift);
-                    continue;
+                let frames = limb_frames(&mut chain, &goal, dropped);
+                let pole = move_point(&to_base, shift + goal.ahead);
+                let mut reach = LimbTarget { aim, pole, tilt: Quat::IDENTITY, weight };
+                if job != REACH {
+                    let foot =
+                        footing(posing.scene, &to_cell, frames.end, if job == PROBE { 0.0 } else { drop }, weight);
+                    if job == PROBE {
+                        drop = drop.min(foot.lift);
+                        continue;
+                    }
+                    reach = foot.reach;
                 }
                 bend_limb(&mut chain, &goal, &frames, &reach);
             }

@@ -24,18 +24,19 @@ pub(crate) struct LimbTarget {
     pub pole: Vec3,
     /// What a level tip is turned by.
     pub tilt: Quat,
-    /// How the pelvis has moved the limb.
-    pub drop: Vec3,
     pub weight: f32,
 }
 
-pub(crate) fn limb_frames(chain: &Chain, goal: &Goal) -> LimbFrames {
+/// `drop` is how the pelvis has moved the limb. A tip that has missed that is first brought along.
+pub(crate) fn limb_frames(chain: &mut Chain, goal: &Goal, drop: Vec3) -> LimbFrames {
     let upper = to_affine(&chain[0].local);
     let middle_parent = compose(&upper, &chain[1].gap);
     let middle = compose(&middle_parent, &to_affine(&chain[1].local));
-    let loose = goal.form & LOOSE_TIP != 0;
-    let tip_parent = compose(&if loose { invert(&chain[0].gap) } else { middle }, &chain[2].gap);
-    let end = if loose { move_point(&middle, goal.up) } else { move_point(&tip_parent, chain[2].local.translation) };
+    let tip_parent = compose(&if goal.form & LOOSE_TIP != 0 { invert(&chain[0].gap) } else { middle }, &chain[2].gap);
+    if goal.form & TIP_MISSES_DROP != 0 {
+        chain[2].local.translation += move_vector(&invert(&tip_parent), drop);
+    }
+    let end = move_point(&tip_parent, chain[2].local.translation);
     LimbFrames { upper, middle_parent, tip_parent, middle: origin(&middle), end }
 }
 
@@ -83,8 +84,7 @@ pub(crate) fn bend_limb(chain: &mut Chain, goal: &Goal, frames: &LimbFrames, rea
     if goal.form & LOOSE_TIP != 0 {
         let root = origin(&frames.upper);
         let end = root + upper * (frames.middle - root + middle * (frames.end - frames.middle));
-        let missed = if goal.form & TIP_MISSES_DROP != 0 { reach.drop } else { Vec3::ZERO };
-        tip.translation += move_vector(&invert(&frames.tip_parent), end - frames.end + missed);
+        tip.translation += move_vector(&invert(&frames.tip_parent), end - frames.end);
     } else {
         turn = (upper * middle).conjugate() * turn;
     }

@@ -4,6 +4,8 @@ mod actors;
 pub(crate) mod backdrop;
 pub(crate) mod lighting;
 pub(crate) mod materials;
+#[cfg(test)]
+mod tests;
 mod textures;
 
 use glam::DVec3;

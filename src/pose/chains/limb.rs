@@ -45,8 +45,8 @@ pub struct Limb {
     pub(crate) joints: [usize; 3],
     /// What the limb bends about, in the upper joint's space.
     hinge: Vec3,
-    /// Where the limb ends in the middle joint's space, if the tip isn't below that.
-    loose_end: Option<Vec3>,
+    /// The tip isn't below the middle joint.
+    loose_tip: bool,
     level_tip: bool,
 }
 
@@ -94,7 +94,7 @@ impl Limb {
         let (skeleton, [upper, middle, tip]) = (&character.skeleton, self.joints);
         let is_below = |lower, upper| skeleton.lineage(lower).any(|joint| joint == upper);
         let within = self.joints.iter().all(|&joint| joint < skeleton.joints.len());
-        within && is_below(middle, upper) && is_below(tip, middle) == self.loose_end.is_none()
+        within && is_below(middle, upper) && is_below(tip, middle) != self.loose_tip
     }
 
     /// A goal with no target and no weight yet.
@@ -103,9 +103,8 @@ impl Limb {
         Goal {
             joints: [self.joints[0], self.joints[1], self.joints[2], 0].map(|joint| joint as u32),
             links: 3,
-            form: job | flag(self.level_tip, LEVEL_TIP) | flag(self.loose_end.is_some(), LOOSE_TIP),
+            form: job | flag(self.level_tip, LEVEL_TIP) | flag(self.loose_tip, LOOSE_TIP),
             axis: self.hinge,
-            up: self.loose_end.unwrap_or_default(),
             ..Goal::default()
         }
     }
@@ -150,10 +149,12 @@ impl Limb {
         if tip == middle || anatomy.is_below(middle, tip) || anatomy.is_below(tip, upper) {
             anatomy.check_below(tip, middle)?;
         }
-        let end = || anatomy.placed[middle].inverse().transform_point3(anatomy.position(tip));
-        let loose_end =
-            (!anatomy.is_below(tip, middle)).then(end).map(|end| if end.is_finite() { end } else { Vec3::ZERO });
-        Ok(Self { joints, hinge: hinge(anatomy, joints, bends), loose_end, level_tip: false })
+        Ok(Self {
+            joints,
+            hinge: hinge(anatomy, joints, bends),
+            loose_tip: !anatomy.is_below(tip, middle),
+            level_tip: false,
+        })
     }
 }
 

@@ -1,0 +1,134 @@
+//! Takes small pictures of a crowd. A test that fails leaves its picture in the temporary folder.
+
+use glam::{DVec3, Vec2, Vec3};
+
+use crate::crowd::tests::stage::Stage;
+use crate::{Lighting, RenderOptions, Renderer, View};
+
+const SIDE: u32 = 64;
+pub(super) const CLEAR: [u8; 3] = [0, 0, 255];
+
+pub(super) struct Picture {
+    image: image::RgbaImage,
+    view: View,
+}
+
+impl Picture {
+    /// The pixel in which a point of the world shows.
+    pub fn at(&self, point: impl Into<DVec3>) -> [u8; 3] {
+        let pixel = (self.view.project(point.into()).unwrap() * Vec2::new(0.5, -0.5) + 0.5) * SIDE as f32;
+        let [r, g, b, _] = self.image.get_pixel(pixel.x as u32, pixel.y as u32).0;
+        [r, g, b]
+    }
+
+    #[track_caller]
+    pub fn assert(&self, point: impl Into<DVec3>, expected: [u8; 3]) {
+        let found = self.at(point);
+        assert!(found.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= 2), "{found:?} for {expected:?}");
+    }
+}
+
+impl Drop for Picture {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let name = std::thread::current().name().unwrap_or("picture").replace("::", "-");
+            let path = std::env::temp_dir().join(name + ".png");
+            eprintln!("the picture is at {}: {:?}", path.display(), self.image.save(&path));
+        }
+    }
+}
+
+/// How to take a picture. By default there is only a white sun, straight behind a camera that looks along −Z.
+pub(super) struct Shot {
+    pub view: View,
+    pub options: RenderOptions,
+    pub lighting: Lighting,
+    /// With the backdrop and the shadows.
+    pub outdoors: bool,
+    pub seconds: f64,
+}
+
+impl Default for Shot {
+    fn default() -> Self {
+        let dark = Lighting { sky: Vec3::ZERO, horizon: Vec3::ZERO, ground: Vec3::ZERO, ..Lighting::default() };
+        Self {
+            view: View::perspective(DVec3::Z * 2.0, DVec3::ZERO, 1.0, 1.0, 0.1),
+            options: RenderOptions { shadow_size: 256, ..RenderOptions::new(wgpu::TextureFormat::Rgba8UnormSrgb) },
+            lighting: Lighting { sun: Vec3::Z, sun_colour: Vec3::ONE, ..dark },
+            outdoors: false,
+            seconds: 0.0,
+        }
+    }
+}
+
+impl Shot {
+    pub fn take(&self, stage: &mut Stage) -> Picture {
+        let (device, queue) = &*stage.gpu;
+        let mut renderer = Renderer::new(device, queue, self.options.clone());
+        renderer.set_lighting(self.lighting);
+        let [colour, depth] =
+            [self.options.colour_format, self.options.depth_format].map(|format| target(device, format));
+        let mut encoder = device.create_command_encoder(&Default::default());
+        stage.crowd.update(&mut encoder, self.seconds, &[renderer.shadow_view(DVec3::ZERO, 4.0), self.view]).unwrap();
+        if self.outdoors {
+            renderer.draw_shadows(&mut encoder, &stage.crowd, 0).unwrap();
+        }
+        let (blue, far) =
+            (wgpu::LoadOp::Clear(wgpu::Color::BLUE), wgpu::LoadOp::Clear(f32::from(!self.options.reversed_depth)));
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                view: &colour,
+                depth_slice: None,
+                resolve_target: None,
+                ops: wgpu::Operations { load: blue, store: wgpu::StoreOp::Store },
+            })],
+            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+                view: &depth,
+                depth_ops: Some(wgpu::Operations { load: far, store: wgpu::StoreOp::Store }),
+                stencil_ops: None,
+            }),
+            ..Default::default()
+        });
+        if self.outdoors {
+            renderer.draw_backdrop(&mut pass, &stage.crowd, 1).unwrap();
+        }
+        renderer.draw(&mut pass, &stage.crowd, 1).unwrap();
+        drop(pass);
+        Picture { image: download(device, queue, encoder, colour.texture()), view: self.view }
+    }
+}
+
+fn target(device: &wgpu::Device, format: wgpu::TextureFormat) -> wgpu::TextureView {
+    let copied = if format.has_color_aspect() { wgpu::TextureUsages::COPY_SRC } else { wgpu::TextureUsages::empty() };
+    let texture = device.create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | copied,
+        view_formats: &[],
+    });
+    texture.create_view(&Default::default())
+}
+
+fn download(
+    device: &wgpu::Device,
+    queue: &wgpu::Queue,
+    mut encoder: wgpu::CommandEncoder,
+    texture: &wgpu::Texture,
+) -> image::RgbaImage {
+    let (size, usage) = (u64::from(4 * SIDE * SIDE), wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
+    let buffer = &device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
+    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * SIDE), ..Default::default() };
+    encoder.copy_texture_to_buffer(
+        texture.as_image_copy(),
+        wgpu::TexelCopyBufferInfo { buffer, layout },
+        texture.size(),
+    );
+    encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., Result::unwrap);
+    queue.submit([encoder.finish()]);
+    device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    image::RgbaImage::from_raw(SIDE, SIDE, buffer.get_mapped_range(..).unwrap().to_vec()).unwrap()
+}
