@@ -95,3 +95,6 @@ impl Crowd {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

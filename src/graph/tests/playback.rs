@@ -40,6 +40,15 @@ fn a_fade_starts_at_the_next_update_and_its_end_drops_the_old_track() {
 }
 
 #[test]
+fn a_slow_fade_that_interrupts_a_quick_one_slows_the_old_clip_too() {
+    let mut stage = playing(&[clip(1)]);
+    stage.play(1.0, &[clip(2)], 0.1);
+    stage.play(1.01, &[clip(3)], 10.0);
+    stage.update(2.01);
+    assert!((stage.tracks(2.01)[0].weight - 0.9 * 0.9).abs() < 0.01);
+}
+
+#[test]
 fn a_clip_with_no_weight_leaves_the_record_and_keeps_its_clock() {
     let mut stage = playing(&[clip(2), clip(4).weight(0.0)]);
     assert_eq!(stage.playing(1.0), [(2, 1.0, 0.5)]);
