@@ -60,8 +60,8 @@ fn greet(rig: &Rig, physique: &Physique) -> Clip {
         let chest = vec3(-0.03, -0.08, -0.08 + 0.012 * flap(0.0));
         trunk(pose, vec3(0.0, -0.04, 0.035), chest, vec3(-0.05, 0.0, 0.07 + 0.025 * wave(phase)));
         Arm::relaxed(physique).apply(pose, 0);
-        let (spread, elbow, wrist) = (1.55 + 0.07 * flap(-0.08), 1.25 + 0.34 * flap(0.0), 0.2 * flap(0.15));
-        Arm { swing: 0.0, spread, twist: 1.0, elbow, wrist, palm: -0.2 }.apply(pose, 1);
+        let (spread, elbow, wrist) = (2.0 + 0.07 * flap(-0.08), 0.85 + 0.34 * flap(0.0), 0.2 * flap(0.15));
+        Arm { swing: 0.0, spread, twist: 1.15, elbow, wrist, palm: -0.2 }.apply(pose, 1);
     })
 }
 
@@ -80,8 +80,8 @@ fn cheer(rig: &Rig, _: &Physique) -> Clip {
         pose.shift = vec3(0.0, height, 0.02 - 0.06 * crouch(0.0));
         let pitches = [0.22 * crouch(0.0), 0.26 * crouch(0.03) - 0.1, 0.25 * crouch(0.08) - 0.25];
         trunk(pose, Vec3::X * pitches[0], Vec3::X * pitches[1], Vec3::X * pitches[2]);
-        let (spread, elbow) = (2.5 - 1.1 * crouch(0.0), 0.2 + 1.4 * crouch(0.0));
-        let arm = Arm { swing: -0.15, spread, twist: 0.9, elbow, wrist: 0.0, palm: 0.0 };
+        let (spread, elbow) = (2.55 - 0.85 * crouch(0.0), 0.2 + 1.4 * crouch(0.0));
+        let arm = Arm { swing: -0.15, spread, twist: 1.1, elbow, wrist: 0.0, palm: 0.0 };
         (0..2).for_each(|side| arm.apply(pose, side));
     })
 }
