@@ -3,9 +3,12 @@
 
 // Whether any kind has sockets.
 override SOCKETS = true;
+// Whether any kind uses more than the shallow part of the stack.
+override DEEP = true;
 
 const NO_JOINT = 0xfffu;
 const STACK = 11u;
+const SHALLOW = 3u;
 const NOWHERE = 15u;
 const PREVIOUS = 14u;
 
@@ -26,6 +29,36 @@ struct Step {
 var<private> rig: u32;
 var<private> rig_head: RigHead;
 var<private> supplied_block: u32;
+// Indexed only by constants, so that it can live in registers.
+var<private> shallow: array<Affine, SHALLOW>;
+var<private> deep: array<Affine, STACK - SHALLOW>;
+
+fn recall(source: u32, previous: Affine) -> Affine {
+    if source == NOWHERE {
+        return IDENTITY;
+    } else if source == 0u {
+        return shallow[0];
+    } else if source == 1u {
+        return shallow[1];
+    } else if source == 2u {
+        return shallow[2];
+    } else if DEEP && source != PREVIOUS {
+        return deep[source - SHALLOW];
+    }
+    return previous;
+}
+
+fn keep(place: u32, model: Affine) {
+    if place == 0u {
+        shallow[0] = model;
+    } else if place == 1u {
+        shallow[1] = model;
+    } else if place == 2u {
+        shallow[2] = model;
+    } else if DEEP && place != NOWHERE {
+        deep[place - SHALLOW] = model;
+    }
+}
 
 fn step_of(joint: u32) -> Step {
     let first = library_quad(rig + 1u + 2u * joint);
@@ -88,22 +121,12 @@ fn pose_actor(actor: u32) {
     }
 
     let palette = instances[actor].palette;
-    var stack: array<Affine, STACK>;
     var model = IDENTITY;
     var joint = rig_head.first;
     loop {
         let step = step_of(joint);
-        let source = bits(step.links, 12u, 4u);
-        if source == NOWHERE {
-            model = IDENTITY;
-        } else if source != PREVIOUS {
-            model = stack[source];
-        }
-        model = compose(model, to_affine(local_pose(joint, step)));
-        let keep = bits(step.links, 16u, 4u);
-        if keep != NOWHERE {
-            stack[keep] = model;
-        }
+        model = compose(recall(bits(step.links, 12u, 4u), model), to_affine(local_pose(joint, step)));
+        keep(bits(step.links, 16u, 4u), model);
         write_entries(step, model, palette);
         joint = bits(step.links, 0u, 12u);
         if joint == NO_JOINT {

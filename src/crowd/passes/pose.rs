@@ -20,6 +20,7 @@ const MOST_JOINTS_IN_LOOPS: usize = 128;
 struct Build {
     packed: bool,
     sockets: bool,
+    deep: bool,
     large: bool,
 }
 
@@ -57,6 +58,7 @@ impl PosePass {
         self.build = Build {
             packed: inputs.clip_format == ClipFormat::Packed,
             sockets: inputs.kinds.iter().any(|kind| !kind.rig.sockets.is_empty()),
+            deep: inputs.kinds.iter().any(|kind| kind.rig.is_deep()),
             large: inputs.kinds.iter().any(|kind| kind.rig.joints.len() > MOST_JOINTS_IN_LOOPS),
         };
     }
@@ -111,11 +113,12 @@ impl PosePass {
 }
 
 impl Build {
-    fn constants(self, tier: Tier) -> [(&'static str, f64); 4] {
+    fn constants(self, tier: Tier) -> [(&'static str, f64); 5] {
         [
             ("TIER", f64::from(tier as u32)),
             ("PACKED", self.packed.into()),
             ("SOCKETS", self.sockets.into()),
+            ("DEEP", self.deep.into()),
             ("UNROLLED", (self.large && tier != Tier::Simple).into()),
         ]
     }
