@@ -53,6 +53,12 @@ impl Character {
         self.bounds(&self.skeleton.rest_pose(), &self.rest_morphs())
     }
 
+    /// As [`Self::rest_bounds`], for one of its clips at a time on that clip's own axis.
+    pub fn bounds_at(&self, clip: &Clip, time: f32) -> Bounds {
+        let (pose, morphs) = self.source_pose(clip, time.into());
+        self.bounds(&pose, &morphs)
+    }
+
     /// The box around a pose's surface, or around its joints if there is no mesh.
     pub(crate) fn bounds(&self, pose: &[Transform], morphs: &[f32]) -> Bounds {
         let placed = self.skeleton.to_model_space(pose);
