@@ -24,6 +24,11 @@ pub fn note(message: impl Display) {
     writeln!(io::stderr(), "{}", lines.join("\n")).ok();
 }
 
+/// Rewrites a terminal's last line, and ends it when all is done.
+pub fn progress(done: usize, of: usize) {
+    write!(io::stderr(), "\rframe {done} of {of}{}", if done == of { "\n" } else { "" }).ok();
+}
+
 pub fn warn(message: impl Display) {
     note(format_args!("warning: {message}"));
 }

@@ -113,6 +113,20 @@ impl Gpu {
     }
 }
 
+/// Where no desktop session has set `XDG_RUNTIME_DIR`, Mesa prints errors about it that mean nothing. A program can't
+/// safely change its own environment, so this starts it again with a value that leads nowhere.
+pub fn quieten_drivers() {
+    #[cfg(target_os = "linux")]
+    if std::env::var_os("XDG_RUNTIME_DIR").is_none()
+        && let Ok(program) = std::env::current_exe()
+    {
+        use std::os::unix::process::CommandExt;
+        let mut again = std::process::Command::new(program);
+        // It returns only if it fails, and then the noise is all that comes of it.
+        drop(again.args(std::env::args_os().skip(1)).env("XDG_RUNTIME_DIR", "/dev/null").exec());
+    }
+}
+
 /// An instance with no debugging or validation layers, unless the environment asks for them.
 pub fn instance(descriptor: wgpu::InstanceDescriptor, backends: wgpu::Backends) -> wgpu::Instance {
     // DirectX 12 needs wgpu's pass over indirect arguments to give shaders their built-in indices.

@@ -6,21 +6,28 @@ mod commands;
 mod console;
 mod gpu;
 mod output;
+mod scene;
+mod window;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-/// Animates and draws crowds of skinned characters.
+/// Animates and draws crowds of skinned characters. With no command, it opens a crowd in a window.
 #[derive(Parser)]
-#[command(name = "throng", version)]
+#[command(name = "throng", version, args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    scene: scene::Arguments,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Renders a crowd to a PNG, or to numbered frames
+    Render(commands::render::Arguments),
     /// Lists a model's joints, meshes and clips, and all that was repaired or ignored
     Inspect(commands::inspect::Arguments),
     /// Prints one pose, read back from the chosen mode
@@ -32,11 +39,15 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let result = match Cli::parse().command {
-        Command::Inspect(arguments) => commands::inspect::run(&arguments),
-        Command::Pose(arguments) => commands::pose::run(&arguments),
-        Command::Bench(arguments) => commands::bench::run(&arguments),
-        Command::Creature(arguments) => commands::creature::run(&arguments),
+    let cli = Cli::parse();
+    gpu::quieten_drivers();
+    let result = match cli.command {
+        None => check_for_slip(&cli.scene).and_then(|()| window::run(&cli.scene)),
+        Some(Command::Render(arguments)) => commands::render::run(&arguments),
+        Some(Command::Inspect(arguments)) => commands::inspect::run(&arguments),
+        Some(Command::Pose(arguments)) => commands::pose::run(&arguments),
+        Some(Command::Bench(arguments)) => commands::bench::run(&arguments),
+        Some(Command::Creature(arguments)) => commands::creature::run(&arguments),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,
@@ -44,5 +55,16 @@ fn main() -> ExitCode {
             console::error(&error);
             ExitCode::FAILURE
         }
+    }
+}
+
+/// A bare word that names no file was more likely meant as a command than as a model.
+fn check_for_slip(scene: &scene::Arguments) -> anyhow::Result<()> {
+    let is_word = |path: &&PathBuf| path.to_str().is_some_and(|word| word.chars().all(char::is_alphabetic));
+    match scene.models.first().filter(is_word).filter(|path| !path.exists()) {
+        Some(word) => {
+            anyhow::bail!("{word:?} is neither a file nor a command\n  A command comes first: see `throng --help`.")
+        }
+        None => Ok(()),
     }
 }

@@ -4,3 +4,4 @@ pub mod bench;
 pub mod creature;
 pub mod inspect;
 pub mod pose;
+pub mod render;

@@ -1,0 +1,182 @@
+//! Loads the scene's models, and finds out what each can do.
+
+use std::f32::consts::FRAC_PI_2;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use throng::glam::{Quat, Vec2};
+use throng::graph::{ClipId, Graph, Parameter, Speeds};
+use throng::{Character, Crowd, KindId, creature};
+
+use super::arguments::{Arguments, Share, Up};
+use super::body::{self, Body};
+use super::wardrobe::Wardrobe;
+use crate::console;
+
+/// Words in the names of clips that suit someone who stands about, and how often each is dealt beside the idle's 1.
+const GESTURES: [(&str, f32); 4] = [("talk", 0.6), ("wave", 0.2), ("cheer", 0.12), ("dance", 0.08)];
+/// And words that rule a clip out.
+const SEATED: [&str; 2] = ["sit", "lie"];
+/// No graph is anywhere near this many bytes.
+const LONGEST_GRAPH: u64 = 16 << 20;
+
+/// A character that is ready to join a crowd.
+pub struct Model {
+    /// How messages name it.
+    label: String,
+    character: Character,
+    graph: Graph,
+    built_in: bool,
+}
+
+/// A kind of actor, and what the scene can have it do.
+pub struct Role {
+    pub kind: KindId,
+    pub graph: Graph,
+    /// The graph's forward speed, in the character's units a second.
+    pub speed: Option<Parameter<f32>>,
+    pub speeds: Speeds,
+    pub talents: Talents,
+    /// What its actors do in place, each with a weight. `None` leaves them to the graph.
+    pub pastimes: Vec<(Option<ClipId>, f32)>,
+    pub wardrobe: Wardrobe,
+    pub triangles: usize,
+}
+
+/// All that a layout needs to know of a role.
+#[derive(Clone, Copy, Debug)]
+pub struct Talents {
+    pub body: Body,
+    /// False for a character that has gaits and nothing else.
+    pub stands: bool,
+    /// Its walk and its run, in metres a second. `None` if it stays in place.
+    pub gaits: Option<[f32; 2]>,
+    /// Past this speed its feet would slide.
+    pub top_speed: f32,
+}
+
+/// The models that the flags name, or else the built-in people. This needs no GPU.
+pub fn load(arguments: &Arguments) -> Result<Vec<Model>> {
+    let graph = arguments.graph.as_deref().map(|path| read_graph(path).map(|text| (path, text))).transpose()?;
+    let upright = Quat::from_rotation_x(if arguments.up == Up::Z { -FRAC_PI_2 } else { 0.0 });
+    let rotation = Quat::from_rotation_y((arguments.yaw % 360.0).to_radians() as f32) * upright;
+    let model = |label: String, mut character: Character, built_in| -> Result<Model> {
+        ensure!(!character.meshes.is_empty(), "{label}: it has no mesh to show\n  Export it again with its mesh.");
+        if character.clips.is_empty() {
+            console::warn(format_args!(
+                "{label}: it has no clips, so it is shown in its rest pose. To see it move, export it with its animations"
+            ));
+        }
+        body::turn(&mut character, rotation);
+        let graph = match &graph {
+            Some((path, text)) => {
+                Graph::from_toml(&character, text).with_context(|| format!("{path:?}, for {label}"))?
+            }
+            None => Graph::auto(&character),
+        };
+        if arguments.play.is_empty() {
+            graph.warnings().iter().for_each(|warning| console::warn(format_args!("{label}: {warning}")));
+        }
+        Ok(Model { label, character, graph, built_in })
+    };
+    let models: Vec<Model> = if arguments.models.is_empty() {
+        let people = creature::people().into_iter();
+        people.map(|person| model("the built-in people".into(), person, true)).collect::<Result<_>>()?
+    } else {
+        let paths = arguments.models.iter();
+        paths.map(|path| model(format!("{path:?}"), arguments.import.load(path)?, false)).collect::<Result<_>>()?
+    };
+    check_shares(&models, &arguments.play)?;
+    Ok(models)
+}
+
+fn read_graph(path: &Path) -> Result<String> {
+    ensure!(path.is_file(), "{path:?}: there is no such file\n  Check the path that --graph gives.");
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(path).and_then(|file| file.take(LONGEST_GRAPH + 1).read_to_end(&mut bytes));
+    let length = read.with_context(|| format!("{path:?} can't be read"))?;
+    let text = String::from_utf8(bytes).ok().filter(|_| length as u64 <= LONGEST_GRAPH);
+    text.ok_or_else(|| anyhow!("{path:?} isn't a graph\n  --graph takes a TOML file, saved as UTF-8."))
+}
+
+/// Every clip of `--play` must be in some model, and every model must have one of them.
+fn check_shares(models: &[Model], shares: &[Share]) -> Result<()> {
+    let find = |model: &Model, share: &Share| {
+        model.character.find_clip(&share.clip).with_context(|| format!("--play, for {}", model.label))
+    };
+    for share in shares {
+        models.iter().map(|model| find(model, share)).reduce(Result::or).transpose()?;
+    }
+    for model in models {
+        shares.iter().map(|share| find(model, share)).reduce(Result::or).transpose()?;
+    }
+    Ok(())
+}
+
+impl Role {
+    pub fn new(crowd: &mut Crowd, model: &Model, arguments: &Arguments) -> Result<Self> {
+        Self::cast(crowd, model, arguments).with_context(|| model.label.clone())
+    }
+
+    fn cast(crowd: &mut Crowd, model: &Model, arguments: &Arguments) -> Result<Self> {
+        let Model { character, graph, .. } = model;
+        let kind = crowd.add_character_with_graph(character, graph)?;
+        let speed = graph.float("speed").ok();
+        let speeds = match graph.speeds() {
+            // A graph of the user's may start in an idle state, and leave it when the speed is set.
+            none if none.top == 0.0 && speed.is_some() && arguments.graph.is_some() => Graph::auto(character).speeds(),
+            speeds => speeds,
+        };
+        let moves = speed.is_some() && speeds.top > 0.0;
+
+        let (still, moving): (Vec<_>, Vec<_>) = graph.samples().partition(|&(_, at)| at == Vec2::ZERO);
+        let stance = still.iter().chain(&moving).next().map(|&(clip, _)| clip);
+        let gaits: Vec<_> = moving.iter().map(|&(clip, _)| &character.clips[clip]).collect();
+        let wardrobe = Wardrobe::new(character, model.built_in);
+        let body = Body::measure(
+            &wardrobe.empty_handed(character),
+            stance.map(|clip| &character.clips[clip]),
+            &gaits,
+            arguments.scale,
+        )?;
+        let roams = moves && arguments.play.is_empty();
+        let talents = Talents {
+            body,
+            stands: !roams || moving.iter().all(|&(clip, _)| Some(clip) != stance),
+            gaits: roams.then_some([speeds.walk * body.scale, speeds.run * body.scale]),
+            top_speed: speeds.top * body.scale,
+        };
+
+        let clips: Vec<ClipId> = crowd.clips(kind)?.collect();
+        let pastimes = pastimes(character, moves, arguments).into_iter();
+        Ok(Self {
+            kind,
+            graph: graph.clone(),
+            speed,
+            speeds,
+            talents,
+            pastimes: pastimes.map(|(clip, weight)| (clip.map(|clip| clips[clip]), weight)).collect(),
+            wardrobe,
+            triangles: character.meshes.iter().map(|mesh| mesh.indices.len() / 3).sum(),
+        })
+    }
+}
+
+fn pastimes(character: &Character, moves: bool, arguments: &Arguments) -> Vec<(Option<usize>, f32)> {
+    let clips = character.clips.iter().enumerate().filter(|(_, clip)| clip.seconds() > 0.0);
+    if !arguments.play.is_empty() {
+        let dealt = |share: &Share| Some((Some(character.find_clip(&share.clip).ok()?), share.weight));
+        arguments.play.iter().filter_map(dealt).collect()
+    } else if arguments.graph.is_some() {
+        Vec::new()
+    } else if moves {
+        let gesture = |&(word, weight): &(&str, f32)| {
+            let suits = |name: String| name.contains(word) && !SEATED.iter().any(|seated| name.contains(seated));
+            clips.clone().find(|(_, clip)| suits(clip.name.to_lowercase())).map(|(index, _)| (Some(index), weight))
+        };
+        GESTURES.iter().filter_map(gesture).chain([(None, 1.0)]).collect()
+    } else {
+        clips.map(|(index, _)| (Some(index), 1.0)).collect()
+    }
+}

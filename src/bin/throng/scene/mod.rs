@@ -1,0 +1,251 @@
+//! The crowd that the window and `render` show. It works with any models, in any units.
+
+mod arguments;
+mod body;
+mod camera;
+mod cast;
+mod grid;
+mod plaza;
+mod route;
+mod wardrobe;
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, ensure};
+use fastrand::Rng;
+use throng::glam::Vec3;
+use throng::graph::{Play, RootMotion};
+use throng::{ActorId, Crowd, CrowdError, Lighting, RenderOptions};
+
+pub use self::arguments::Arguments;
+use self::arguments::Layout;
+pub use self::camera::{Camera, Extent, Shot};
+pub use self::cast::{Model, Role, load};
+use self::route::Spot;
+use crate::canvas::Canvas;
+use crate::gpu::Gpu;
+
+/// What the actors may cost together, where the user doesn't say how many there are.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    pub actors: usize,
+    pub triangles: usize,
+}
+
+impl Budget {
+    pub const GPU: Self = Self { actors: 4000, triangles: 40_000_000 };
+}
+
+pub struct Scene {
+    pub crowd: Crowd,
+    pub roles: Vec<Role>,
+    pub members: Vec<Member>,
+    /// Whether the actors follow the crowd's ground.
+    on_ground: bool,
+    /// Every spot that has been filled so far, so that an actor who is removed comes back the same.
+    spots: Vec<Spot>,
+    layout: Box<dyn Iterator<Item = Spot>>,
+    /// Members, by when they next need a placement, in microseconds.
+    due: BTreeSet<(u64, usize)>,
+    seed: u64,
+}
+
+/// An actor of the scene. Its index is that of its spot.
+#[derive(Clone, Copy)]
+pub struct Member {
+    pub actor: ActorId,
+    pub role: usize,
+    /// Metres in one of its character's units.
+    pub scale: f32,
+    /// How far from the origin it and all before it go.
+    reach: f32,
+    /// Its key in the scene's `due`.
+    due: Option<u64>,
+    /// Whether someone else places and directs it.
+    lent: bool,
+}
+
+impl Scene {
+    pub fn new(gpu: &Gpu, models: &[Model], arguments: &Arguments, budget: Budget) -> Result<Self> {
+        let mut crowd = Crowd::new(&gpu.device, &gpu.queue, arguments.mode.options())?;
+        let roles = models.iter().map(|model| Role::new(&mut crowd, model, arguments)).collect::<Result<Vec<_>>>()?;
+        let (cast, dice) = (roles.iter().map(|role| role.talents).collect(), Rng::with_seed(arguments.seed));
+        let layout: Box<dyn Iterator<Item = Spot>> = match arguments.scene {
+            Layout::Plaza => Box::new(plaza::spots(cast, dice)),
+            Layout::Grid => Box::new(grid::spots(cast, dice)),
+        };
+        let triangles = roles.iter().map(|role| role.triangles).sum::<usize>().div_ceil(roles.len()).max(1);
+        let affordable = (budget.triangles / triangles).min(budget.actors).max(roles.len());
+        let (members, spots, due) = Default::default();
+        let mut scene = Self { crowd, roles, members, on_ground: false, spots, layout, due, seed: arguments.seed };
+        scene.resize(arguments.actors.unwrap_or(affordable))?;
+        Ok(scene)
+    }
+
+    /// Adds or removes actors at the crowd's edge. If there is no room for them all, the crowd stays as it was.
+    pub fn resize(&mut self, actors: usize) -> Result<()> {
+        let (before, limit) = (self.members.len(), throng::limits::ACTORS);
+        ensure!(actors <= limit, "a crowd holds at most {limit} actors");
+        let grown = (before..actors).try_for_each(|_| self.add());
+        let kept = if grown.is_ok() { actors } else { before };
+        for (index, member) in (kept..).zip(self.members.split_off(kept)) {
+            self.due.remove(&(member.due.unwrap_or_default(), index));
+            self.crowd.despawn(member.actor)?;
+        }
+        grown.with_context(|| format!("there is no room for {actors} actors"))
+    }
+
+    fn add(&mut self) -> Result<()> {
+        let index = self.members.len();
+        if index == self.spots.len() {
+            self.spots.push(self.layout.next().context("the layout is full")?);
+        }
+        let (spot, mut dice) = (self.spots[index], self.dice(index).fork());
+        let role = &self.roles[spot.role];
+        let scale = role.talents.body.scale * plaza::LARGEST.powf(2.0 * dice.f32() - 1.0);
+        let reach = self.members.last().map_or(0.0, |last| last.reach).max(spot.route.reach());
+        let actor = self.crowd.spawn(role.kind, Default::default())?;
+        self.members.push(Member { actor, role: spot.role, scale, reach, due: None, lent: false });
+        role.wardrobe.dress(&mut self.crowd.actor(actor)?, &mut dice)?;
+        Ok(self.direct(index)?)
+    }
+
+    /// Gives a member its part, and has the next update put it on its route.
+    fn direct(&mut self, index: usize) -> Result<(), CrowdError> {
+        let (spot, member, mut dice) = (self.spots[index], self.members[index], self.dice(index));
+        let (role, mut actor) = (&self.roles[spot.role], self.crowd.actor(member.actor)?);
+        if let Some(speed) = role.speed.filter(|_| role.talents.gaits.is_some()) {
+            actor.set(speed, spot.speed / member.scale)?;
+        }
+        if spot.speed == 0.0 {
+            let mut left = dice.f32() * role.pastimes.iter().map(|(_, weight)| weight).sum::<f32>();
+            let dealt = role.pastimes.iter().find(|(_, weight)| {
+                left -= weight;
+                left < 0.0
+            });
+            if let Some(&(Some(clip), _)) = dealt.or(role.pastimes.last()) {
+                actor.play(Play::new(clip).rate(0.9 + 0.2 * dice.f32()).root_motion(RootMotion::Remove), 0.2)?;
+            }
+        }
+        actor.set_phase(dice.f32())?;
+        self.schedule(index, Some(0));
+        Ok(())
+    }
+
+    fn dice(&self, index: usize) -> Rng {
+        Rng::with_seed(Rng::with_seed(self.seed).u64(..) ^ Rng::with_seed(index as u64).u64(..))
+    }
+
+    fn schedule(&mut self, index: usize, due: Option<u64>) {
+        if let Some(old) = std::mem::replace(&mut self.members[index].due, due) {
+            self.due.remove(&(old, index));
+        }
+        self.due.extend(due.map(|due| (due, index)));
+    }
+
+    /// Halts a member where it is, and stops placing it, so that the caller can.
+    pub fn lend(&mut self, index: usize) -> Result<(), CrowdError> {
+        self.members[index].lent = true;
+        self.schedule(index, None);
+        let actor = self.members[index].actor;
+        let mut placement = self.crowd.placement(actor)?.velocity(Vec3::ZERO).spin(0.0);
+        placement.on_ground = self.on_ground;
+        self.crowd.actor(actor)?.place(placement).map(drop)
+    }
+
+    /// Sends a member that was lent back to its spot and its part.
+    pub fn take_back(&mut self, index: usize) -> Result<(), CrowdError> {
+        if std::mem::take(&mut self.members[index].lent) { self.direct(index) } else { Ok(()) }
+    }
+
+    /// Has everybody follow the crowd's ground, or not.
+    pub fn set_on_ground(&mut self, on_ground: bool) -> Result<(), CrowdError> {
+        self.on_ground = on_ground;
+        for index in 0..self.members.len() {
+            if self.members[index].lent {
+                self.lend(index)?;
+            } else {
+                self.schedule(index, Some(0));
+            }
+        }
+        Ok(())
+    }
+
+    /// Places the few who have come to the end of a leg. Call it before each update, with times from 0 up.
+    pub fn advance(&mut self, seconds: f64) -> Result<(), CrowdError> {
+        let now = (seconds * 1e6) as u64;
+        while let Some(&(_, index)) = self.due.first().filter(|&&(due, _)| due <= now) {
+            let Member { actor, role, scale, .. } = self.members[index];
+            let (mut placement, until) = self.spots[index].route.at(seconds);
+            placement.position += (placement.rotation * self.roles[role].talents.body.offset * scale).as_dvec3();
+            placement.on_ground = self.on_ground;
+            self.crowd.actor(actor)?.place(placement.scale(scale))?;
+            self.schedule(index, until.map(|until| ((until * 1e6) as u64).max(now + 1)));
+        }
+        Ok(())
+    }
+
+    /// Brings the scene to a time, and records its drawing.
+    pub fn draw(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        (canvas, target): (&mut Canvas, &wgpu::TextureView),
+        Moment { seconds, camera, shadows }: Moment,
+    ) -> Result<()> {
+        self.advance(seconds)?;
+        canvas.renderer.set_lighting(self.lighting(&camera));
+        let (centre, radius) = camera.foreground(self.extent());
+        let size = [target.texture().width(), target.texture().height()];
+        let views = [camera.view(size), canvas.renderer.shadow_view(centre, radius)];
+        self.crowd.update(encoder, seconds, &views[..if shadows { 2 } else { 1 }])?;
+        canvas.draw(gpu, encoder, &self.crowd, target, shadows).map(drop)
+    }
+
+    /// How many actors there are, in words.
+    pub fn headcount(&self) -> String {
+        format!("{} actor{}", self.members.len(), if self.members.len() == 1 { "" } else { "s" })
+    }
+
+    /// That of a role's character.
+    pub fn name(&self, role: usize) -> &str {
+        self.crowd.character(self.roles[role].kind).map_or("", |character| &character.name)
+    }
+
+    pub fn extent(&self) -> Extent {
+        let bodies = self.roles.iter().map(|role| role.talents.body);
+        Extent {
+            radius: self.members.last().map_or(0.0, |last| last.reach),
+            size: bodies.clone().map(|body| body.size()).fold(0.0, f32::max),
+            height: bodies.map(|body| body.standing.y).fold(0.0, f32::max),
+        }
+    }
+
+    fn lighting(&self, camera: &Camera) -> Lighting {
+        let Extent { radius, size, .. } = self.extent();
+        let mut lighting = Lighting::default();
+        lighting.sun = Vec3::new(0.55, 0.68, 0.5);
+        lighting.sun_colour = Vec3::new(1.08, 0.96, 0.78);
+        lighting.sky = Vec3::new(0.2, 0.42, 0.86);
+        lighting.horizon = Vec3::new(0.76, 0.83, 0.92);
+        lighting.ground = Vec3::new(0.47, 0.4, 0.31);
+        lighting.haze_distance = (3.0 * radius).clamp(50.0 * size, 200.0 * size).max(6.0 * camera.distance);
+        lighting.tile = size;
+        lighting
+    }
+}
+
+/// What differs from one picture of a scene to the next.
+#[derive(Clone, Copy)]
+pub struct Moment {
+    pub seconds: f64,
+    pub camera: Camera,
+    pub shadows: bool,
+}
+
+/// Smooth edges and fine shadows.
+pub fn fine_options(format: wgpu::TextureFormat) -> RenderOptions {
+    let mut options = RenderOptions::new(format);
+    (options.samples, options.shadow_size) = (4, 4096);
+    options
+}

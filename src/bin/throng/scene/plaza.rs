@@ -1,0 +1,183 @@
+//! A square full of people: rings of lanes, with bands between them where groups stand.
+//!
+//! All in a lane go round it at one rate, and lanes never cross, so nobody walks through anybody.
+
+use std::f32::consts::{PI, TAU};
+
+use fastrand::Rng;
+use throng::glam::{Vec2, Vec3};
+
+use super::cast::Talents;
+use super::route::{Route, Spot};
+
+/// A lane's speed suits a gait if their ratio is in this range.
+const SUITS: std::ops::RangeInclusive<f32> = 0.7..=1.2;
+/// The share of its top speed that a role is asked for. The rest is for small actors at a lane's outer edge.
+const HEADROOM: f32 = 0.9;
+/// The share of the lanes that are for running.
+const RUNNING: f32 = 0.16;
+/// The share of the lanes that come towards the camera, which shows faces.
+const ONCOMING: f32 = 0.72;
+/// How much larger than its role an actor may be.
+pub const LARGEST: f32 = 1.06;
+
+struct Plaza {
+    cast: Vec<Talents>,
+    /// How many spots each role has been given.
+    given: Vec<usize>,
+    dice: Rng,
+    /// How far out it is built.
+    radius: f32,
+    /// The room that any actor needs as it stands, and as it moves.
+    standing: Vec3,
+    moving: Vec3,
+}
+
+/// Spots without end, from the middle outwards. A larger crowd only adds to a smaller one.
+pub fn spots(cast: Vec<Talents>, dice: Rng) -> impl Iterator<Item = Spot> {
+    let largest = |side: fn(&Talents) -> Vec3| LARGEST * cast.iter().map(side).fold(Vec3::ZERO, Vec3::max);
+    let (standing, moving) = (largest(|talents| talents.body.standing), largest(|talents| talents.body.moving));
+    // However thin they are, they keep some distance.
+    let [standing, moving] = [standing, moving].map(|room| room.max(Vec3::splat(0.3 * standing.max_element())));
+    let mut plaza = Plaza { given: vec![0; cast.len()], cast, dice, radius: 0.0, standing, moving };
+    plaza.middle().into_iter().chain(std::iter::repeat_with(move || plaza.lanes_and_band()).flatten())
+}
+
+impl Plaza {
+    /// One of each role that can stand, so that the smallest crowd shows every model.
+    fn middle(&mut self) -> Vec<Spot> {
+        let roles: Vec<usize> = (0..self.cast.len()).filter(|&role| self.cast[role].stands).collect();
+        let (girth, count) = (self.standing.x.hypot(self.standing.z), roles.len() as f32);
+        let radius = if roles.len() > 1 { 0.6 * girth / (PI / count).sin() } else { 0.0 };
+        self.radius = (radius + girth / 2.0).max(self.moving.z);
+        let spot = |(index, role)| {
+            self.given[role] += 1;
+            let at = radius * direction(TAU * (0.25 + index as f32 / count));
+            Spot { role, route: Route::Stay { at, yaw: self.dice.f32() - 0.5 }, speed: 0.0 }
+        };
+        roles.into_iter().enumerate().map(spot).collect()
+    }
+
+    fn lanes_and_band(&mut self) -> Vec<Spot> {
+        let mut spots: Vec<Spot> = (0..self.dice.u8(3..=5)).flat_map(|_| self.lane()).collect();
+        spots.extend(self.band());
+        spots
+    }
+
+    fn lane(&mut self) -> Vec<Spot> {
+        let size = self.standing.max_element();
+        let pace = usize::from(self.dice.f32() < RUNNING && self.radius > 3.0 * size);
+        let gait = |talents: &Talents| talents.gaits.map(|gaits| gaits[pace].min(HEADROOM * talents.top_speed));
+        let Some(leader) = self.least_used(|talents| gait(talents).is_some()) else { return Vec::new() };
+        let speed = gait(&self.cast[leader]).unwrap_or_default() * self.between(0.82, 1.0);
+        let suits = |talents: &Talents| {
+            gait(talents).is_some_and(|gait| SUITS.contains(&(speed / gait))) && speed <= HEADROOM * talents.top_speed
+        };
+        // A long body's ends stick out of a tight ring.
+        let (wander, overhang) = ((0.03 * self.radius).min(0.1 * size), self.moving.z.powi(2) / (8.0 * self.radius));
+        let radius = self.claim(self.moving.x + 2.0 * wander + overhang);
+        let rate = speed / radius * if self.dice.f32() < ONCOMING { -1.0 } else { 1.0 };
+        let gap = size * if pace == 0 { 2.2 } else { 5.0 };
+        let angles = self.angles(radius - self.moving.x / 2.0, 1.1 * self.moving.z, gap);
+        let spot = |angle| {
+            let (role, radius) = (self.give(suits)?, radius + self.between(-wander, wander));
+            Some(Spot { role, route: Route::Ring { radius, angle, rate }, speed: radius * rate.abs() })
+        };
+        angles.into_iter().filter_map(spot).collect()
+    }
+
+    /// Groups of up to four who face each other, and some who stand alone.
+    fn band(&mut self) -> Vec<Spot> {
+        if !self.cast.iter().any(|talents| talents.stands) {
+            return Vec::new();
+        }
+        let Vec3 { x: width, z: length, .. } = self.standing;
+        let circle = 0.5 * length + 0.7 * width;
+        let across = 2.0 * circle + length.hypot(0.6 * width);
+        let (radius, mut spots) = (self.claim(across), Vec::new());
+        for angle in self.angles(radius - across / 2.0, across, 0.6 * across) {
+            let (count, first) = (self.dice.u8(1..=4), TAU * self.dice.f32());
+            for index in 0..count {
+                let around = first + TAU * f32::from(index) / f32::from(count);
+                let at = radius * direction(angle) + circle * direction(around);
+                let route = Route::Stay { at, yaw: around + PI + self.between(-0.3, 0.3) };
+                spots.extend(self.give(|talents| talents.stands).map(|role| Spot { role, route, speed: 0.0 }));
+            }
+        }
+        spots
+    }
+
+    /// Builds out by a width, and gives the radius of its middle.
+    fn claim(&mut self, width: f32) -> f32 {
+        self.radius += width;
+        self.radius - width / 2.0
+    }
+
+    /// Angles round a ring that are `least` apart, and up to `gap` more. They are shuffled, so a part of them is spread too.
+    fn angles(&mut self, radius: f32, least: f32, gap: f32) -> Vec<f32> {
+        let (first, least) = (TAU * self.dice.f32(), 2.0 * (least / 2.0).atan2(radius));
+        let (mut angles, mut angle) = (Vec::new(), 0.0);
+        while angle + least <= TAU {
+            angles.push(first + angle);
+            angle += least + gap * self.dice.f32() / radius;
+        }
+        self.dice.shuffle(&mut angles);
+        angles
+    }
+
+    fn least_used(&self, suits: impl Fn(&Talents) -> bool) -> Option<usize> {
+        (0..self.cast.len()).filter(|&role| suits(&self.cast[role])).min_by_key(|&role| self.given[role])
+    }
+
+    fn give(&mut self, suits: impl Fn(&Talents) -> bool) -> Option<usize> {
+        self.least_used(suits).inspect(|&role| self.given[role] += 1)
+    }
+
+    fn between(&mut self, low: f32, high: f32) -> f32 {
+        low + (high - low) * self.dice.f32()
+    }
+}
+
+/// The x and z of an angle from +Z towards +X.
+fn direction(angle: f32) -> Vec2 {
+    Vec2::new(angle.sin(), angle.cos())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scene::body::Body;
+
+    fn role(size: [f32; 3], stands: bool, gaits: Option<[f32; 2]>) -> Talents {
+        let body = Body { scale: 1.0, offset: Vec3::ZERO, standing: size.into(), moving: size.into() };
+        Talents { body, stands, gaits, top_speed: gaits.map_or(0.0, |[_, run]| run) }
+    }
+
+    fn mixed(seed: u64) -> Vec<Spot> {
+        let person = [0.6, 1.8, 0.6];
+        let cast =
+            vec![role(person, true, Some([1.4, 4.0])), role(person, false, Some([0.5, 0.5])), role(person, true, None)];
+        spots(cast, Rng::with_seed(seed)).take(400).collect()
+    }
+
+    #[test]
+    fn nobody_ever_comes_within_a_body_of_anybody() {
+        for (seed, seconds) in (0..4).flat_map(|seed| [0.0, 3.3, 47.0, 86_400.0].map(|seconds| (seed, seconds))) {
+            let places: Vec<_> = mixed(seed).iter().map(|spot| spot.route.at(seconds).0.position).collect();
+            for (index, place) in places.iter().enumerate() {
+                let nearest = places[..index].iter().map(|other| other.distance(*place)).fold(f64::MAX, f64::min);
+                assert!(nearest > 0.6, "{nearest} m at {seconds} s with seed {seed}");
+            }
+        }
+    }
+
+    #[test]
+    fn each_role_does_only_what_it_can_and_its_legs_keep_up_with_the_ground() {
+        let spots = mixed(1);
+        for spot in &spots {
+            assert!((spot.route.at(2.0).0.velocity.length() - spot.speed).abs() <= 0.01 * spot.speed);
+            assert!([0.0..=4.0, 0.3..=0.5, 0.0..=0.0][spot.role].contains(&spot.speed), "{spot:?}");
+        }
+        assert!((0..3).all(|role| spots.iter().filter(|spot| spot.role == role).count() > 40));
+    }
+}

@@ -1,0 +1,66 @@
+//! Makes the actors of one kind look different from each other.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+use throng::asset::Mesh;
+use throng::glam::Vec3;
+use throng::{ActorMut, Character, CrowdError, creature};
+
+/// Words in the names of joints that hold one thing at a time. Game characters come with all their weapons in hand.
+const SLOTS: [&str; 4] = ["slot", "socket", "weapon", "attach"];
+
+pub struct Wardrobe {
+    /// The materials that get new colours. A user's model has none: it keeps its own, in a lighter or darker shade.
+    zones: Vec<String>,
+    /// Sets of parts, of which an actor shows one each.
+    choices: Vec<Vec<String>>,
+}
+
+impl Wardrobe {
+    pub fn new(character: &Character, built_in: bool) -> Self {
+        let joints = &character.skeleton.joints;
+        let mut held = BTreeMap::<usize, Vec<String>>::new();
+        for mesh in &character.meshes {
+            let Some(first) = mesh.influences.first() else { continue };
+            let node = &joints[character.bindings[usize::from(first.bindings[0])].joint];
+            let is_slot = |&joint: &usize| SLOTS.iter().any(|word| joints[joint].name.to_lowercase().contains(word));
+            if let Some(slot) = node.parent.filter(|_| !node.is_bone).filter(is_slot) {
+                let parts = held.entry(slot).or_default();
+                parts.extend((!parts.contains(&mesh.name)).then(|| mesh.name.clone()));
+            }
+        }
+        let zones = character.materials.iter().filter(|_| built_in).map(|material| material.name.clone());
+        Self { zones: zones.collect(), choices: held.into_values().collect() }
+    }
+
+    /// The character without the things that it holds, which are no part of its size.
+    pub fn empty_handed<'a>(&self, character: &'a Character) -> Cow<'a, Character> {
+        let is_held = |mesh: &Mesh| self.choices.iter().any(|parts| parts.contains(&mesh.name));
+        if self.choices.is_empty() || character.meshes.iter().all(is_held) {
+            return Cow::Borrowed(character);
+        }
+        let mut bare = character.clone();
+        bare.meshes.retain(|mesh| !is_held(mesh));
+        Cow::Owned(bare)
+    }
+
+    pub fn dress(&self, actor: &mut ActorMut, dice: &mut Rng) -> Result<(), CrowdError> {
+        if self.zones.is_empty() {
+            actor.set_tint(Some(Vec3::splat(1.0 - 0.35 * dice.f32() * dice.f32())))?;
+        } else {
+            let colours = creature::colours(dice.u64(..)).into_iter();
+            for (zone, colour) in colours.filter(|(zone, _)| self.zones.iter().any(|own| own == zone)) {
+                actor.set_colour(zone, Some(colour.truncate()))?;
+            }
+        }
+        for parts in &self.choices {
+            let chosen = dice.u32(..parts.len() as u32);
+            for (index, part) in (0..).zip(parts) {
+                actor.show(part, index == chosen)?;
+            }
+        }
+        Ok(())
+    }
+}

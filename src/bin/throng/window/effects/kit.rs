@@ -1,0 +1,100 @@
+//! Finds the clips, masks and chains that one role needs for the effects, or the reason that it has none.
+
+use anyhow::Result;
+use throng::graph::{ClipId, Mask, MaskId};
+use throng::{ChainError, Character, Crowd, Gaze, Limb, Side};
+
+use super::Effect;
+use crate::scene::Role;
+
+/// Words in the names of clips that suit each layer, best first.
+const GESTURES: [&str; 8] = ["wave", "cheer", "pistol_idle", "talk", "attack", "punch", "survey", "jump"];
+const ACCENTS: [&str; 6] = ["hit_", "hit", "yes", "nod", "survey", "idle"];
+/// Words in the name of the joint that a masked layer starts from, best first.
+const UPPER_BODY: [&str; 5] = ["chest", "spine", "torso", "neck", "head"];
+
+/// Each error ends a sentence that starts with the character's name.
+pub struct Kit {
+    pub masked: Result<(ClipId, MaskId), String>,
+    pub additive: Result<ClipId, String>,
+    pub gaze: Result<Gaze, String>,
+    pub arm: Result<Limb, String>,
+    pub legs: Result<Vec<Limb>, String>,
+    /// Pairs of joints to draw a line between.
+    pub bones: Vec<(usize, usize)>,
+}
+
+impl Kit {
+    pub fn new(crowd: &mut Crowd, role: &Role) -> Result<Self> {
+        let (character, clips): (_, Vec<ClipId>) = (crowd.character(role.kind)?, crowd.clips(role.kind)?.collect());
+        let clip = |words: &[&str]| {
+            let moving = character.clips.iter().enumerate().filter(|(_, clip)| clip.seconds() > 0.0);
+            let found = named(moving.clone().map(|(index, clip)| (index, &*clip.name)), words);
+            let spare =
+                moving.map(|(index, _)| index).find(|&index| role.graph.samples().all(|(clip, _)| clip != index));
+            found.or(spare).map(|index| clips[index]).ok_or_else(|| "has no clip to play on a layer".to_owned())
+        };
+        let legs = Limb::legs(character).map_err(|error| excuse("can't plant its feet", &error));
+        let arm = Limb::arm(character, Side::Right).map_err(|error| excuse("can't reach", &error));
+        let gaze = Gaze::head(character).map_err(|error| excuse("can't look", &error));
+        let on_all_fours = legs.as_ref().is_ok_and(|legs| legs.len() > 2);
+        let (masked, additive, bones) = (clip(&GESTURES), clip(&ACCENTS), bones(character));
+        let masked = match masked.and_then(|clip| Ok((clip, upper_body(character, on_all_fours)?))) {
+            Ok((clip, mask)) => Ok((clip, crowd.add_mask(role.kind, &mask)?)),
+            Err(reason) => Err(reason),
+        };
+        Ok(Self { masked, additive, gaze, arm, legs, bones })
+    }
+
+    /// What it lacks for an effect.
+    pub fn excuses(&self, effect: Effect) -> impl Iterator<Item = &String> {
+        let excuses = match effect {
+            Effect::Masked => [self.masked.as_ref().err(), None],
+            Effect::Additive => [self.additive.as_ref().err(), None],
+            Effect::Look => [self.gaze.as_ref().err(), None],
+            Effect::Ik => [self.arm.as_ref().err(), self.legs.as_ref().err()],
+        };
+        excuses.into_iter().flatten()
+    }
+}
+
+/// Joins each joint that moves any skin to the nearest above it that does. That leaves out a rig's controls.
+fn bones(character: &Character) -> Vec<(usize, usize)> {
+    let joints = &character.skeleton.joints;
+    let mut solid = vec![false; joints.len()];
+    for vertex in character.meshes.iter().flat_map(|mesh| &mesh.influences) {
+        let weighted = vertex.bindings.into_iter().zip(vertex.weights).filter(|&(_, weight)| weight > 0.0);
+        weighted.for_each(|(binding, _)| solid[character.bindings[usize::from(binding)].joint] = true);
+    }
+    // A rigid part stands for the bone that holds it.
+    for (index, joint) in joints.iter().enumerate() {
+        if let Some(parent) = joint.parent.filter(|&parent| solid[index] && !joint.is_bone && joints[parent].is_bone) {
+            (solid[parent], solid[index]) = (true, false);
+        }
+    }
+    let above = |joint: usize| std::iter::successors(joints[joint].parent, |&joint| joints[joint].parent);
+    let bone = |joint| Some((above(joint).find(|&above| solid[above])?, joint));
+    (0..joints.len()).filter(|&joint| solid[joint]).filter_map(bone).collect()
+}
+
+/// An animal's forelegs hang from its chest, so its mask starts at the neck.
+fn upper_body(character: &Character, on_all_fours: bool) -> Result<Mask, String> {
+    let joints = character.skeleton.joints.iter().map(|joint| &*joint.name).enumerate();
+    let top = named(joints, &UPPER_BODY[if on_all_fours { 3 } else { 0 }..]);
+    top.map(|top| Mask::subtree(format!("#{top}"))).ok_or_else(|| "has no joint named like a chest or a neck".into())
+}
+
+/// The first to have the first word that any has. One that starts with it comes before the others.
+fn named<'a>(names: impl Iterator<Item = (usize, &'a str)> + Clone, words: &[&str]) -> Option<usize> {
+    let at = |word: &str, name: &str| name.to_lowercase().find(word).map(|at| at > 0);
+    let best = |word: &&str| names.clone().filter_map(|(index, name)| Some((at(word, name)?, index))).min();
+    words.iter().find_map(best).map(|(_, index)| index)
+}
+
+/// The library's remedies are for programmers, so they are left out.
+fn excuse(what: &str, error: &ChainError) -> String {
+    match error {
+        ChainError::NotFound { part, .. } => format!("{what}: no joint is named like a {part}"),
+        other => format!("{what}: {other}"),
+    }
+}

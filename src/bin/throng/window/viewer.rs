@@ -1,0 +1,238 @@
+//! One frame of the window: take the input, move and draw the scene, and lay the panels over it.
+
+use std::collections::HashSet;
+use std::time::Instant;
+
+use anyhow::Result;
+use egui::{Response, Sense, Ui};
+use throng::glam::DVec3;
+use throng::{RenderOptions, View};
+
+use super::controls::Controls;
+use super::effects::{Effect, Effects};
+use super::keys::{self, Action, Panel};
+use super::overlay::{self, Overlay};
+use super::panels::{self, EventLog, Notices, Overview};
+use super::pilot::{Order, Pilot};
+use super::posing::Posing;
+use crate::canvas::Canvas;
+use crate::gpu::Gpu;
+use crate::scene::{self, Arguments, Budget, Member, Model, Moment, Scene, Shot};
+
+/// What a software adapter can draw several times a second.
+const SOFTWARE: Budget = Budget { actors: 300, triangles: 160_000 };
+/// After a longer frame than this, in seconds, the scene takes up where it left off.
+const LONGEST_STEP: f32 = 0.5;
+/// How many of the nearest actors get skeletons, reach for targets and log their events.
+const FEATURED: usize = 12;
+
+pub struct Viewer {
+    pub quitting: bool,
+    scene: Scene,
+    canvas: Canvas,
+    controls: Controls,
+    posing: Posing,
+    effects: Effects,
+    pilot: Pilot,
+    shadows: bool,
+    shown: HashSet<Panel>,
+    overview: Overview,
+    notices: Notices,
+    log: EventLog,
+    /// That of the last frame, which is the one that the user sees.
+    view: View,
+    seconds: f64,
+    last_frame: Option<Instant>,
+    /// Whether a panel had the keyboard in the last frame.
+    typing: bool,
+}
+
+impl Viewer {
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, models: &[Model], arguments: &Arguments) -> Result<Self> {
+        let (budget, options) = match gpu.is_software() {
+            true => (SOFTWARE, RenderOptions::new(format)),
+            false => (Budget::GPU, scene::fine_options(format)),
+        };
+        let mut scene = Scene::new(gpu, models, arguments, budget)?;
+        let controls = Controls::new(arguments.camera.unwrap_or(Shot::Orbit), scene.extent());
+        Ok(Self {
+            quitting: false,
+            canvas: Canvas::new(gpu, options),
+            posing: Posing::new(arguments.mode),
+            effects: Effects::new(&mut scene)?,
+            pilot: Pilot::default(),
+            shadows: true,
+            shown: HashSet::new(),
+            overview: Overview::new(gpu, scene.members.len(), budget.actors),
+            notices: Notices::default(),
+            log: EventLog::default(),
+            view: controls.camera(&scene.crowd, scene.extent()).view([1, 1]),
+            seconds: 0.0,
+            last_frame: None,
+            typing: false,
+            controls,
+            scene,
+        })
+    }
+
+    pub fn title(&self) -> String {
+        format!("throng: {}, {}", self.scene.headcount(), self.posing.name())
+    }
+
+    /// What the user asks for and can't have becomes a notice. Only a frame that can't be drawn is an error.
+    pub fn frame(&mut self, gpu: &Gpu, ui: &mut Ui, target: &wgpu::TextureView) -> Result<()> {
+        let start = Instant::now();
+        let elapsed = self.last_frame.replace(start).map(|last| (start - last).as_secs_f32());
+        let step = elapsed.unwrap_or(0.0).min(LONGEST_STEP);
+        self.seconds += f64::from(step);
+        let stage = ui.interact(ui.ctx().viewport_rect(), egui::Id::unique("stage"), Sense::CLICK | Sense::DRAG);
+        // Newcomers must have their places before any can be picked.
+        self.scene.advance(self.seconds)?;
+        self.take_input(&stage, step);
+
+        let camera = self.controls.camera(&self.scene.crowd, self.scene.extent());
+        self.view = camera.view([target.texture().width(), target.texture().height()]);
+        let featured = self.featured();
+        let directed = self.direct(&featured);
+        self.notices.report(directed);
+        let mut encoder = gpu.encoder();
+        let moment = Moment { seconds: self.seconds, camera, shadows: self.shadows };
+        self.scene.draw(gpu, &mut encoder, (&mut self.canvas, target), moment)?;
+        self.posing.after_update(&self.scene.crowd)?;
+        let commands = encoder.finish();
+        self.overview.record(elapsed, start.elapsed().as_secs_f32());
+        gpu.check()?;
+        gpu.queue.submit([commands]);
+
+        self.draw_overlay(ui, &stage, &featured)?;
+        self.show_panels(ui.ctx());
+        self.typing = ui.ctx().egui_wants_keyboard_input();
+        Ok(())
+    }
+
+    fn take_input(&mut self, stage: &Response, step: f32) {
+        self.controls.update(stage, self.scene.extent(), step, self.seconds);
+        if let Some(pointer) = stage.interact_pointer_pos().filter(|_| stage.clicked()) {
+            let (origin, direction) = self.view.ray(overlay::to_view(stage.rect, pointer));
+            let hit = self.scene.crowd.cast_ray(origin, direction);
+            let index = hit.and_then(|hit| self.scene.members.iter().position(|member| member.actor == hit.actor));
+            self.notices.report(self.pilot.pick(&mut self.scene, index));
+        }
+        for action in if self.typing { Vec::new() } else { stage.ctx.input(keys::actions) } {
+            let acted = self.act(action);
+            self.notices.report(acted);
+        }
+        if let Some(member) = self.pilot.member(&self.scene).filter(|_| self.pilot.drives) {
+            let middle = f64::from(0.5 * self.scene.extent().height);
+            self.controls.follow(self.position(&member).with_y(middle), step);
+        }
+    }
+
+    fn act(&mut self, action: Action) -> Result<()> {
+        match action {
+            Action::Quit => self.quitting = true,
+            Action::Shadows => self.shadows = !self.shadows,
+            Action::Packing => self.posing.switch_packing(&mut self.scene.crowd)?,
+            Action::Posing => self.posing.cycle(&mut self.scene.crowd),
+            Action::Show(panel) => {
+                if !self.shown.remove(&panel) {
+                    self.shown.insert(panel);
+                }
+            }
+            Action::Switch(effect) => {
+                self.effects.switch(&mut self.scene, effect)?.into_iter().for_each(|excuse| self.notices.add(excuse));
+            }
+            Action::Steer(order) => {
+                if order != Order::Dismiss {
+                    self.pick_someone()?;
+                }
+                self.pilot.obey(&mut self.scene, order)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Everything that must be said to the crowd before its update.
+    fn direct(&mut self, featured: &[Member]) -> Result<()> {
+        if self.posing.compares() || self.shown.contains(&Panel::Graph) {
+            self.pick_someone()?;
+        }
+        let picked = self.pilot.member(&self.scene).map(|member| member.actor);
+        self.posing.before_update(&mut self.scene.crowd, picked)?;
+        self.log.listen(&mut self.scene.crowd, if self.shown.contains(&Panel::Events) { featured } else { &[] });
+        self.effects.update(&mut self.scene, self.view.eye(), featured, self.seconds)
+    }
+
+    /// If nobody is picked, picks a near actor in the middle of the picture.
+    fn pick_someone(&mut self) -> Result<()> {
+        if self.pilot.picked().is_some() {
+            return Ok(());
+        }
+        let index = self.nearest(0.45, 1).first().copied().unwrap_or(0);
+        self.pilot.pick(&mut self.scene, Some(index))
+    }
+
+    /// The picked actor and the nearest in sight. Finding them visits everybody, so it is done only if they are needed.
+    fn featured(&self) -> Vec<Member> {
+        let panels = [Panel::Skeletons, Panel::Events].iter().any(|panel| self.shown.contains(panel));
+        let needed = panels || self.effects.is_on(Effect::Look) || self.effects.is_on(Effect::Ik);
+        let mut indices = if needed { self.nearest(1.0, FEATURED) } else { Vec::new() };
+        indices.extend(self.pilot.picked().filter(|picked| !indices.contains(picked)));
+        indices.into_iter().filter_map(|index| self.scene.members.get(index).copied()).collect()
+    }
+
+    /// The nearest members of those within a share of the way from the picture's middle to its edges.
+    fn nearest(&self, share: f32, count: usize) -> Vec<usize> {
+        let middle = DVec3::Y * f64::from(0.5 * self.scene.extent().height);
+        let distance = |(index, member)| {
+            let point = self.position(member) + middle;
+            let in_sight = self.view.project(point)?.abs().max_element() < share;
+            in_sight.then(|| (point.distance(self.view.eye()), index))
+        };
+        let mut seen: Vec<(f64, usize)> = self.scene.members.iter().enumerate().filter_map(distance).collect();
+        seen.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        seen.into_iter().take(count).map(|(_, index)| index).collect()
+    }
+
+    fn position(&self, member: &Member) -> DVec3 {
+        self.scene.crowd.transform(member.actor).map_or(DVec3::ZERO, |transform| transform.translation)
+    }
+
+    fn draw_overlay(&self, ui: &Ui, stage: &Response, featured: &[Member]) -> Result<()> {
+        let overlay = Overlay { painter: ui.painter(), view: self.view, rect: stage.rect, scene: &self.scene };
+        if self.shown.contains(&Panel::Skeletons) {
+            featured.iter().try_for_each(|member| overlay.skeleton(member, &self.effects))?;
+            overlay.targets(&self.effects);
+        }
+        let words = self.posing.compares().then(|| "on the GPU".to_owned());
+        self.pilot.member(&self.scene).map_or(Ok(()), |member| overlay.mark(&member, words))
+    }
+
+    fn show_panels(&mut self, context: &egui::Context) {
+        let effects = Effect::ALL.into_iter().filter(|&effect| self.effects.is_on(effect)).map(Effect::name);
+        let switches: Vec<&str> = effects.chain(self.pilot.drives.then_some("root drive")).collect();
+        if let Some(actors) = self.overview.show(context, &self.scene, &self.posing, &switches) {
+            let resized = self.resize(actors);
+            self.notices.report(resized);
+        }
+        if self.shown.contains(&Panel::Help) {
+            panels::help(context);
+        }
+        if self.shown.contains(&Panel::Graph) {
+            self.notices.report(panels::graph(context, &mut self.scene, &mut self.pilot));
+        }
+        if self.shown.contains(&Panel::Events) {
+            self.log.show(context, &self.scene);
+        }
+        self.notices.show(context);
+    }
+
+    fn resize(&mut self, actors: usize) -> Result<()> {
+        let before = self.scene.members.len();
+        if self.pilot.picked().is_some_and(|picked| picked >= actors) {
+            self.pilot.pick(&mut self.scene, None)?;
+        }
+        self.scene.resize(actors)?;
+        self.effects.welcome(&mut self.scene, before)
+    }
+}
