@@ -5,3 +5,10 @@
 #[path = "../../src/corpus.rs"]
 mod corpus;
 mod creature;
+mod pictures;
+mod program;
+mod references;
+mod refusals;
+mod reports;
+#[cfg(target_os = "linux")]
+mod window;

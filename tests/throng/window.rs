@@ -1,0 +1,156 @@
+//! Opens the real window on an X server of its own.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use image::RgbImage;
+use throng::creature::{Plan, generate};
+use x11rb::connection::Connection;
+use x11rb::protocol::xproto::{AtomEnum, ClientMessageEvent, ConnectionExt, EventMask, ImageFormat};
+use x11rb::rust_connection::RustConnection;
+
+use crate::program::{BLUE, Folder, RED, patch, sign};
+
+/// Only a hang takes this long.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// A process that ends with the test.
+struct Owned(Child);
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
+struct Session {
+    program: Owned,
+    connection: RustConnection,
+    window: u32,
+    display: String,
+    folder: Folder,
+    _server: Owned,
+}
+
+impl Session {
+    fn open(folder: Folder, arguments: &str) -> Self {
+        let mut server = Command::new("Xvfb");
+        server.args("-displayfd 1 -screen 0 1400x1000x24 -nolisten tcp -noreset".split(' '));
+        let mut server = Owned(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is installed"));
+        let (mut lines, (sender, number)) =
+            (BufReader::new(server.0.stdout.take().unwrap()).lines(), std::sync::mpsc::channel());
+        std::thread::spawn(move || sender.send(lines.next()));
+        let display = format!(":{}", number.recv_timeout(PATIENCE).unwrap().expect("Xvfb starts").unwrap());
+        let (connection, _) = RustConnection::connect(Some(&display)).unwrap();
+        let mut program = folder.command(arguments);
+        let program = Owned(program.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "1").spawn().unwrap());
+        let mut session = Self { program, connection, window: 0, display, folder, _server: server };
+        session.window = session.wait_for("the first frame", |session| {
+            let root = session.connection.setup().roots[0].root;
+            let windows = session.connection.query_tree(root).unwrap().reply().unwrap().children;
+            windows.into_iter().find(|&window| session.title(window).starts_with("throng: "))
+        });
+        session.xdotool(&format!("windowfocus --sync {}", session.window));
+        session
+    }
+
+    fn wait_for<T>(&mut self, what: &str, check: impl Fn(&Self) -> Option<T>) -> T {
+        poll(what, || {
+            assert_eq!(self.program.0.try_wait().unwrap(), None, "the program ended before {what}");
+            check(self)
+        })
+    }
+
+    fn wait_for_title(&mut self, title: &str) {
+        self.wait_for(title, |session| (session.title(session.window) == title).then_some(()));
+    }
+
+    fn title(&self, window: u32) -> String {
+        let name = self.connection.get_property(false, window, AtomEnum::WM_NAME, AtomEnum::ANY, 0, 256).unwrap();
+        name.reply().map(|name| String::from_utf8_lossy(&name.value).into_owned()).unwrap_or_default()
+    }
+
+    fn xdotool(&self, arguments: &str) {
+        let status = Command::new("xdotool").args(arguments.split(' ')).env("DISPLAY", &self.display).status();
+        assert!(status.expect("xdotool is installed").success(), "xdotool {arguments}");
+    }
+
+    /// What the window shows. The latest is kept in the folder.
+    fn screenshot(&self) -> RgbImage {
+        let size = self.connection.get_geometry(self.window).unwrap().reply().unwrap();
+        let image = self.connection.get_image(ImageFormat::Z_PIXMAP, self.window, 0, 0, size.width, size.height, !0);
+        let bytes = image.unwrap().reply().unwrap().data;
+        let rgb = bytes.chunks_exact(4).flat_map(|pixel| [pixel[2], pixel[1], pixel[0]]).collect();
+        let picture = RgbImage::from_raw(size.width.into(), size.height.into(), rgb).unwrap();
+        picture.save(self.folder.path("window.png")).unwrap();
+        picture
+    }
+
+    /// Sends what a window manager sends when the close button is clicked.
+    fn close(&self) {
+        let atom = |name: &str| self.connection.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
+        let event =
+            ClientMessageEvent::new(32, self.window, atom("WM_PROTOCOLS"), [atom("WM_DELETE_WINDOW"), 0, 0, 0, 0]);
+        self.connection.send_event(false, self.window, EventMask::NO_EVENT, event).unwrap().check().unwrap();
+    }
+
+    fn exit_code(&mut self) -> Option<i32> {
+        poll("the exit", || self.program.0.try_wait().unwrap()).code()
+    }
+}
+
+fn poll<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(found) = check() {
+            return found;
+        }
+        assert!(start.elapsed() < PATIENCE, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(100));
+    }
+}
+
+/// Whether the sign is in the middle of a picture of this size, with ground right down to the far corner.
+fn fills(picture: &RgbImage, (width, height): (u32, u32)) -> Option<()> {
+    let [(red, below), (blue, above)] = [RED, BLUE].map(|colour| patch(picture, colour));
+    let middle = below.midpoint(above) - throng::glam::UVec2::new(width, height).as_vec2() / 2.0;
+    let drawn = picture.dimensions() == (width, height) && picture.get_pixel(width - 1, height - 1)[1] > 100;
+    (drawn && red.min(blue) > 5000 && middle.length() < 20.0).then_some(())
+}
+
+#[test]
+fn the_window_changes_mode_follows_a_resize_and_closes() {
+    let mut session = Session::open(Folder::with(&sign(0.9)), "model.glb --actors 1 --camera still");
+    session.wait_for_title("throng: 1 actor, GPU, float clips");
+    session.wait_for("the sign", |session| fills(&session.screenshot(), (1280, 720)));
+    for (key, mode) in [
+        ("F12", "CPU, float"),
+        ("F12", "one actor on the GPU, float"),
+        ("F9", "one actor on the GPU, packed"),
+        ("F12", "GPU, packed"),
+    ] {
+        session.xdotool(&format!("key {key}"));
+        session.wait_for_title(&format!("throng: 1 actor, {mode} clips"));
+    }
+    session.xdotool(&format!("windowsize {} 600 900", session.window));
+    session.wait_for("the new size", |session| fills(&session.screenshot(), (600, 900)));
+    session.close();
+    assert_eq!(session.exit_code(), Some(0));
+}
+
+#[test]
+fn every_key_at_once_draws_skeletons_and_leaves_the_window_working() {
+    let mut session = Session::open(Folder::with(&generate(Plan::Person, 1)), "model.glb --actors 3");
+    let has_bones = |picture: RgbImage| picture.pixels().filter(|pixel| pixel[1] > 235 && pixel[0] < 110).count() > 100;
+    session.xdotool(&format!("windowsize {} 800 450", session.window));
+    assert!(!has_bones(session.screenshot()));
+    session.xdotool("key F2 F3 F4 F5 F6 F7 F8 F10 1 2 3 Up Down Left Right q e r F12");
+    session.wait_for_title("throng: 3 actors, CPU, float clips");
+    session.wait_for("skeletons", |session| has_bones(session.screenshot()).then_some(()));
+    session.xdotool("key F1 F5 F6 F7 F8 BackSpace F9");
+    session.wait_for_title("throng: 3 actors, CPU, packed clips");
+    session.xdotool("key Escape");
+    assert_eq!(session.exit_code(), Some(0));
+}
