@@ -9,6 +9,7 @@ mod export;
 pub mod graph;
 mod import;
 mod pose;
+mod prepare;
 mod render;
 
 pub use asset::Character;

@@ -1,0 +1,79 @@
+//! Silhouettes, with a bit for each pixel.
+
+use glam::{Vec2, Vec3};
+
+/// Pixels along each side of a picture.
+pub(super) const SIDE: usize = u128::BITS as usize;
+
+/// Twice a triangle's area in the picture. Negative from behind.
+pub(super) fn facing([a, b, c]: [Vec3; 3]) -> f32 {
+    (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x)
+}
+
+/// The first pixel whose middle isn't before a coordinate.
+fn pixel_from(coordinate: f32) -> usize {
+    ((coordinate + 0.499_99) as i32).clamp(0, SIDE as i32) as usize
+}
+
+/// Gives each row that a triangle covers, with its first pixel and the one after its last.
+pub(super) fn scan([a, b, c]: [Vec3; 3], mut span: impl FnMut(usize, usize, usize)) {
+    let (a, b) = if a.y <= b.y { (a, b) } else { (b, a) };
+    let (b, c) = if b.y <= c.y { (b, c) } else { (c, b) };
+    let (a, b) = if a.y <= b.y { (a, b) } else { (b, a) };
+    let (mut row, end) = (pixel_from(a.y), pixel_from(c.y));
+    while row < end {
+        let y = row as f32 + 0.5;
+        let cross = |from: Vec3, to: Vec3| from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y);
+        let (long, short) = (pixel_from(cross(a, c)), pixel_from(if y < b.y { cross(a, b) } else { cross(b, c) }));
+        if long != short {
+            span(row, long.min(short), long.max(short));
+        }
+        row += 1;
+    }
+}
+
+/// Each corner's share of a pixel.
+pub(super) fn shares([a, b, c]: [Vec3; 3], pixel: usize) -> Vec3 {
+    let middle = Vec3::new((pixel % SIDE) as f32 + 0.5, (pixel / SIDE) as f32 + 0.5, 0.0);
+    let areas = Vec3::new(facing([middle, b, c]), facing([a, middle, c]), facing([a, b, middle])).abs() + 1e-12;
+    areas / areas.element_sum()
+}
+
+#[derive(Clone)]
+pub(super) struct Mask([u128; SIDE]);
+
+impl Mask {
+    pub const EMPTY: Self = Self([0; SIDE]);
+
+    pub fn fill(&mut self, row: usize, start: usize, end: usize) {
+        self.0[row] |= u128::MAX >> (SIDE - (end - start)) << start;
+    }
+
+    pub fn covers(&self, place: Vec2) -> bool {
+        let inside = place.x >= 0.0 && place.y >= 0.0 && place.x < SIDE as f32 && place.y < SIDE as f32;
+        inside && self.0[place.y as usize] >> place.x as usize & 1 == 1
+    }
+
+    pub fn area(&self) -> u32 {
+        self.0.iter().map(|row| row.count_ones()).sum()
+    }
+
+    /// The pixels that this covers and the other doesn't.
+    pub fn beyond(&self, other: &Self) -> u32 {
+        self.0.iter().zip(&other.0).map(|(own, other)| (own & !other).count_ones()).sum()
+    }
+
+    /// Wider by a pixel along the axes, and along the diagonals if asked. Taking turns grows a near circle.
+    pub fn grown(&self, diagonals: bool) -> Self {
+        let widen = |row: u128| row | row << 1 | row >> 1;
+        Self(std::array::from_fn(|row| {
+            let beside = self.0[row.saturating_sub(1)] | self.0[(row + 1).min(SIDE - 1)];
+            widen(self.0[row]) | if diagonals { widen(beside) } else { beside }
+        }))
+    }
+
+    /// The length of its outline, in pixels.
+    pub fn outline(&self) -> f32 {
+        self.grown(false).beyond(self) as f32 * 1.1
+    }
+}

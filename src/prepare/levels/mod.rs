@@ -1,0 +1,92 @@
+//! Coarser meshes for a character that is small on screen, which keep its bulk and its colour.
+//!
+//! 1. `model` puts all meshes in the rest pose's model space, and `draft` welds the vertices that coincide and also
+//!    move together.
+//! 2. `views` draws the full mesh in small pictures, from all sides and in poses from its clips.
+//! 3. `simplify` makes each level from the one before with meshoptimizer. How a vertex moves is one of its attributes,
+//!    so knees and elbows last. Fine levels keep their seams and texture coordinates. Coarse ones give those up, and
+//!    join the pieces of a part that stay close in every pose.
+//! 4. Collapsing edges thins whatever is convex, so `fit` moves the vertices until the level's outlines lie on the full
+//!    mesh's in those pictures, and cover as much.
+//! 5. `paint` gives a coarse level's triangles the materials, colours and normals that the pictures show in their place.
+//! 6. `meshes` takes the result back to each vertex's bind space.
+//!
+//! A level's error is measured in the same pictures: about 95% of its outline is within that distance of the full one.
+
+mod albedo;
+mod draft;
+mod fit;
+mod mask;
+mod meshes;
+mod model;
+mod paint;
+mod simplify;
+#[cfg(test)]
+mod tests;
+mod views;
+
+use crate::asset::{Character, Mesh};
+use draft::Draft;
+use model::Model;
+use views::Views;
+
+/// The most levels that a character has, counting the full one.
+pub(crate) const LEVELS: usize = 8;
+
+/// The triangles that the last level aims for.
+const FEWEST: usize = 24;
+/// The error, as a share of the character's size, from which levels are painted. Any larger on screen, a character would
+/// be seen to lose its texture.
+const PAINTED_ERROR: f32 = 1.0 / 128.0;
+
+/// A stand-in for all of a character's meshes.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Level {
+    /// How far its silhouette is from the full mesh's, in the rest pose's model space.
+    pub error: f32,
+    /// Each has the name and the material of the mesh that it stands for.
+    pub meshes: Vec<Mesh>,
+}
+
+/// The levels beyond the full one, with ever fewer triangles and a growing error. The character must be valid.
+pub(crate) fn coarser_levels(character: &Character) -> Vec<Level> {
+    let Some(model) = Model::new(character) else { return Vec::new() };
+    let mut draft = Draft::full(&model);
+    let Some(views) = Views::new(&model, &draft) else { return Vec::new() };
+    let mut levels: Vec<Level> = Vec::new();
+    for left in (1..LEVELS).rev() {
+        let Some((next, error)) = coarsen(&model, &views, &draft, left) else { break };
+        draft = next;
+        let faces = if draft.seamless { paint::faces(&model, &views, &draft) } else { meshes::faces(&model, &draft) };
+        let level = Level { error: error * model.size, meshes: meshes::build(&model, &draft, &faces, error) };
+        if level.meshes.is_empty() || !level.error.is_normal() {
+            break;
+        }
+        // Nobody would pick a level with more triangles and no less error.
+        levels.retain(|finer| finer.error < level.error);
+        levels.push(level);
+    }
+    levels
+}
+
+/// The next draft and its error, when there is room for `left` more levels. `None` if there is too little to gain.
+fn coarsen(model: &Model, views: &Views, draft: &Draft, left: usize) -> Option<(Draft, f32)> {
+    let count = draft.triangles.len();
+    if 2 * count < 3 * FEWEST {
+        return None;
+    }
+    // The steps shrink towards the coarse end, where most of a crowd is.
+    let even = (count as f32 / FEWEST as f32).powf(1.0 / left as f32);
+    let target = ((count as f32 / (even * 1.035_f32.powi(left as i32 - 1)).max(2.0)) as usize).max(FEWEST);
+    let finish = |mut next: Draft| {
+        let gains = !next.triangles.is_empty() && 2 * next.triangles.len() <= target + count;
+        let error = gains.then(|| fit::fit(model, views, &mut next)).flatten()?;
+        Some((next, error))
+    };
+    let fine = (!draft.seamless).then(|| simplify::with_seams(model, draft, target));
+    let fine = fine.filter(|next| 4 * next.triangles.len() <= 5 * target).and_then(finish);
+    fine.filter(|&(_, error)| error < PAINTED_ERROR).or_else(|| {
+        let (next, error) = finish(simplify::seamless(model, draft, target))?;
+        Some((next, error.max(PAINTED_ERROR)))
+    })
+}

@@ -1,0 +1,165 @@
+//! Small orthographic pictures of the full mesh, which levels are compared with.
+
+use glam::{Affine3A, Mat3, Vec3, Vec4};
+
+use super::albedo::{self, Texel};
+use super::draft::Draft;
+use super::mask::{self, Mask, SIDE};
+use super::model::{Model, POSES};
+use crate::asset::Bounds;
+
+/// The directions that each pose is seen from.
+const DIRECTIONS: usize = 4;
+
+/// What one pixel shows of the full mesh.
+#[derive(Clone, Copy)]
+pub(super) struct Sample {
+    pub pixel: usize,
+    pub mesh: usize,
+    pub texel: Texel,
+    /// The texel times the vertex colour.
+    pub tint: Vec4,
+    /// In the rest pose.
+    pub normal: Vec3,
+}
+
+pub(super) struct View {
+    /// From unit space to pixels, with z towards the eye.
+    pub camera: Affine3A,
+    pub mask: Mask,
+    pub samples: Vec<Sample>,
+}
+
+pub(super) struct Views {
+    /// Those of each of the model's poses.
+    pub poses: Vec<Vec<View>>,
+    /// The side of a pixel, in unit space.
+    pub pixel: f32,
+    /// Summed over all views, in pixels.
+    pub area: f32,
+    pub outline: f32,
+}
+
+impl Views {
+    /// `None` if there is nothing to see.
+    pub fn new(model: &Model, full: &Draft) -> Option<Self> {
+        let posed: Vec<Vec<Vec3>> = model.poses.iter().map(|palette| full.posed(model, palette)).collect();
+        let frame = |index: usize| {
+            let turn = direction(index);
+            Some((turn, Bounds::around(posed[index % POSES].iter().map(|&point| turn * point))?))
+        };
+        let frames: Vec<(Mat3, Bounds)> = (0..POSES * DIRECTIONS).map(frame).collect::<Option<_>>()?;
+        let widest = frames.iter().map(|(_, bounds)| bounds.extent().truncate().max_element()).fold(0.0, f32::max);
+        let pixel = widest / (SIDE - 8) as f32;
+        let normals: Vec<Vec3> = full.points.iter().map(|point| model.normal(point.source)).collect();
+        let mut canvas = Canvas::new(model, full);
+        let mut view = |index: usize| {
+            let (turn, bounds) = frames[index];
+            // Off the middle by a part of a pixel, so that flat sides don't round the same way in every view.
+            let middle = SIDE as f32 / 2.0 + (index as f32 * 0.618).fract();
+            let camera = Affine3A::from_mat3_translation(turn * pixel.recip(), middle - bounds.centre() / pixel);
+            canvas.aim(camera, &posed[index % POSES]);
+            let samples = canvas.nearest().map(|seen| sample(model, full, &normals, seen)).collect();
+            View { camera, mask: canvas.mask(), samples }
+        };
+        let poses: Vec<Vec<View>> =
+            (0..POSES).map(|pose| (0..DIRECTIONS).map(|turn| view(turn * POSES + pose)).collect()).collect();
+        let area = poses.iter().flatten().map(|view| view.mask.area() as f32).sum();
+        let outline = poses.iter().flatten().map(|view| view.mask.outline()).sum();
+        (area > 0.0 && outline > 0.0).then_some(Self { poses, pixel, area, outline })
+    }
+
+    /// Aims a canvas of a draft as each view was aimed, and gives it with the view and its pose.
+    pub fn each(&self, model: &Model, draft: &Draft, mut visit: impl FnMut(&Canvas, &View, usize)) {
+        let mut canvas = Canvas::new(model, draft);
+        for (pose, views) in self.poses.iter().enumerate() {
+            let posed = draft.posed(model, &model.poses[pose]);
+            for view in views {
+                canvas.aim(view.camera, &posed);
+                visit(&canvas, view, pose);
+            }
+        }
+    }
+}
+
+/// All around, and mostly from the side and a little above, as crowds are seen.
+fn direction(index: usize) -> Mat3 {
+    let yaw = (index as f32 + 0.3) / (POSES * DIRECTIONS) as f32 * std::f32::consts::TAU;
+    let height = (index as f32 * 0.618_034).fract();
+    Mat3::from_rotation_x(1.3 * height * height - 0.15) * Mat3::from_rotation_y(yaw)
+}
+
+fn sample(model: &Model, full: &Draft, normals: &[Vec3], seen: Seen) -> Sample {
+    let corners = full.triangles[seen.triangle];
+    let [a, b, c] = full.corners(corners).map(|point| point.source);
+    let [x, y, z] = seen.shares.to_array();
+    let uv = albedo::uv(model, a) * x + albedo::uv(model, b) * y + albedo::uv(model, c) * z;
+    let texel = Texel::at(albedo::texture(model, a.mesh), uv);
+    let tint = texel.colour * (model.colour(a) * x + model.colour(b) * y + model.colour(c) * z);
+    let normal = normals[corners[0] as usize] * x + normals[corners[1] as usize] * y + normals[corners[2] as usize] * z;
+    Sample { pixel: seen.pixel, mesh: a.mesh, texel, tint, normal }
+}
+
+/// The nearest triangle at a pixel.
+#[derive(Clone, Copy)]
+pub(super) struct Seen {
+    pub pixel: usize,
+    pub triangle: usize,
+    pub shares: Vec3,
+}
+
+/// A draft as one view sees it.
+pub(super) struct Canvas<'a> {
+    triangles: &'a [[u32; 3]],
+    two_sided: Vec<bool>,
+    points: Vec<Vec3>,
+    /// The triangles that aren't culled.
+    pub drawn: Vec<usize>,
+}
+
+impl<'a> Canvas<'a> {
+    fn new(model: &Model, draft: &'a Draft) -> Self {
+        let two_sided = draft.triangles.iter().map(|&it| model.material(draft.corners(it)[0].source.mesh).double_sided);
+        Self { triangles: &draft.triangles, two_sided: two_sided.collect(), points: Vec::new(), drawn: Vec::new() }
+    }
+
+    fn aim(&mut self, camera: Affine3A, posed: &[Vec3]) {
+        self.points = posed.iter().map(|&point| camera.transform_point3(point)).collect();
+        let drawn = (0..self.triangles.len()).filter(|&it| self.two_sided[it] || mask::facing(self.corners(it)) > 0.0);
+        self.drawn = drawn.collect();
+    }
+
+    /// In pixels.
+    pub fn corners(&self, triangle: usize) -> [Vec3; 3] {
+        let [a, b, c] = self.triangles[triangle];
+        [self.points[a as usize], self.points[b as usize], self.points[c as usize]]
+    }
+
+    pub fn mask(&self) -> Mask {
+        let mut mask = Mask::EMPTY;
+        for &triangle in &self.drawn {
+            mask::scan(self.corners(triangle), |row, start, end| mask.fill(row, start, end));
+        }
+        mask
+    }
+
+    /// Each covered pixel, in order.
+    pub fn nearest(&self) -> impl Iterator<Item = Seen> {
+        let mut pixels = vec![(f32::MIN, 0_u32); SIDE * SIDE];
+        for &triangle in &self.drawn {
+            let corners @ [a, b, c] = self.corners(triangle);
+            mask::scan(corners, |row, start, end| {
+                for pixel in row * SIDE + start..row * SIDE + end {
+                    let depth = mask::shares(corners, pixel).dot(Vec3::new(a.z, b.z, c.z));
+                    if depth > pixels[pixel].0 {
+                        pixels[pixel] = (depth, triangle as u32);
+                    }
+                }
+            });
+        }
+        pixels.into_iter().enumerate().filter(|&(_, (depth, _))| depth > f32::MIN).map(|(pixel, (_, triangle))| {
+            let triangle = triangle as usize;
+            Seen { pixel, triangle, shares: mask::shares(self.corners(triangle), pixel) }
+        })
+    }
+}
