@@ -71,7 +71,7 @@ fn shade_surface(surface: Surface) -> @location(0) vec4f {
         discard;
     }
     var normal = select(facet, normalize(surface.normal), dot(surface.normal, surface.normal) > 1e-6);
-    if (material.flags & TWO_SIDED) != 0u && dot(normal, facet) < 0.0 {
+    if ((material.flags & TWO_SIDED) != 0u) & (dot(normal, facet) < 0.0) {
         normal = -normal;
     }
     let lit = select(shade(colour.rgb, surface.position, normal), colour.rgb, (material.flags & UNLIT) != 0u);

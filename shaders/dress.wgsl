@@ -14,11 +14,8 @@ fn dress_colour(dress: u32, word: u32, unset: vec3f) -> vec3f {
 
 // A material's base colour on this actor.
 fn dressed_colour(dress: u32, material: u32, base_colour: vec3f) -> vec3f {
-    var colour = base_colour;
-    if material < COLOUR_ZONES {
-        colour = dress_colour(dress, ZONES + material, base_colour);
-    }
-    return colour * dress_colour(dress, TINT, vec3f(1.0));
+    let zoned = dress_colour(dress, ZONES + min(material, COLOUR_ZONES - 1u), base_colour);
+    return select(base_colour, zoned, material < COLOUR_ZONES) * dress_colour(dress, TINT, vec3f(1.0));
 }
 
 fn is_hidden(dress: u32, part: u32) -> bool {

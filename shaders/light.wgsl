@@ -2,6 +2,9 @@
 
 // Whether the target takes sRGB values as they are, so that the shader must encode them.
 override ENCODE_SRGB = false;
+// Whether there is a shadow map. Nothing that draws may branch on a uniform alone: lavapipe then compiles the shader
+// again for every draw, and never frees it.
+override SHADOWED = true;
 
 struct Light {
     // Towards the sun.
@@ -9,7 +12,7 @@ struct Light {
     // The inverse of the distance at which haze hides 63%.
     haze: f32,
     sun_colour: vec3f,
-    // The width of the shadow map's texels in the world, or 0 with no shadows.
+    // The width of the shadow map's texels in the world.
     shadow_texel: f32,
     sky: vec3f,
     // The width of the ground's tiles.
@@ -25,7 +28,7 @@ struct Light {
 
 // How much of the sun reaches a point, which is relative to the eye.
 fn sunlit(position: vec3f, normal: vec3f) -> f32 {
-    if light.shadow_texel == 0.0 {
+    if !SHADOWED {
         return 1.0;
     }
     let lifted = position + (normal * 1.5 + light.sun) * light.shadow_texel;

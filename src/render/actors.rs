@@ -15,6 +15,7 @@ use crate::crowd::passes::{Command, draw_layout};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Build {
     shadow: bool,
+    shadowed: bool,
     two_sided: bool,
     cut_out: bool,
     textured: bool,
@@ -54,6 +55,7 @@ impl ActorDraws {
         crowd: &Crowd,
         view: usize,
         options: Option<&RenderOptions>,
+        shadowed: bool,
     ) -> u32 {
         let (device, tables) = (&crowd.gpu.device, &crowd.passes.buffers.tables);
         self.materials.retain(|_, (kind, _)| kind.strong_count() > 0);
@@ -70,6 +72,7 @@ impl ActorDraws {
                 let material = &kind.character.materials[batch.material];
                 let build = Build {
                     shadow: options.is_none(),
+                    shadowed,
                     two_sided: material.double_sided || geometry.flips,
                     cut_out: material.alpha_cutoff.is_some(),
                     textured: material.base_colour_texture.is_some(),
@@ -103,6 +106,7 @@ impl Build {
             ("WIDE", self.wide),
             ("MORPHS", self.morphs),
             ("DRESSED", self.dressed),
+            ("SHADOWED", self.shadowed),
             ("ENCODE_SRGB", options.is_some_and(RenderOptions::encodes_srgb)),
         ];
         let constants = constants.map(|(name, set)| (name, f64::from(set)));

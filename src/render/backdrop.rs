@@ -31,11 +31,16 @@ pub(super) struct Backdrop {
 }
 
 impl Backdrop {
-    pub fn new(device: &wgpu::Device, light_layout: &wgpu::BindGroupLayout, options: &RenderOptions) -> Self {
+    pub fn new(
+        device: &wgpu::Device,
+        light_layout: &wgpu::BindGroupLayout,
+        options: &RenderOptions,
+        shadowed: bool,
+    ) -> Self {
         let terrain_layout = bindings::layout(device, wgpu::ShaderStages::VERTEX, &[Slot::Uniform]);
         let layout = bindings::pipeline_layout(device, &[&draw_layout(device), &terrain_layout, light_layout]);
         let module = &shaders::BACKDROP.compile(device);
-        let constants = &[("ENCODE_SRGB", options.encodes_srgb().into())];
+        let constants = &[("ENCODE_SRGB", options.encodes_srgb().into()), ("SHADOWED", shadowed.into())];
         let compilation_options = || wgpu::PipelineCompilationOptions { constants, ..Default::default() };
         let pipeline = |vertex, fragment, depth| {
             device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {

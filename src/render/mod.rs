@@ -71,7 +71,8 @@ pub struct Renderer {
     options: RenderOptions,
     light: Light,
     actors: ActorDraws,
-    backdrop: Option<Backdrop>,
+    /// Without shadows, and with them.
+    backdrops: [Option<Backdrop>; 2],
 }
 
 impl Renderer {
@@ -80,7 +81,7 @@ impl Renderer {
         let light = Light::new(device, options.shadow_size);
         light.upload(queue);
         let actors = ActorDraws::new(device, &light.layout);
-        Self { device: device.clone(), queue: queue.clone(), options, light, actors, backdrop: None }
+        Self { device: device.clone(), queue: queue.clone(), options, light, actors, backdrops: [None, None] }
     }
 
     /// Takes effect at the next submit.
@@ -113,7 +114,7 @@ impl Renderer {
         bind_view(&mut pass, crowd, view)?;
         self.light.shadow_view = Some(crowd.views[view]);
         self.light.upload(&self.queue);
-        Ok(self.actors.draw(&mut pass, crowd, view, None))
+        Ok(self.actors.draw(&mut pass, crowd, view, None, false))
     }
 
     /// Has later draws go without shadows, until they are drawn again.
@@ -126,8 +127,9 @@ impl Renderer {
     pub fn draw_backdrop(&mut self, pass: &mut wgpu::RenderPass, crowd: &Crowd, view: usize) -> Result<(), CrowdError> {
         bind_view(pass, crowd, view)?;
         pass.set_bind_group(2, &self.light.group, &[]);
-        let backdrop =
-            self.backdrop.get_or_insert_with(|| Backdrop::new(&self.device, &self.light.layout, &self.options));
+        let shadowed = self.light.shadow_view.is_some();
+        let backdrop = self.backdrops[usize::from(shadowed)]
+            .get_or_insert_with(|| Backdrop::new(&self.device, &self.light.layout, &self.options, shadowed));
         backdrop.draw(pass, crowd);
         Ok(())
     }
@@ -136,7 +138,7 @@ impl Renderer {
     pub fn draw(&mut self, pass: &mut wgpu::RenderPass, crowd: &Crowd, view: usize) -> Result<u32, CrowdError> {
         bind_view(pass, crowd, view)?;
         pass.set_bind_group(2, &self.light.group, &[]);
-        Ok(self.actors.draw(pass, crowd, view, Some(&self.options)))
+        Ok(self.actors.draw(pass, crowd, view, Some(&self.options), self.light.shadow_view.is_some()))
     }
 }
 

@@ -6,6 +6,8 @@
 mod corpus;
 mod creature;
 mod pictures;
+#[cfg(target_os = "linux")]
+mod process;
 mod program;
 mod references;
 mod refusals;

@@ -1,8 +1,7 @@
 //! Opens the real window on an X server of its own.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::{Command, Stdio};
 
 use image::RgbImage;
 use throng::creature::{Plan, generate};
@@ -10,20 +9,8 @@ use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{AtomEnum, ClientMessageEvent, ConnectionExt, EventMask, ImageFormat};
 use x11rb::rust_connection::RustConnection;
 
+use crate::process::{Owned, PATIENCE, poll};
 use crate::program::{BLUE, Folder, RED, patch, sign};
-
-/// Only a hang takes this long.
-const PATIENCE: Duration = Duration::from_secs(120);
-
-/// A process that ends with the test.
-struct Owned(Child);
-
-impl Drop for Owned {
-    fn drop(&mut self) {
-        self.0.kill().ok();
-        self.0.wait().ok();
-    }
-}
 
 struct Session {
     program: Owned,
@@ -101,17 +88,6 @@ impl Session {
     }
 }
 
-fn poll<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
-    let start = Instant::now();
-    loop {
-        if let Some(found) = check() {
-            return found;
-        }
-        assert!(start.elapsed() < PATIENCE, "gave up waiting for {what}");
-        std::thread::sleep(Duration::from_millis(100));
-    }
-}
-
 /// Whether the sign is in the middle of a picture of this size, with ground right down to the far corner.
 fn fills(picture: &RgbImage, (width, height): (u32, u32)) -> Option<()> {
     let [(red, below), (blue, above)] = [RED, BLUE].map(|colour| patch(picture, colour));
@@ -121,10 +97,14 @@ fn fills(picture: &RgbImage, (width, height): (u32, u32)) -> Option<()> {
 }
 
 #[test]
-fn the_window_changes_mode_follows_a_resize_and_closes() {
+fn the_window_picks_changes_mode_follows_a_resize_and_closes() {
     let mut session = Session::open(Folder::with(&sign(0.9)), "model.glb --actors 1 --camera still");
     session.wait_for_title("throng: 1 actor, GPU, float clips");
     session.wait_for("the sign", |session| fills(&session.screenshot(), (1280, 720)));
+    let is_marked = |session: &Session| session.screenshot().pixels().any(|pixel| pixel.0 == [255, 170, 40]);
+    assert!(!is_marked(&session));
+    session.xdotool(&format!("mousemove --window {} 640 300 click 1", session.window));
+    session.wait_for("the mark of the picked actor", |session| is_marked(session).then_some(()));
     for (key, mode) in [
         ("F12", "CPU, float"),
         ("F12", "one actor on the GPU, float"),
