@@ -13,13 +13,14 @@ const STEEPEST: f32 = 1.5;
 pub struct Controls {
     /// Over level ground.
     camera: Camera,
-    /// What moves the camera until the user first does.
-    shot: Option<Shot>,
+    /// What moves the camera until the user takes over.
+    shot: Shot,
+    taken_over: bool,
 }
 
 impl Controls {
     pub fn new(shot: Shot, extent: Extent) -> Self {
-        Self { camera: shot.camera(extent, 0.0), shot: Some(shot) }
+        Self { camera: shot.camera(extent, 0.0), shot, taken_over: false }
     }
 
     /// `stage` is the pointer's doings outside the panels, and `step` the frame's length in seconds.
@@ -27,9 +28,9 @@ impl Controls {
         let zoom = stage.ctx.input(|input| (-0.002 * input.smooth_scroll_delta.y).exp() / input.zoom_delta());
         let zooms = stage.hovered() && zoom != 1.0;
         let flies = stage.is_pointer_button_down_on() && stage.ctx.input(|input| input.pointer.secondary_down());
-        self.shot.take_if(|_| zooms || flies || stage.dragged());
-        if let Some(shot) = self.shot {
-            self.camera = shot.camera(extent, seconds);
+        self.taken_over |= zooms || flies || stage.dragged();
+        if !self.taken_over {
+            self.camera = self.shot.camera(extent, seconds);
         }
         let (camera, drag) = (&mut self.camera, stage.drag_delta());
         if zooms {
@@ -39,6 +40,7 @@ impl Controls {
             let eye = camera.eye();
             turn(camera, 0.5 * drag);
             camera.target += eye - camera.eye() + (flight(stage, camera) * step).as_dvec3();
+            keep_above(camera, 0.0, extent);
         } else if stage.dragged_by(PointerButton::Primary) {
             turn(camera, drag);
         } else if stage.dragged_by(PointerButton::Middle) {
@@ -48,9 +50,14 @@ impl Controls {
         }
     }
 
+    /// Hands the camera back to its shot.
+    pub fn go_home(&mut self) {
+        self.taken_over = false;
+    }
+
     /// Takes over from the shot, and eases the camera's target towards a point.
     pub fn follow(&mut self, point: DVec3, step: f32) {
-        self.shot = None;
+        self.taken_over = true;
         self.camera.target = point.lerp(self.camera.target, f64::from(-4.0 * step).exp());
     }
 
@@ -58,10 +65,14 @@ impl Controls {
     pub fn camera(&self, crowd: &Crowd, extent: Extent) -> Camera {
         let mut camera = self.camera;
         camera.target.y += f64::from(crowd.ground_height(camera.target));
-        let lowest = f64::from(crowd.ground_height(camera.eye()) + 0.1 * extent.size);
-        camera.target.y += (lowest - camera.eye().y).max(0.0);
+        let ground = crowd.ground_height(camera.eye());
+        keep_above(&mut camera, ground, extent);
         camera
     }
+}
+
+fn keep_above(camera: &mut Camera, ground: f32, extent: Extent) {
+    camera.target.y += (f64::from(ground + 0.1 * extent.size) - camera.eye().y).max(0.0);
 }
 
 fn turn(camera: &mut Camera, drag: egui::Vec2) {

@@ -13,6 +13,7 @@ pub enum Action {
     Posing,
     Switch(Effect),
     Steer(Order),
+    Home,
     Quit,
 }
 
@@ -25,7 +26,7 @@ pub enum Panel {
     Events,
 }
 
-pub const KEYS: [(Key, Action, &str); 23] = [
+pub const KEYS: [(Key, Action, &str); 24] = [
     (Key::F1, Action::Show(Panel::Help), "This list"),
     (Key::F2, Action::Shadows, "Shadows"),
     (Key::F3, Action::Show(Panel::Skeletons), "Skeletons, look rays and IK targets"),
@@ -48,6 +49,7 @@ pub const KEYS: [(Key, Action, &str); 23] = [
     (Key::E, Action::Steer(Order::StrafeRight), "It strafes right, or stops strafing"),
     (Key::R, Action::Steer(Order::Drive), "Root drive: its clips move it"),
     (Key::Backspace, Action::Steer(Order::Dismiss), "It goes back to its part"),
+    (Key::Home, Action::Home, "The camera goes back to the crowd"),
     (Key::Escape, Action::Quit, "Quit"),
 ];
 

@@ -131,6 +131,7 @@ impl Viewer {
     fn act(&mut self, action: Action) -> Result<()> {
         match action {
             Action::Quit => self.quitting = true,
+            Action::Home => self.controls.go_home(),
             Action::Shadows => self.shadows = !self.shadows,
             Action::Packing => self.posing.switch_packing(&mut self.scene.crowd)?,
             Action::Posing => self.posing.cycle(&mut self.scene.crowd),

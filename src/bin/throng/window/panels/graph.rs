@@ -10,7 +10,7 @@ use crate::console::plain;
 use crate::scene::{Role, Scene};
 use crate::window::pilot::Pilot;
 
-const WIDTH: f32 = 280.0;
+const WIDTH: f32 = 310.0;
 const ACTIVE: Color32 = Color32::from_rgb(255, 170, 40);
 
 /// What the user has changed.
@@ -88,18 +88,25 @@ fn blend_space(ui: &mut Ui, role: &Role, character: &Character, status: &Status)
     let (response, painter) = ui.allocate_painter(egui::vec2(WIDTH, 200.0), Sense::hover());
     painter.rect_filled(response.rect, 2.0, Color32::from_black_alpha(110));
     let points_a_unit = (Vec2::new(WIDTH - 120.0, 160.0) / (high - low)).min_element();
+    let plot = |at: Vec2| (at - low.midpoint(high)) * points_a_unit;
     for (clip, at) in role.graph.samples() {
-        let (name, at) = (&character.clips[clip].name, (at - low.midpoint(high)) * points_a_unit);
+        let (name, at) = (&character.clips[clip].name, plot(at));
         let playing = status.tracks.iter().filter(|track| track.layer.is_none() && track.clip.as_ref() == Some(name));
         let weight: f32 = playing.map(|track| track.weight).sum();
         let (point, colour) =
             (response.rect.center() + egui::vec2(at.x, -at.y), Color32::GRAY.lerp_to_gamma(ACTIVE, weight));
         painter.circle_filled(point, 2.5 + 4.5 * weight, colour);
-        // A name goes on its dot's outer side, or above a dot on the forward axis, and stays inside the plot.
         let name = painter.layout_no_wrap(plain(name), FontId::proportional(11.0), Color32::LIGHT_GRAY);
         let half = name.size() / 2.0;
-        let aside = egui::vec2(at.x.signum() * half.x, half.y + 5.0);
-        let centre = point + if at.x.abs() < 1.0 { egui::vec2(0.0, -half.y - 5.0) } else { aside };
+        // A name goes under a strafe, and beside a dot on the forward axis, unless a strafe is in the way there.
+        let abreast = |other: Vec2| other.x > 1.0 && (other.y - at.y).abs() < 10.0;
+        let centre = match at.x.abs() < 1.0 {
+            false => point + egui::vec2(at.x.signum() * half.x, half.y + 7.0),
+            true if role.graph.samples().map(|(_, other)| plot(other)).any(abreast) => {
+                point - egui::vec2(0.0, half.y + 7.0)
+            }
+            true => point + egui::vec2(half.x + 10.0, 0.0),
+        };
         painter.galley(response.rect.shrink2(half).clamp(centre) - half, name, Color32::LIGHT_GRAY);
     }
 }

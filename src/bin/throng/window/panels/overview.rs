@@ -9,9 +9,9 @@ use crate::scene::Scene;
 use crate::window::posing::Posing;
 
 const WIDTH: f32 = 240.0;
-/// How many frames are plotted, and how many of the latest are averaged.
+/// How many frames are plotted, and how many of the latest give the medians.
 const PLOTTED: usize = 120;
-const AVERAGED: usize = 20;
+const LATEST: usize = 20;
 
 pub struct Overview {
     adapter: String,
@@ -57,9 +57,11 @@ impl Overview {
     }
 
     fn frame_times(&self, ui: &mut Ui) {
-        let latest = self.times.iter().rev().take(AVERAGED);
-        let [frame, host] =
-            [0, 1].map(|which| latest.clone().map(|times| times[which]).sum::<f32>() / latest.len() as f32);
+        let [frame, host] = [0, 1].map(|which| {
+            let mut latest: Vec<f32> = self.times.iter().rev().take(LATEST).map(|times| times[which]).collect();
+            latest.sort_by(f32::total_cmp);
+            latest.get(latest.len() / 2).copied().unwrap_or_default()
+        });
         ui.strong(match self.times.is_empty() {
             true => "Starting".to_owned(),
             false => format!("{frame:.1} ms a frame ({:.0} fps), host {host:.2} ms", 1e3 / frame),

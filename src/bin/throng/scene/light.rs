@@ -1,0 +1,56 @@
+//! Lights a scene and draws it.
+
+use anyhow::Result;
+use throng::glam::Vec3;
+use throng::{Lighting, RenderOptions};
+
+use super::{Camera, Extent, Scene};
+use crate::canvas::Canvas;
+use crate::gpu::Gpu;
+
+impl Scene {
+    /// Brings the scene to a time, and records its drawing.
+    pub fn draw(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        (canvas, target): (&mut Canvas, &wgpu::TextureView),
+        Moment { seconds, camera, shadows }: Moment,
+    ) -> Result<()> {
+        self.advance(seconds)?;
+        canvas.renderer.set_lighting(self.lighting(&camera));
+        let (centre, radius) = camera.foreground(self.extent());
+        let size = [target.texture().width(), target.texture().height()];
+        let views = [camera.view(size), canvas.renderer.shadow_view(centre, radius)];
+        self.crowd.update(encoder, seconds, &views[..if shadows { 2 } else { 1 }])?;
+        canvas.draw(gpu, encoder, &self.crowd, target, shadows).map(drop)
+    }
+
+    fn lighting(&self, camera: &Camera) -> Lighting {
+        let Extent { radius, size, .. } = self.extent();
+        let mut lighting = Lighting::default();
+        lighting.sun = Vec3::new(0.55, 0.68, 0.5);
+        lighting.sun_colour = Vec3::new(1.08, 0.96, 0.78);
+        lighting.sky = Vec3::new(0.2, 0.42, 0.86);
+        lighting.horizon = Vec3::new(0.76, 0.83, 0.92);
+        lighting.ground = Vec3::new(0.47, 0.4, 0.31);
+        lighting.haze_distance = (3.0 * radius).clamp(50.0 * size, 200.0 * size).max(6.0 * camera.distance);
+        lighting.tile = size;
+        lighting
+    }
+}
+
+/// What differs from one picture of a scene to the next.
+#[derive(Clone, Copy)]
+pub struct Moment {
+    pub seconds: f64,
+    pub camera: Camera,
+    pub shadows: bool,
+}
+
+/// Smooth edges and fine shadows.
+pub fn fine_options(format: wgpu::TextureFormat) -> RenderOptions {
+    let mut options = RenderOptions::new(format);
+    (options.samples, options.shadow_size) = (4, 4096);
+    options
+}
