@@ -7,12 +7,16 @@ use super::mask::{self, Mask};
 use super::model::Model;
 use super::views::Views;
 
+/// With this many triangles, a draft is closer to the full mesh than a picture can tell.
+const FINER_THAN_PICTURES: usize = 2000;
+
 /// Gives the error in unit space, or `None` if the draft can't be made to look like the character.
 pub(super) fn fit(model: &Model, views: &Views, draft: &mut Draft) -> Option<f32> {
     let mut masks = silhouettes(model, views, draft);
-    if draft.seamless {
-        let reach = (1.0 * error(views, &masks)).clamp(2.0, 24.0);
-        for _ in 0..6 {
+    if draft.seamless && draft.triangles.len() < FINER_THAN_PICTURES {
+        let reach = (1.2 * error(views, &masks)).clamp(2.0, 24.0);
+        // Small drafts have the farthest to go, and take the least time.
+        for _ in 0..(800 / draft.triangles.len() + 1).min(6) {
             follow_outlines(model, views, draft, reach);
         }
         masks = silhouettes(model, views, draft);
@@ -26,8 +30,8 @@ pub(super) fn fit(model: &Model, views: &Views, draft: &mut Draft) -> Option<f32
         inflate(model, draft, 1.2 * missing(&masks) / outline * views.pixel);
         masks = silhouettes(model, views, draft);
     }
-    // No error is too small to matter at some distance, and the pictures can't show the smallest.
-    let least = 0.01 / (draft.triangles.len() as f32).sqrt();
+    // Close up there is more to lose than the outline, and the pictures can't show the smallest errors.
+    let least = 0.06 / (draft.triangles.len() as f32).sqrt();
     (missing(&masks).abs() < 0.15 * views.area).then(|| (error(views, &masks) * views.pixel).max(least))
 }
 
@@ -37,24 +41,31 @@ fn silhouettes(model: &Model, views: &Views, draft: &Draft) -> Vec<Mask> {
     masks
 }
 
-/// In pixels: about the distance that 95% of the outlines are within.
+/// In pixels: about the distance that 95% of the outlines are within, and 98.5% of what they enclose.
 ///
 /// The area between two outlines, over their length, is their mean distance, even where that is far less than a pixel.
-/// What is left of that area as each grows over the other adds up to the mean square, which notices a lost limb.
+/// What is left of that area as each grows over the other adds up to the mean square, and shows up a lost limb.
 fn error(views: &Views, masks: &[Mask]) -> f32 {
-    let (mut between, mut far) = (0.0, 0.0);
+    // The pixels of either silhouette that are more than each distance from the other.
+    let mut farther = [0.0_f32; mask::SIDE / 2];
     for (view, mask) in views.poses.iter().flatten().zip(masks) {
-        between += (view.mask.beyond(mask) + mask.beyond(&view.mask)) as f32;
-        for (inner, outer) in [(&view.mask, mask), (mask, &view.mask)] {
-            let mut grown = inner.clone();
-            let left = (0..mask::SIDE / 2).map(|step| {
-                grown = grown.grown(step % 2 == 1);
-                outer.beyond(&grown)
-            });
-            far += left.take_while(|&left| left > 0).sum::<u32>() as f32;
+        for (mut grown, other) in [(view.mask.clone(), mask), (mask.clone(), &view.mask)] {
+            for (distance, sum) in farther.iter_mut().enumerate() {
+                let left = other.beyond(&grown);
+                if left == 0 {
+                    break;
+                }
+                *sum += left as f32;
+                grown = grown.grown(distance % 2 == 1);
+            }
         }
     }
-    (3.0 * between / views.outline).max(2.0 * (2.0 * far / views.outline).sqrt())
+    let mean = farther[0] / views.outline;
+    let mean_square = 2.0 * farther[1..].iter().sum::<f32>() / views.outline;
+    let allowed = 0.015 * 2.0 * views.area;
+    let strays = farther.windows(2).skip(1).map(|pair| ((pair[0] - allowed) / (pair[0] - pair[1])).clamp(0.0, 1.0));
+    let strays = if farther[1] > allowed { 1.0 + strays.sum::<f32>() } else { 0.0 };
+    (3.0 * mean).max(2.2 * mean_square.sqrt()).max(strays)
 }
 
 /// Moves every point outwards by a distance in unit space.

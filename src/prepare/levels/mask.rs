@@ -12,23 +12,25 @@ pub(super) fn facing([a, b, c]: [Vec3; 3]) -> f32 {
 
 /// The first pixel whose middle isn't before a coordinate.
 fn pixel_from(coordinate: f32) -> usize {
-    ((coordinate + 0.499_99) as i32).clamp(0, SIDE as i32) as usize
+    usize::from(((coordinate + 0.499_99) as u8).min(SIDE as u8))
 }
 
-/// Gives each row that a triangle covers, with its first pixel and the one after its last.
+/// Gives each row that a triangle crosses, with its first pixel and the one after its last.
 pub(super) fn scan([a, b, c]: [Vec3; 3], mut span: impl FnMut(usize, usize, usize)) {
     let (a, b) = if a.y <= b.y { (a, b) } else { (b, a) };
     let (b, c) = if b.y <= c.y { (b, c) } else { (c, b) };
     let (a, b) = if a.y <= b.y { (a, b) } else { (b, a) };
-    let (mut row, end) = (pixel_from(a.y), pixel_from(c.y));
-    while row < end {
+    let (first, middle, last) = (pixel_from(a.y), pixel_from(b.y), pixel_from(c.y));
+    if first == last {
+        return;
+    }
+    let slope = |from: Vec3, to: Vec3| (to.x - from.x) / (to.y - from.y);
+    let (long, below, above) = (slope(a, c), slope(a, b), slope(b, c));
+    for row in first..last {
         let y = row as f32 + 0.5;
-        let cross = |from: Vec3, to: Vec3| from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y);
-        let (long, short) = (pixel_from(cross(a, c)), pixel_from(if y < b.y { cross(a, b) } else { cross(b, c) }));
-        if long != short {
-            span(row, long.min(short), long.max(short));
-        }
-        row += 1;
+        let short = if row < middle { below } else { above };
+        let (one, other) = (pixel_from(a.x + long * (y - a.y)), pixel_from(b.x + short * (y - b.y)));
+        span(row, one.min(other), one.max(other));
     }
 }
 
@@ -39,6 +41,16 @@ pub(super) fn shares([a, b, c]: [Vec3; 3], pixel: usize) -> Vec3 {
     areas / areas.element_sum()
 }
 
+/// For each column, the bits of those before it.
+static BEFORE: [u128; SIDE + 1] = {
+    let (mut before, mut column) = ([0; SIDE + 1], 0);
+    while column < SIDE {
+        before[column + 1] = before[column] | 1 << column;
+        column += 1;
+    }
+    before
+};
+
 #[derive(Clone)]
 pub(super) struct Mask([u128; SIDE]);
 
@@ -46,12 +58,12 @@ impl Mask {
     pub const EMPTY: Self = Self([0; SIDE]);
 
     pub fn fill(&mut self, row: usize, start: usize, end: usize) {
-        self.0[row] |= u128::MAX >> (SIDE - (end - start)) << start;
+        self.0[row] |= BEFORE[end] ^ BEFORE[start];
     }
 
     pub fn covers(&self, place: Vec2) -> bool {
-        let inside = place.x >= 0.0 && place.y >= 0.0 && place.x < SIDE as f32 && place.y < SIDE as f32;
-        inside && self.0[place.y as usize] >> place.x as usize & 1 == 1
+        let (column, row) = (place.x as i32 as usize, place.y as i32 as usize);
+        column < SIDE && row < SIDE && self.0[row] >> column & 1 == 1
     }
 
     pub fn area(&self) -> u32 {

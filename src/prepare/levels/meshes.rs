@@ -81,9 +81,9 @@ fn mesh(model: &Model, draft: &Draft, faces: &[&Face], error: f32) -> Mesh {
 /// Makes one vertex of the corners at a point that look about alike. The coarser the level, the less alike they need be.
 fn share_corners(model: &Model, draft: &Draft, faces: &[&Face], error: f32) -> (Vec<Corner>, Vec<u32>) {
     let flat = model.character.meshes[faces[0].mesh].normals.is_empty();
-    let (contrast, cosine) = (0.1 + 4.0 * error, 0.7 - 30.0 * error);
+    let (contrast, cosine) = (0.1 + 4.0 * error, (0.7 - 30.0 * error).max(-0.3));
     let alike = |a: &Corner, b: &Corner| {
-        a.uv == b.uv && a.colour.abs_diff_eq(b.colour, contrast) && (flat || a.normal.dot(b.normal) >= cosine.max(-0.3))
+        a.uv == b.uv && a.colour.abs_diff_eq(b.colour, contrast) && (flat || a.normal.dot(b.normal) >= cosine)
     };
     let (mut vertices, mut indices) = (Vec::<Corner>::new(), Vec::new());
     let mut at_point: HashMap<u32, Vec<usize>> = HashMap::new();

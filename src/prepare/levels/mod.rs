@@ -4,14 +4,15 @@
 //!    move together.
 //! 2. `views` draws the full mesh in small pictures, from all sides and in poses from its clips.
 //! 3. `simplify` makes each level from the one before with meshoptimizer. How a vertex moves is one of its attributes,
-//!    so knees and elbows last. Fine levels keep their seams and texture coordinates. Coarse ones give those up, and
-//!    join the pieces of a part that stay close in every pose.
+//!    so knees and elbows last. Fine levels keep their seams and texture coordinates. Coarse ones give those up,
+//!    join the pieces of a part that stay close in every pose, and hold on to the tips of the limbs.
 //! 4. Collapsing edges thins whatever is convex, so `fit` moves the vertices until the level's outlines lie on the full
 //!    mesh's in those pictures, and cover as much.
 //! 5. `paint` gives a coarse level's triangles the materials, colours and normals that the pictures show in their place.
 //! 6. `meshes` takes the result back to each vertex's bind space.
 //!
 //! A level's error is measured in the same pictures: about 95% of its outline is within that distance of the full one.
+//! The pictures show every part, so a coarse level fits less well where an actor hides some.
 
 mod albedo;
 mod draft;
@@ -84,7 +85,7 @@ fn coarsen(model: &Model, views: &Views, draft: &Draft, left: usize) -> Option<(
         Some((next, error))
     };
     let fine = (!draft.seamless).then(|| simplify::with_seams(model, draft, target));
-    let fine = fine.filter(|next| 4 * next.triangles.len() <= 5 * target).and_then(finish);
+    let fine = fine.filter(|next| next.triangles.len() <= (5 * target / 4).max(count / 2)).and_then(finish);
     fine.filter(|&(_, error)| error < PAINTED_ERROR).or_else(|| {
         let (next, error) = finish(simplify::seamless(model, draft, target))?;
         Some((next, error.max(PAINTED_ERROR)))

@@ -7,7 +7,7 @@ use glam::{Affine3A, Mat3A, Quat, Vec3, Vec4};
 use crate::asset::{Bounds, Character, Material, Mesh, Transform};
 
 /// The poses that a level is fitted to.
-pub(super) const POSES: usize = 8;
+pub(super) const POSES: usize = 16;
 
 /// One of the character's own vertices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

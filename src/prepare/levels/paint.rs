@@ -17,9 +17,8 @@ type Behind<'a> = Vec<(&'a Sample, Vec3)>;
 pub(super) fn faces(model: &Model, views: &Views, draft: &Draft) -> Vec<Face> {
     let mut behind: Vec<Behind> = vec![Vec::new(); draft.triangles.len()];
     let mut covered = vec![0.0; draft.triangles.len()];
-    let mut all = views.poses.iter().flatten();
-    views.each(model, draft, |canvas, _, _| {
-        let mut samples = all.next().into_iter().flat_map(|view| &view.samples).peekable();
+    views.each(model, draft, |canvas, view, _| {
+        let mut samples = view.samples.iter().peekable();
         for seen in canvas.nearest() {
             while samples.next_if(|sample| sample.pixel < seen.pixel).is_some() {}
             behind[seen.triangle].extend(samples.next_if(|it| it.pixel == seen.pixel).map(|it| (it, seen.shares)));
@@ -48,29 +47,33 @@ pub(super) fn faces(model: &Model, views: &Views, draft: &Draft) -> Vec<Face> {
     faces
 }
 
-/// Each triangle's mesh: one of its own parts that shows much behind it, such that each mesh keeps its share of the picture.
+/// Each triangle's mesh: one that shows much behind it, such that each material keeps its share of the pictures.
+///
+/// A triangle leaves its own part only for that share's sake, since hiding the other part then takes it away too.
 fn choose_meshes(model: &Model, views: &Views, draft: &Draft, behind: &[Behind], covered: &[f32]) -> Vec<usize> {
-    // How many more pixels each mesh should have.
-    let mut owed = vec![0.0_f32; model.parts.len()];
-    views.poses.iter().flatten().flat_map(|view| &view.samples).for_each(|sample| owed[sample.mesh] += 1.0);
+    let material = |mesh: usize| model.character.meshes[mesh].material;
+    // How many more pixels each material should have.
+    let mut owed = vec![0.0_f32; model.character.materials.len()];
+    views.poses.iter().flatten().flat_map(|view| &view.samples).for_each(|sample| owed[material(sample.mesh)] += 1.0);
     let (mut meshes, mut swaps) = (Vec::new(), Vec::new());
     for (index, (&triangle, behind)) in draft.triangles.iter().zip(behind).enumerate() {
         let own = draft.corners(triangle).map(|point| point.source.mesh);
-        let is_own = |mesh: &usize| own.iter().any(|&own| model.parts[own] == model.parts[*mesh]);
-        let mut votes: Vec<usize> = behind.iter().map(|(sample, _)| sample.mesh).filter(is_own).chain(own).collect();
+        let is_own = |mesh: usize| own.iter().any(|&own| model.parts[own] == model.parts[mesh]);
+        let mut votes: Vec<usize> = behind.iter().map(|(sample, _)| sample.mesh).chain(own).collect();
         votes.sort_unstable();
         let tally = votes.chunk_by(|a, b| a == b).map(|run| (run.len(), run[0]));
-        let (most, winner) = tally.clone().max().unwrap_or((1, own[0]));
-        swaps.extend(tally.filter(|it| it.1 != winner).map(|(count, mesh)| (count as f32 / most as f32, index, mesh)));
-        owed[winner] -= covered[index];
+        let (most, winner) = tally.clone().filter(|&(_, mesh)| is_own(mesh)).max().unwrap_or((1, own[0]));
+        let rivals = tally.filter(|&(_, mesh)| material(mesh) != material(winner));
+        swaps.extend(rivals.map(|(count, mesh)| (count as f32 / most as f32, index, mesh)));
+        owed[material(winner)] -= covered[index];
         meshes.push(winner);
     }
     // The majority alone would wipe out every narrow stripe. The closest votes are overturned first.
     swaps.sort_by(|a, b| b.0.total_cmp(&a.0));
-    for (_, triangle, mesh) in swaps {
-        let (old, pixels) = (meshes[triangle], covered[triangle]);
-        if owed[mesh] > pixels / 2.0 && owed[old] < 0.0 && owed[mesh] - owed[old] > pixels {
-            owed[mesh] -= pixels;
+    for &(_, triangle, mesh) in swaps.iter().chain(&swaps) {
+        let (old, new, pixels) = (material(meshes[triangle]), material(mesh), covered[triangle]);
+        if owed[new] > pixels / 4.0 && owed[new] - owed[old] > 1.1 * pixels {
+            owed[new] -= pixels;
             owed[old] += pixels;
             meshes[triangle] = mesh;
         }

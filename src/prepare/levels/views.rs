@@ -9,7 +9,7 @@ use super::model::{Model, POSES};
 use crate::asset::Bounds;
 
 /// The directions that each pose is seen from.
-const DIRECTIONS: usize = 4;
+const DIRECTIONS: usize = 2;
 
 /// What one pixel shows of the full mesh.
 #[derive(Clone, Copy)]
@@ -43,34 +43,39 @@ pub(super) struct Views {
 impl Views {
     /// `None` if there is nothing to see.
     pub fn new(model: &Model, full: &Draft) -> Option<Self> {
-        let posed: Vec<Vec<Vec3>> = model.poses.iter().map(|palette| full.posed(model, palette)).collect();
+        // A thousand triangles are enough to frame a picture.
+        let few = full.with(full.triangles.iter().copied().step_by(full.triangles.len() / 1000 + 1));
+        let posed: Vec<Vec<Vec3>> = model.poses.iter().map(|palette| few.posed(model, palette)).collect();
         let frame = |index: usize| {
             let turn = direction(index);
-            Some((turn, Bounds::around(posed[index % POSES].iter().map(|&point| turn * point))?))
+            Some((turn, Bounds::around(posed[index / DIRECTIONS].iter().map(|&point| turn * point))?))
         };
         let frames: Vec<(Mat3, Bounds)> = (0..POSES * DIRECTIONS).map(frame).collect::<Option<_>>()?;
         let widest = frames.iter().map(|(_, bounds)| bounds.extent().truncate().max_element()).fold(0.0, f32::max);
         let pixel = widest / (SIDE - 8) as f32;
         let normals: Vec<Vec3> = full.points.iter().map(|point| model.normal(point.source)).collect();
         let mut canvas = Canvas::new(model, full);
-        let mut view = |index: usize| {
+        let mut view = |index: usize, posed: &[Vec3]| {
             let (turn, bounds) = frames[index];
             // Off the middle by a part of a pixel, so that flat sides don't round the same way in every view.
             let middle = SIDE as f32 / 2.0 + (index as f32 * 0.618).fract();
             let camera = Affine3A::from_mat3_translation(turn * pixel.recip(), middle - bounds.centre() / pixel);
-            canvas.aim(camera, &posed[index % POSES]);
-            let samples = canvas.nearest().map(|seen| sample(model, full, &normals, seen)).collect();
+            canvas.aim(camera, posed);
+            let samples = canvas.nearest().into_iter().map(|seen| sample(model, full, &normals, seen)).collect();
             View { camera, mask: canvas.mask(), samples }
         };
-        let poses: Vec<Vec<View>> =
-            (0..POSES).map(|pose| (0..DIRECTIONS).map(|turn| view(turn * POSES + pose)).collect()).collect();
+        let poses = model.poses.iter().enumerate().map(|(pose, palette)| {
+            let posed = full.posed(model, palette);
+            (0..DIRECTIONS).map(|turn| view(pose * DIRECTIONS + turn, &posed)).collect()
+        });
+        let poses: Vec<Vec<View>> = poses.collect();
         let area = poses.iter().flatten().map(|view| view.mask.area() as f32).sum();
         let outline = poses.iter().flatten().map(|view| view.mask.outline()).sum();
         (area > 0.0 && outline > 0.0).then_some(Self { poses, pixel, area, outline })
     }
 
     /// Aims a canvas of a draft as each view was aimed, and gives it with the view and its pose.
-    pub fn each(&self, model: &Model, draft: &Draft, mut visit: impl FnMut(&Canvas, &View, usize)) {
+    pub fn each<'a>(&'a self, model: &Model, draft: &Draft, mut visit: impl FnMut(&Canvas, &'a View, usize)) {
         let mut canvas = Canvas::new(model, draft);
         for (pose, views) in self.poses.iter().enumerate() {
             let posed = draft.posed(model, &model.poses[pose]);
@@ -82,10 +87,10 @@ impl Views {
     }
 }
 
-/// All around, and mostly from the side and a little above, as crowds are seen.
+/// All around, and mostly from the side and a little above, as crowds are seen. The steps are those of the R2 sequence.
 fn direction(index: usize) -> Mat3 {
-    let yaw = (index as f32 + 0.3) / (POSES * DIRECTIONS) as f32 * std::f32::consts::TAU;
-    let height = (index as f32 * 0.618_034).fract();
+    let yaw = (index as f32 + 0.3) * 0.754_878 * std::f32::consts::TAU;
+    let height = (index as f32 * 0.569_84).fract();
     Mat3::from_rotation_x(1.3 * height * height - 0.15) * Mat3::from_rotation_y(yaw)
 }
 
@@ -143,23 +148,28 @@ impl<'a> Canvas<'a> {
         mask
     }
 
-    /// Each covered pixel, in order.
-    pub fn nearest(&self) -> impl Iterator<Item = Seen> {
-        let mut pixels = vec![(f32::MIN, 0_u32); SIDE * SIDE];
+    /// Each covered pixel of every other row, in order. That is plenty to take colours from.
+    pub fn nearest(&self) -> Vec<Seen> {
+        let mut pixels = vec![(f32::MIN, 0_u32); SIDE * SIDE / 2];
         for &triangle in &self.drawn {
             let corners @ [a, b, c] = self.corners(triangle);
             mask::scan(corners, |row, start, end| {
-                for pixel in row * SIDE + start..row * SIDE + end {
+                let span = if row % 2 == 0 { &mut pixels[row / 2 * SIDE..][start..end] } else { &mut [] };
+                for (pixel, nearest) in (row * SIDE + start..).zip(span) {
                     let depth = mask::shares(corners, pixel).dot(Vec3::new(a.z, b.z, c.z));
-                    if depth > pixels[pixel].0 {
-                        pixels[pixel] = (depth, triangle as u32);
+                    if depth > nearest.0 {
+                        *nearest = (depth, triangle as u32);
                     }
                 }
             });
         }
-        pixels.into_iter().enumerate().filter(|&(_, (depth, _))| depth > f32::MIN).map(|(pixel, (_, triangle))| {
-            let triangle = triangle as usize;
-            Seen { pixel, triangle, shares: mask::shares(self.corners(triangle), pixel) }
-        })
+        let mut seen = Vec::new();
+        for (index, &(depth, triangle)) in pixels.iter().enumerate() {
+            if depth > f32::MIN {
+                let (pixel, triangle) = (index + index / SIDE * SIDE, triangle as usize);
+                seen.push(Seen { pixel, triangle, shares: mask::shares(self.corners(triangle), pixel) });
+            }
+        }
+        seen
     }
 }
