@@ -78,7 +78,7 @@ fn mesh(model: &Model, draft: &Draft, faces: &[&Face], error: f32) -> Mesh {
     }
 }
 
-/// Makes one vertex of the corners at a point that look about alike. The coarser the level, the less alike they need be.
+/// Makes one vertex of the corners at a point that look about alike. A coarser level is less fussy.
 fn share_corners(model: &Model, draft: &Draft, faces: &[&Face], error: f32) -> (Vec<Corner>, Vec<u32>) {
     let flat = model.character.meshes[faces[0].mesh].normals.is_empty();
     let (contrast, cosine) = (0.1 + 4.0 * error, (0.7 - 30.0 * error).max(-0.3));

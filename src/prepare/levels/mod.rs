@@ -8,7 +8,7 @@
 //!    join the pieces of a part that stay close in every pose, and hold on to the tips of the limbs.
 //! 4. Collapsing edges thins whatever is convex, so `fit` moves the vertices until the level's outlines lie on the full
 //!    mesh's in those pictures, and cover as much.
-//! 5. `paint` gives a coarse level's triangles the materials, colours and normals that the pictures show in their place.
+//! 5. `paint` gives a coarse level's triangles the materials, colours and normals that the pictures show there.
 //! 6. `meshes` takes the result back to each vertex's bind space.
 //!
 //! A level's error is measured in the same pictures: about 95% of its outline is within that distance of the full one.
@@ -36,8 +36,8 @@ pub(crate) const LEVELS: usize = 8;
 
 /// The triangles that the last level aims for.
 const FEWEST: usize = 24;
-/// The error, as a share of the character's size, from which levels are painted. Any larger on screen, a character would
-/// be seen to lose its texture.
+/// The error, as a share of the character's size, from which levels are painted. Any larger on screen, a character
+/// would be seen to lose its texture.
 const PAINTED_ERROR: f32 = 1.0 / 128.0;
 
 /// A stand-in for all of a character's meshes.
