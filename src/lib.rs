@@ -1,5 +1,9 @@
 //! Animates and draws crowds of skinned characters, with the whole pose computed on the GPU.
 
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
 pub mod asset;
 #[cfg(test)]
 mod corpus;
