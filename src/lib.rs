@@ -9,6 +9,7 @@ pub mod asset;
 mod corpus;
 pub mod creature;
 mod crowd;
+pub mod drive;
 mod export;
 pub mod graph;
 mod import;
@@ -18,8 +19,8 @@ mod render;
 
 pub use asset::Character;
 pub use crowd::{
-    ActorId, ActorMut, ClipFormat, Crowd, CrowdError, CrowdOptions, Event, Ground, Hit, JointId, KindId, Placement,
-    Processor, Readback, Snapshot, TwoBoneIk, View, Work, limits,
+    ActorId, ActorMut, ClipFormat, Crowd, CrowdError, CrowdOptions, Event, Fit, Follower, Ground, Hit, JointId, KindId,
+    Placement, Processor, Readback, Snapshot, TwoBoneIk, View, Work, limits,
 };
 pub use export::{ExportError, to_glb};
 pub use glam;

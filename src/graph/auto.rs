@@ -29,6 +29,15 @@ impl Graph {
     /// units a second. Where names say nothing it looks for a clip that walks, or else loops the first. With no clips
     /// it holds the rest pose. [`Self::warnings`] says what was guessed.
     pub fn auto(character: &Character) -> Self {
+        Self::of_gaits(character, |state| state)
+    }
+
+    /// As [`Self::auto`], for actors that queue and stroll: with [`State::short_steps`], and fades of 0.25 s.
+    pub fn pedestrian(character: &Character) -> Self {
+        Self::of_gaits(character, |state| state.short_steps().fade(0.25))
+    }
+
+    fn of_gaits(character: &Character, finish: impl FnOnce(State) -> State) -> Self {
         let mut builder = Self::builder(character).float("speed", 0.0).float("strafe", 0.0);
         if character.clips.is_empty() || character.validate().is_err() {
             return builder.at_rest();
@@ -54,7 +63,7 @@ impl Graph {
         let samples = [standing.clone().speed(0.0).at_2d(0.0, 0.0)].into_iter().chain(moving);
         let state =
             if gaits.is_empty() { State::clip(standing) } else { State::blend_2d(["strafe", "speed"], samples) };
-        builder.clone().state("move", state).build().unwrap_or_else(|error| {
+        builder.clone().state("move", finish(state)).build().unwrap_or_else(|error| {
             builder.warnings.push(format!("no graph could be made from the clips: {error}"));
             builder.at_rest()
         })

@@ -89,6 +89,7 @@ pub struct State {
     pub(super) samples: Vec<Sample>,
     pub(super) hold: bool,
     pub(super) is_final: bool,
+    pub(super) short_steps: bool,
     pub(super) root_motion: Option<RootMotion>,
     pub(super) fade: f32,
 }
@@ -96,7 +97,7 @@ pub struct State {
 impl State {
     pub(super) fn new(axes: Vec<Text>, samples: impl IntoIterator<Item = impl Into<Sample>>) -> Self {
         let samples = samples.into_iter().map(Into::into).collect();
-        Self { axes, samples, hold: false, is_final: false, root_motion: None, fade: DEFAULT_FADE }
+        Self { axes, samples, hold: false, is_final: false, short_steps: false, root_motion: None, fade: DEFAULT_FADE }
     }
 
     /// Loops one clip. Give a [`Sample`] to set its rate.
@@ -122,6 +123,11 @@ impl State {
     /// Ignores transitions from any state, as being dead does. Its own transitions still lead out of it.
     pub fn final_state(self) -> Self {
         Self { is_final: true, ..self }
+    }
+
+    /// Below a gait's own speed, its steps shorten as well as slow down, as a person's do. The feet then lift less.
+    pub fn short_steps(self) -> Self {
+        Self { short_steps: true, ..self }
     }
 
     /// By default a clip keeps it, and a blend space removes it.

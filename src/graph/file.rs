@@ -130,8 +130,8 @@ impl<'a> Source<'a> {
                 return Err(GraphError::broken("state", table.name.get_ref(), fault));
             }
         };
-        let StateTable { hold, is_final, root_motion, .. } = *table;
-        Ok(State { hold, is_final, root_motion, fade: table.fade.unwrap_or(DEFAULT_FADE), ..state })
+        let StateTable { hold, is_final, short_steps, root_motion, .. } = *table;
+        Ok(State { hold, is_final, short_steps, root_motion, fade: table.fade.unwrap_or(DEFAULT_FADE), ..state })
     }
 
     /// One for each state that the table leads from.

@@ -19,6 +19,8 @@ use crate::pose::track::ONE;
 const SAMPLES: usize = 64;
 /// A gait slows to this share of its speed. Below that it fades into the standing pose.
 const SLOWEST: f32 = 0.2;
+/// With short steps, the stride goes with this power of the speed. People's is near the square root.
+const STRIDE_POWER: f32 = 0.55;
 /// The sine of the angle within which a measured direction is put right on an axis.
 const ON_AXIS: f32 = 0.05;
 
@@ -109,6 +111,7 @@ pub(super) struct Space {
     hull: Hull,
     /// Whether it blends gaits, as opposed to leans or aims.
     walks: bool,
+    short_steps: bool,
     strides: Strides,
 }
 
@@ -139,7 +142,7 @@ impl Space {
         let (hull, walks) = (Hull::new(points.iter().map(|point| point.at)), slowest.is_some());
         let strides =
             if walks { Strides::measure(character, walker, &points, &hull.edges()) } else { Strides::default() };
-        Ok(Self { points, hold: state.hold, hull, walks, strides })
+        Ok(Self { points, hold: state.hold, hull, walks, short_steps: state.short_steps, strides })
     }
 
     /// There must be a sample.
@@ -157,7 +160,9 @@ impl Space {
         if !self.walks {
             return Mix { corners, frequency: Some(frequency / f64::from(moving)), reach: 1.0 };
         }
-        let gait: f32 = (moving / SLOWEST).min(1.0);
+        let gait =
+            if self.short_steps { f32::max(1.0 - standing, moving).powf(STRIDE_POWER) } else { moving / SLOWEST };
+        let gait: f32 = gait.min(1.0);
         let corners = corners.map(|(index, weight)| match &self.points[index] {
             point if point.in_step => (index, gait * (f64::from(weight) * point.frequency() / frequency) as f32),
             _ if gait < 1.0 => (index, (1.0 - gait) * weight / standing),

@@ -44,6 +44,8 @@ pub(super) struct StateTable {
     pub hold: bool,
     #[serde(default, rename = "final")]
     pub is_final: bool,
+    #[serde(default)]
+    pub short_steps: bool,
     pub root_motion: Option<RootMotion>,
     pub fade: Option<f32>,
 }

@@ -22,15 +22,25 @@ pub struct Arguments {
     /// How the camera moves [default: orbit in a window, still in a file]
     #[arg(long, value_enum)]
     pub camera: Option<Shot>,
-    /// Where poses are computed
-    #[arg(long, value_enum, default_value_t)]
-    pub mode: Mode,
     /// Deal these clips out by weight, to be played in place
     #[arg(long, value_name = "CLIP:WEIGHT", value_delimiter = ',', value_parser = share, conflicts_with = "graph")]
     pub play: Vec<Share>,
     /// A graph in TOML [default: one made from the clips' names]
     #[arg(long, value_name = "FILE")]
     pub graph: Option<PathBuf>,
+    /// Chooses who stands where, and what they wear and do
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    #[command(flatten)]
+    pub casting: Casting,
+}
+
+/// The flags that say how models become actors, whatever moves them.
+#[derive(Args)]
+pub struct Casting {
+    /// Where poses are computed
+    #[arg(long, value_enum, default_value_t)]
+    pub mode: Mode,
     /// Metres in one of the models' units [default: whatever makes each about a person's size]
     #[arg(long, value_name = "X", value_parser = arguments::positive)]
     pub scale: Option<f32>,
@@ -41,9 +51,6 @@ pub struct Arguments {
     #[arg(long, value_name = "DEGREES", default_value_t = 0.0, value_parser = arguments::finite)]
     #[arg(allow_negative_numbers = true)]
     pub yaw: f64,
-    /// Chooses who stands where, and what they wear and do
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub seed: u64,
     #[command(flatten)]
     pub import: Import,
 }

@@ -4,6 +4,8 @@ use clap::ValueEnum;
 use throng::View;
 use throng::glam::{DVec3, Quat, Vec3};
 
+use super::Role;
+
 /// Vertical, in radians.
 const FIELD_OF_VIEW: f32 = 0.62;
 /// The side that the camera starts from, so that the sun lights faces from the side and the front.
@@ -29,6 +31,17 @@ pub struct Extent {
     pub size: f32,
     /// Of the tallest body.
     pub height: f32,
+}
+
+impl Extent {
+    pub fn of(roles: &[Role], radius: f32) -> Self {
+        let bodies = roles.iter().map(|role| role.talents.body);
+        Self {
+            radius,
+            size: bodies.clone().map(|body| body.size()).fold(0.0, f32::max),
+            height: bodies.map(|body| body.standing.y).fold(0.0, f32::max),
+        }
+    }
 }
 
 /// Looks at a target from a distance.

@@ -2,14 +2,14 @@
 
 use std::f32::consts::FRAC_PI_2;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use throng::glam::{Quat, Vec2};
 use throng::graph::{ClipId, Graph, Parameter, Speeds};
 use throng::{Character, Crowd, KindId, creature};
 
-use super::arguments::{Arguments, Share, Up};
+use super::arguments::{Arguments, Casting, Share, Up};
 use super::body::{self, Body};
 use super::wardrobe::Wardrobe;
 use crate::console;
@@ -28,6 +28,8 @@ pub struct Model {
     character: Character,
     graph: Graph,
     built_in: bool,
+    /// Whether the graph is the user's.
+    own_graph: bool,
 }
 
 /// A kind of actor, and what the scene can have it do.
@@ -59,8 +61,31 @@ pub struct Talents {
 /// The models that the flags name, or else the built-in people. This needs no GPU.
 pub fn load(arguments: &Arguments) -> Result<Vec<Model>> {
     let graph = arguments.graph.as_deref().map(|path| read_graph(path).map(|text| (path, text))).transpose()?;
-    let upright = Quat::from_rotation_x(if arguments.up == Up::Z { -FRAC_PI_2 } else { 0.0 });
-    let rotation = Quat::from_rotation_y((arguments.yaw % 360.0).to_radians() as f32) * upright;
+    let mut models = load_with(&arguments.models, &arguments.casting, |character, label| {
+        let graph = match &graph {
+            Some((path, text)) => {
+                Graph::from_toml(character, text).with_context(|| format!("{path:?}, for {label}"))?
+            }
+            None => Graph::auto(character),
+        };
+        if arguments.play.is_empty() {
+            pass_on_warnings(&graph, label);
+        }
+        Ok(graph)
+    })?;
+    models.iter_mut().for_each(|model| model.own_graph = graph.is_some());
+    check_shares(&models, &arguments.play)?;
+    Ok(models)
+}
+
+/// `graph` makes a character's graph, and is told how messages name it.
+pub fn load_with(
+    paths: &[PathBuf],
+    casting: &Casting,
+    graph: impl Fn(&Character, &str) -> Result<Graph>,
+) -> Result<Vec<Model>> {
+    let upright = Quat::from_rotation_x(if casting.up == Up::Z { -FRAC_PI_2 } else { 0.0 });
+    let rotation = Quat::from_rotation_y((casting.yaw % 360.0).to_radians() as f32) * upright;
     let model = |label: String, mut character: Character, built_in| -> Result<Model> {
         ensure!(!character.meshes.is_empty(), "{label}: it has no mesh to show\n  Export it again with its mesh.");
         if character.clips.is_empty() {
@@ -69,26 +94,17 @@ pub fn load(arguments: &Arguments) -> Result<Vec<Model>> {
             ));
         }
         body::turn(&mut character, rotation);
-        let graph = match &graph {
-            Some((path, text)) => {
-                Graph::from_toml(&character, text).with_context(|| format!("{path:?}, for {label}"))?
-            }
-            None => Graph::auto(&character),
-        };
-        if arguments.play.is_empty() {
-            graph.warnings().iter().for_each(|warning| console::warn(format_args!("{label}: {warning}")));
-        }
-        Ok(Model { label, character, graph, built_in })
+        Ok(Model { graph: graph(&character, &label)?, label, character, built_in, own_graph: false })
     };
-    let models: Vec<Model> = if arguments.models.is_empty() {
-        let people = creature::people().into_iter();
-        people.map(|person| model("the built-in people".into(), person, true)).collect::<Result<_>>()?
+    if paths.is_empty() {
+        creature::people().into_iter().map(|person| model("the built-in people".into(), person, true)).collect()
     } else {
-        let paths = arguments.models.iter();
-        paths.map(|path| model(format!("{path:?}"), arguments.import.load(path)?, false)).collect::<Result<_>>()?
-    };
-    check_shares(&models, &arguments.play)?;
-    Ok(models)
+        paths.iter().map(|path| model(format!("{path:?}"), casting.import.load(path)?, false)).collect()
+    }
+}
+
+pub fn pass_on_warnings(graph: &Graph, label: &str) {
+    graph.warnings().iter().for_each(|warning| console::warn(format_args!("{label}: {warning}")));
 }
 
 fn read_graph(path: &Path) -> Result<String> {
@@ -115,17 +131,17 @@ fn check_shares(models: &[Model], shares: &[Share]) -> Result<()> {
 }
 
 impl Role {
-    pub fn new(crowd: &mut Crowd, model: &Model, arguments: &Arguments) -> Result<Self> {
-        Self::cast(crowd, model, arguments).with_context(|| model.label.clone())
+    pub fn new(crowd: &mut Crowd, model: &Model, scale: Option<f32>, play: &[Share]) -> Result<Self> {
+        Self::cast(crowd, model, scale, play).with_context(|| model.label.clone())
     }
 
-    fn cast(crowd: &mut Crowd, model: &Model, arguments: &Arguments) -> Result<Self> {
+    fn cast(crowd: &mut Crowd, model: &Model, scale: Option<f32>, play: &[Share]) -> Result<Self> {
         let Model { character, graph, .. } = model;
         let kind = crowd.add_character_with_graph(character, graph)?;
         let speed = graph.float("speed").ok();
         let speeds = match graph.speeds() {
             // A graph of the user's may start in an idle state, and leave it when the speed is set.
-            none if none.top == 0.0 && speed.is_some() && arguments.graph.is_some() => Graph::auto(character).speeds(),
+            none if none.top == 0.0 && speed.is_some() && model.own_graph => Graph::auto(character).speeds(),
             speeds => speeds,
         };
         let moves = speed.is_some() && speeds.top > 0.0;
@@ -134,13 +150,9 @@ impl Role {
         let stance = still.iter().chain(&moving).next().map(|&(clip, _)| clip);
         let gaits: Vec<_> = moving.iter().map(|&(clip, _)| &character.clips[clip]).collect();
         let wardrobe = Wardrobe::new(character, model.built_in);
-        let body = Body::measure(
-            &wardrobe.empty_handed(character),
-            stance.map(|clip| &character.clips[clip]),
-            &gaits,
-            arguments.scale,
-        )?;
-        let roams = moves && arguments.play.is_empty();
+        let body =
+            Body::measure(&wardrobe.empty_handed(character), stance.map(|clip| &character.clips[clip]), &gaits, scale)?;
+        let roams = moves && play.is_empty();
         let talents = Talents {
             body,
             stands: !roams || moving.iter().all(|&(clip, _)| Some(clip) != stance),
@@ -149,7 +161,7 @@ impl Role {
         };
 
         let clips: Vec<ClipId> = crowd.clips(kind)?.collect();
-        let pastimes = pastimes(character, moves, arguments).into_iter();
+        let pastimes = pastimes(model, moves, play).into_iter();
         Ok(Self {
             kind,
             graph: graph.clone(),
@@ -163,12 +175,13 @@ impl Role {
     }
 }
 
-fn pastimes(character: &Character, moves: bool, arguments: &Arguments) -> Vec<(Option<usize>, f32)> {
+fn pastimes(model: &Model, moves: bool, play: &[Share]) -> Vec<(Option<usize>, f32)> {
+    let character = &model.character;
     let clips = character.clips.iter().enumerate().filter(|(_, clip)| clip.seconds() > 0.0);
-    if !arguments.play.is_empty() {
+    if !play.is_empty() {
         let dealt = |share: &Share| Some((Some(character.find_clip(&share.clip).ok()?), share.weight));
-        arguments.play.iter().filter_map(dealt).collect()
-    } else if arguments.graph.is_some() {
+        play.iter().filter_map(dealt).collect()
+    } else if model.own_graph {
         Vec::new()
     } else if moves {
         let gesture = |&(word, weight): &(&str, f32)| {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use throng::glam::Vec3;
-use throng::{Lighting, RenderOptions};
+use throng::{Crowd, Lighting, RenderOptions};
 
 use super::{Camera, Extent, Scene};
 use crate::canvas::Canvas;
@@ -14,30 +14,45 @@ impl Scene {
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        (canvas, target): (&mut Canvas, &wgpu::TextureView),
-        Moment { seconds, camera, shadows }: Moment,
+        onto: (&mut Canvas, &wgpu::TextureView),
+        moment: Moment,
     ) -> Result<()> {
-        self.advance(seconds)?;
-        canvas.renderer.set_lighting(self.lighting(&camera));
-        let (centre, radius) = camera.foreground(self.extent());
+        self.advance(moment.seconds)?;
+        let extent = self.extent();
+        moment.draw(gpu, encoder, onto, &mut self.crowd, extent)
+    }
+}
+
+impl Moment {
+    /// Updates any crowd, and records its drawing.
+    pub fn draw(
+        self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        (canvas, target): (&mut Canvas, &wgpu::TextureView),
+        crowd: &mut Crowd,
+        extent: Extent,
+    ) -> Result<()> {
+        let Self { seconds, camera, shadows } = self;
+        canvas.renderer.set_lighting(lighting(extent, &camera));
+        let (centre, radius) = camera.foreground(extent);
         let size = [target.texture().width(), target.texture().height()];
         let views = [camera.view(size), canvas.renderer.shadow_view(centre, radius)];
-        self.crowd.update(encoder, seconds, &views[..if shadows { 2 } else { 1 }])?;
-        canvas.draw(gpu, encoder, &self.crowd, target, shadows).map(drop)
+        crowd.update(encoder, seconds, &views[..if shadows { 2 } else { 1 }])?;
+        canvas.draw(gpu, encoder, crowd, target, shadows).map(drop)
     }
+}
 
-    fn lighting(&self, camera: &Camera) -> Lighting {
-        let Extent { radius, size, .. } = self.extent();
-        let mut lighting = Lighting::default();
-        lighting.sun = Vec3::new(0.55, 0.68, 0.5);
-        lighting.sun_colour = Vec3::new(1.08, 0.96, 0.78);
-        lighting.sky = Vec3::new(0.2, 0.42, 0.86);
-        lighting.horizon = Vec3::new(0.76, 0.83, 0.92);
-        lighting.ground = Vec3::new(0.47, 0.4, 0.31);
-        lighting.haze_distance = (3.0 * radius).clamp(50.0 * size, 200.0 * size).max(6.0 * camera.distance);
-        lighting.tile = size;
-        lighting
-    }
+fn lighting(Extent { radius, size, .. }: Extent, camera: &Camera) -> Lighting {
+    let mut lighting = Lighting::default();
+    lighting.sun = Vec3::new(0.55, 0.68, 0.5);
+    lighting.sun_colour = Vec3::new(1.08, 0.96, 0.78);
+    lighting.sky = Vec3::new(0.2, 0.42, 0.86);
+    lighting.horizon = Vec3::new(0.76, 0.83, 0.92);
+    lighting.ground = Vec3::new(0.47, 0.4, 0.31);
+    lighting.haze_distance = (3.0 * radius).clamp(50.0 * size, 200.0 * size).max(6.0 * camera.distance);
+    lighting.tile = size;
+    lighting
 }
 
 /// What differs from one picture of a scene to the next.

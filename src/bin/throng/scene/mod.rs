@@ -8,6 +8,8 @@ mod grid;
 mod light;
 mod plaza;
 mod route;
+#[expect(dead_code, reason = "no command is driven from outside yet")]
+pub mod troupe;
 mod wardrobe;
 
 use std::collections::BTreeSet;
@@ -68,8 +70,9 @@ pub struct Member {
 
 impl Scene {
     pub fn new(gpu: &Gpu, models: &[Model], arguments: &Arguments, budget: Budget) -> Result<Self> {
-        let mut crowd = Crowd::new(&gpu.device, &gpu.queue, arguments.mode.options())?;
-        let roles = models.iter().map(|model| Role::new(&mut crowd, model, arguments)).collect::<Result<Vec<_>>>()?;
+        let mut crowd = Crowd::new(&gpu.device, &gpu.queue, arguments.casting.mode.options())?;
+        let role = |model| Role::new(&mut crowd, model, arguments.casting.scale, &arguments.play);
+        let roles = models.iter().map(role).collect::<Result<Vec<_>>>()?;
         let (cast, dice) = (roles.iter().map(|role| role.talents).collect(), Rng::with_seed(arguments.seed));
         let layout: Box<dyn Iterator<Item = Spot>> = match arguments.scene {
             Layout::Plaza => Box::new(plaza::spots(cast, dice)),
@@ -197,11 +200,6 @@ impl Scene {
     }
 
     pub fn extent(&self) -> Extent {
-        let bodies = self.roles.iter().map(|role| role.talents.body);
-        Extent {
-            radius: self.members.last().map_or(0.0, |last| last.reach),
-            size: bodies.clone().map(|body| body.size()).fold(0.0, f32::max),
-            height: bodies.map(|body| body.standing.y).fold(0.0, f32::max),
-        }
+        Extent::of(&self.roles, self.members.last().map_or(0.0, |last| last.reach))
     }
 }

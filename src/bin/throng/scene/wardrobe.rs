@@ -46,6 +46,19 @@ impl Wardrobe {
         Cow::Owned(bare)
     }
 
+    /// Colours its clothes. A user's model is tinted all over, and only so far that its own colours still show.
+    pub fn paint(&self, actor: &mut ActorMut, colour: Vec3) -> Result<(), CrowdError> {
+        if self.zones.is_empty() {
+            return actor.set_tint(Some((colour / colour.max_element().max(0.01)).lerp(Vec3::ONE, 0.15))).map(drop);
+        }
+        for (zone, shade) in [("top", 1.0), ("trim", 0.8), ("trousers", 0.45)] {
+            if self.zones.iter().any(|own| own == zone) {
+                actor.set_colour(zone, Some(shade * colour))?;
+            }
+        }
+        Ok(())
+    }
+
     pub fn dress(&self, actor: &mut ActorMut, dice: &mut Rng) -> Result<(), CrowdError> {
         if self.zones.is_empty() {
             actor.set_tint(Some(Vec3::splat(1.0 - 0.35 * dice.f32() * dice.f32())))?;

@@ -14,7 +14,7 @@ mod viewer;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
@@ -27,38 +27,57 @@ use self::viewer::Viewer;
 use crate::commands::render;
 use crate::console;
 use crate::gpu::Gpu;
-use crate::scene::{self, Arguments, Model};
+use crate::scene::{self, Arguments};
 
 /// Where the picture goes if there is no display.
 const PICTURE: &str = "throng.png";
 
+/// What a window shows.
+pub trait Show {
+    /// Takes the input, submits a picture to the target, and lays any panels over it.
+    fn frame(&mut self, gpu: &Gpu, ui: &mut egui::Ui, target: &wgpu::TextureView) -> Result<()>;
+    fn title(&self) -> String;
+    fn quitting(&self) -> bool;
+}
+
 pub fn run(arguments: &Arguments) -> Result<()> {
     let models = scene::load(arguments)?;
-    let events = match EventLoop::new() {
-        Ok(events) => events,
-        Err(error) => {
-            // winit puts its own source line before the cause.
-            let error = error.to_string();
-            let cause = error.split_once(": ").map_or(&*error, |(_, cause)| cause).trim_end_matches('.');
-            console::note(format_args!("there is no display ({cause}), so the crowd goes to {PICTURE}"));
-            return render::still(&models, arguments, Path::new(PICTURE));
+    match display() {
+        Ok(display) => open(display, move |gpu, format| Viewer::new(gpu, format, &models, arguments)),
+        Err(absence) => {
+            console::note(format_args!("{absence}, so the crowd goes to {PICTURE}"));
+            render::still(&models, arguments, Path::new(PICTURE))
         }
-    };
-    let mut application = Application { arguments, models, open: None, outcome: Ok(()) };
-    let ran = events.run_app(&mut application).context("the display has gone away");
+    }
+}
+
+pub fn display() -> Result<EventLoop<()>> {
+    EventLoop::new().map_err(|error| {
+        // winit puts its own source line before the cause.
+        let error = error.to_string();
+        let cause = error.split_once(": ").map_or(&*error, |(_, cause)| cause).trim_end_matches('.');
+        anyhow!("there is no display ({cause})")
+    })
+}
+
+/// Opens a window, and runs what `start` makes for it until the user quits.
+pub fn open<S: Show>(display: EventLoop<()>, start: impl FnOnce(&Gpu, wgpu::TextureFormat) -> Result<S>) -> Result<()> {
+    let mut application = Application { start: Some(Box::new(start)), open: None, outcome: Ok(()) };
+    let ran = display.run_app(&mut application).context("the display has gone away");
     application.outcome.and(ran)
 }
 
-struct Application<'a> {
-    arguments: &'a Arguments,
-    models: Vec<Model>,
-    open: Option<Open>,
+type Start<'a, S> = Box<dyn FnOnce(&Gpu, wgpu::TextureFormat) -> Result<S> + 'a>;
+
+struct Application<'a, S> {
+    start: Option<Start<'a, S>>,
+    open: Option<Open<S>>,
     outcome: Result<()>,
 }
 
 /// An open window, and all that draws into it.
-struct Open {
-    viewer: Viewer,
+struct Open<S> {
+    viewer: S,
     interface: Interface,
     screen: Screen,
     gpu: Gpu,
@@ -66,7 +85,7 @@ struct Open {
     title: String,
 }
 
-impl Application<'_> {
+impl<S> Application<'_, S> {
     fn stop_on_failure(&mut self, events: &ActiveEventLoop, result: Result<()>) {
         if result.is_err() {
             self.outcome = result;
@@ -75,11 +94,10 @@ impl Application<'_> {
     }
 }
 
-impl ApplicationHandler for Application<'_> {
+impl<S: Show> ApplicationHandler for Application<'_, S> {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        if self.open.is_none() {
-            let opened = Open::new(events, &std::mem::take(&mut self.models), self.arguments);
-            let result = opened.map(|open| self.open = Some(open));
+        if let Some(start) = self.start.take() {
+            let result = Open::new(events, start).map(|open| self.open = Some(open));
             self.stop_on_failure(events, result);
         }
     }
@@ -90,7 +108,7 @@ impl ApplicationHandler for Application<'_> {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
             WindowEvent::RedrawRequested => {
                 let result = open.redraw();
-                if open.viewer.quitting {
+                if open.viewer.quitting() {
                     events.exit();
                 }
                 self.stop_on_failure(events, result);
@@ -109,13 +127,13 @@ impl ApplicationHandler for Application<'_> {
     }
 }
 
-impl Open {
-    fn new(events: &ActiveEventLoop, models: &[Model], arguments: &Arguments) -> Result<Self> {
+impl<S: Show> Open<S> {
+    fn new(events: &ActiveEventLoop, start: Start<S>) -> Result<Self> {
         let attributes = Window::default_attributes().with_title("throng").with_inner_size(LogicalSize::new(1280, 720));
         let window = events.create_window(attributes);
         let window = Arc::new(window.context("no window can be opened. `throng render --out crowd.png` needs none")?);
         let (gpu, screen) = Screen::open(events, &window)?;
-        let viewer = Viewer::new(&gpu, screen.format(), models, arguments)?;
+        let viewer = start(&gpu, screen.format())?;
         let interface = Interface::new(&gpu, &window, screen.format());
         window.request_redraw();
         Ok(Self { viewer, interface, screen, gpu, window, title: String::new() })

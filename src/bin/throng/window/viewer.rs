@@ -8,6 +8,7 @@ use egui::{Response, Sense, Ui};
 use throng::glam::DVec3;
 use throng::{RenderOptions, View};
 
+use super::Show;
 use super::controls::Controls;
 use super::effects::{Effect, Effects};
 use super::keys::{self, Action, Panel};
@@ -27,7 +28,7 @@ const LONGEST_STEP: f32 = 0.5;
 const FEATURED: usize = 12;
 
 pub struct Viewer {
-    pub quitting: bool,
+    quitting: bool,
     scene: Scene,
     canvas: Canvas,
     controls: Controls,
@@ -58,7 +59,7 @@ impl Viewer {
         Ok(Self {
             quitting: false,
             canvas: Canvas::new(gpu, options),
-            posing: Posing::new(arguments.mode),
+            posing: Posing::new(arguments.casting.mode),
             effects: Effects::new(&mut scene)?,
             pilot: Pilot::default(),
             shadows: true,
@@ -74,13 +75,19 @@ impl Viewer {
             scene,
         })
     }
+}
 
-    pub fn title(&self) -> String {
+impl Show for Viewer {
+    fn quitting(&self) -> bool {
+        self.quitting
+    }
+
+    fn title(&self) -> String {
         format!("throng: {}, {}", self.scene.headcount(), self.posing.name())
     }
 
     /// What the user asks for and can't have becomes a notice. Only a frame that can't be drawn is an error.
-    pub fn frame(&mut self, gpu: &Gpu, ui: &mut Ui, target: &wgpu::TextureView) -> Result<()> {
+    fn frame(&mut self, gpu: &Gpu, ui: &mut Ui, target: &wgpu::TextureView) -> Result<()> {
         let start = Instant::now();
         let elapsed = self.last_frame.replace(start).map(|last| (start - last).as_secs_f32());
         let step = elapsed.unwrap_or(0.0).min(LONGEST_STEP);
@@ -109,7 +116,9 @@ impl Viewer {
         self.typing = ui.ctx().egui_wants_keyboard_input();
         Ok(())
     }
+}
 
+impl Viewer {
     fn take_input(&mut self, stage: &Response, step: f32) {
         self.controls.update(stage, self.scene.extent(), step, self.seconds);
         if let Some(pointer) = stage.interact_pointer_pos().filter(|_| stage.clicked()) {

@@ -1,0 +1,91 @@
+//! A crowd that an outside source moves: the players of a game, or the people of a trajectory file.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use fastrand::Rng;
+use throng::drive::Mover;
+use throng::glam::Vec3;
+use throng::graph::Graph;
+use throng::{Crowd, CrowdError, Fit, Follower};
+
+use super::arguments::Casting;
+use super::{Extent, Model, Role, cast};
+use crate::gpu::Gpu;
+
+/// The flags that say who appears.
+#[derive(Args)]
+#[group(id = "troupe")]
+pub struct Arguments {
+    /// A model to show people as. Give it again for more [default: the built-in people]
+    #[arg(long = "model", value_name = "FILE")]
+    models: Vec<PathBuf>,
+    #[command(flatten)]
+    casting: Casting,
+}
+
+impl Arguments {
+    /// This needs no GPU.
+    pub fn load(&self) -> Result<Vec<Model>> {
+        cast::load_with(&self.models, &self.casting, |character, label| {
+            let graph = Graph::pedestrian(character);
+            cast::pass_on_warnings(&graph, label);
+            Ok(graph)
+        })
+    }
+}
+
+pub struct Troupe {
+    pub crowd: Crowd,
+    pub follower: Follower,
+    roles: Vec<Role>,
+}
+
+impl Troupe {
+    pub fn new(gpu: &Gpu, models: &[Model], arguments: &Arguments) -> Result<Self> {
+        let mut crowd = Crowd::new(&gpu.device, &gpu.queue, arguments.casting.mode.options())?;
+        let role = |model| Role::new(&mut crowd, model, arguments.casting.scale, &[]);
+        let (roles, mut follower) = (models.iter().map(role).collect::<Result<Vec<_>>>()?, Follower::default());
+        for role in &roles {
+            let body = role.talents.body;
+            let fit = Fit { scale: body.scale, offset: body.offset, height: body.standing.y / body.scale };
+            follower.add_kind(role.kind, &role.graph, fit);
+        }
+        Ok(Self { crowd, follower, roles })
+    }
+
+    /// Takes everybody who is there now. A newcomer's clothes follow from its id.
+    pub fn follow(&mut self, movers: impl IntoIterator<Item = Mover>) -> Result<(), CrowdError> {
+        let followed = self.follower.follow(&mut self.crowd, movers);
+        for &id in self.follower.newcomers() {
+            if let Some((actor, role)) = find(&self.follower, &self.roles, id) {
+                role.wardrobe.dress(&mut self.crowd.actor(actor)?, &mut Rng::with_seed(id).fork())?;
+            }
+        }
+        followed
+    }
+
+    /// Gives somebody who is there a linear colour that can be told from afar.
+    pub fn paint(&mut self, id: u64, colour: Vec3) -> Result<(), CrowdError> {
+        let Some((actor, role)) = find(&self.follower, &self.roles, id) else { return Ok(()) };
+        role.wardrobe.paint(&mut self.crowd.actor(actor)?, colour)
+    }
+
+    /// For those who keep within a distance of the origin.
+    pub fn extent(&self, radius: f32) -> Extent {
+        Extent::of(&self.roles, radius)
+    }
+}
+
+fn find<'a>(follower: &Follower, roles: &'a [Role], id: u64) -> Option<(throng::ActorId, &'a Role)> {
+    let (actor, kind) = follower.actor(id)?;
+    Some((actor, roles.iter().find(|role| role.kind == kind)?))
+}
+
+/// A strong linear colour. Ids that are near each other get hues that are far apart.
+pub fn colour_of(id: u64) -> Vec3 {
+    let hue = (id.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as f32 / (1 << 24) as f32;
+    let ramps = (Vec3::new(0.0, 4.0, 2.0) + 6.0 * hue).map(|sixths| ((sixths % 6.0 - 3.0).abs() - 1.0).clamp(0.0, 1.0));
+    0.04 + 0.76 * ramps * ramps
+}
