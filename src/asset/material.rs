@@ -1,8 +1,10 @@
 //! The look of a surface.
 
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 
-/// How a mesh is shaded.
+/// How a mesh is shaded, in glTF's metallic-roughness model. All its textures follow the mesh's one set of UVs.
+///
+/// The default is white, rough, and not metal.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Material {
@@ -10,8 +12,22 @@ pub struct Material {
     pub name: String,
     /// Linear RGBA. Multiplies the texture and the vertex colours.
     pub base_colour: Vec4,
-    /// Index into the character's textures.
+    /// Index into the character's textures, as the other textures are. sRGB.
     pub base_colour_texture: Option<usize>,
+    /// From 0, not metal, to 1. Multiplies the texture's blue.
+    pub metallic: f32,
+    /// From 0, a mirror, to 1. Multiplies the texture's green.
+    pub roughness: f32,
+    /// Linear: roughness in green, and metal in blue.
+    pub metallic_roughness_texture: Option<usize>,
+    /// Linear, with 0 to 1 standing for -1 to 1. Red points to the image's right, green to its top, and blue outwards.
+    pub normal_texture: Option<usize>,
+    /// Multiplies the normal texture's x and y.
+    pub normal_scale: f32,
+    /// The light that the surface gives off, in linear RGB. Not negative, and may be above 1. Multiplies the texture.
+    pub emissive: Vec3,
+    /// sRGB.
+    pub emissive_texture: Option<usize>,
     /// Where alpha is below this, the surface is cut out. `None` is opaque.
     pub alpha_cutoff: Option<f32>,
     /// Whether the back of a triangle is drawn too.
@@ -20,12 +36,28 @@ pub struct Material {
     pub unlit: bool,
 }
 
+impl Material {
+    /// The index of each texture that it has.
+    pub(crate) fn textures(&self) -> impl Iterator<Item = usize> {
+        [self.base_colour_texture, self.metallic_roughness_texture, self.normal_texture, self.emissive_texture]
+            .into_iter()
+            .flatten()
+    }
+}
+
 impl Default for Material {
     fn default() -> Self {
         Self {
             name: String::new(),
             base_colour: Vec4::ONE,
             base_colour_texture: None,
+            metallic: 0.0,
+            roughness: 1.0,
+            metallic_roughness_texture: None,
+            normal_texture: None,
+            normal_scale: 1.0,
+            emissive: Vec3::ZERO,
+            emissive_texture: None,
             alpha_cutoff: None,
             double_sided: false,
             unlit: false,
@@ -53,7 +85,9 @@ pub struct Texture {
     pub width: u32,
     /// In pixels.
     pub height: u32,
-    /// sRGB with straight alpha, row by row from the top. Textures of one image share it.
+    /// With straight alpha, row by row from the top. Textures of one image share it.
+    ///
+    /// Its use in a [`Material`] says whether it is sRGB or linear. One texture may be used as both.
     pub rgba: std::sync::Arc<[u8]>,
     /// Across, then down.
     pub wrap: [Wrap; 2],

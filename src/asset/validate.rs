@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Channel, Character, Clip, Interpolation, Mesh, Target, limits};
+use super::{Channel, Character, Clip, Interpolation, Material, Mesh, Target, limits};
 
 /// Why a character can't be used.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -70,11 +70,7 @@ impl Character {
             let whole = bytes > 0 && bytes == texture.rgba.len();
             blame("texture", index, require(whole, "doesn't have four bytes for each of its pixels"))?;
         }
-        for material in &self.materials {
-            let found = material.base_colour_texture.is_none_or(|texture| texture < self.textures.len());
-            let sound = found && material.base_colour.is_finite();
-            blame("material", &material.name, require(sound, "has no such texture, or a colour that isn't finite"))?;
-        }
+        self.materials.iter().try_for_each(|it| blame("material", &it.name, self.check_material(it)))?;
         self.meshes.iter().try_for_each(|mesh| blame("mesh", &mesh.name, self.check_mesh(mesh)))?;
         self.clips.iter().try_for_each(|clip| blame("clip", &clip.name, self.check_clip(clip)))
     }
@@ -95,6 +91,15 @@ impl Character {
         ]
         .into_iter()
         .try_for_each(|(what, count, limit)| InvalidCharacter::check_count(what, count, limit))
+    }
+
+    fn check_material(&self, material: &Material) -> Fault {
+        require(material.textures().all(|texture| texture < self.textures.len()), "has no such texture")?;
+        let finite = material.base_colour.is_finite() && material.emissive.is_finite();
+        require(finite && material.normal_scale.is_finite(), "has a colour or a normal scale that isn't finite")?;
+        require(material.emissive.min_element() >= 0.0, "has an emissive colour that is negative")?;
+        let shares = [material.metallic, material.roughness].iter().all(|share| (0.0..=1.0).contains(share));
+        require(shares, "has a metallic or a roughness factor outside 0 to 1")
     }
 
     fn check_mesh(&self, mesh: &Mesh) -> Fault {

@@ -1,5 +1,6 @@
 //! Writes materials, and their textures as PNG.
 
+use glam::Vec3;
 use gltf_json::texture::{CLAMP_TO_EDGE, MIRRORED_REPEAT, NEAREST, REPEAT};
 use image::{
     ExtendedColorType, ImageEncoder, ImageResult,
@@ -13,6 +14,7 @@ use crate::{
     export::ExportError,
 };
 
+const STRENGTH: &str = "KHR_materials_emissive_strength";
 const UNLIT: &str = "KHR_materials_unlit";
 
 /// Materials and textures keep their indices.
@@ -22,6 +24,9 @@ pub(super) fn write(document: &mut Document, character: &Character) -> Result<()
     }
     if character.materials.iter().any(|material| material.unlit) {
         document.push("extensionsUsed", UNLIT.into());
+    }
+    if character.materials.iter().any(|material| strength(material).is_some()) {
+        document.push("extensionsUsed", STRENGTH.into());
     }
     let mut images: Vec<&Texture> = Vec::new();
     for (index, texture) in character.textures.iter().enumerate() {
@@ -45,19 +50,35 @@ pub(super) fn write(document: &mut Document, character: &Character) -> Result<()
     Ok(())
 }
 
+/// glTF's emissive factor stops at 1, and an extension holds the rest. That may not be on an unlit material.
+fn strength(material: &Material) -> Option<f32> {
+    Some(material.emissive.max_element()).filter(|&most| most > 1.0 && !material.unlit)
+}
+
 fn describe(material: &Material) -> Value {
+    let texture = |index: Option<usize>| index.map(|index| json!({"index": index}));
+    let emissive = (material.emissive / strength(material).unwrap_or(1.0)).min(Vec3::ONE);
+    let normals = |index| json!({"index": index, "scale": number(material.normal_scale)});
+    let extensions = match strength(material) {
+        Some(strength) => Some(json!({STRENGTH: {"emissiveStrength": number(strength)}})),
+        None => material.unlit.then(|| json!({UNLIT: {}})),
+    };
     json!({
         "name": material.name,
         "pbrMetallicRoughness": {
             "baseColorFactor": numbers(material.base_colour.to_array().map(|part| part.clamp(0.0, 1.0))),
-            "baseColorTexture": material.base_colour_texture.map(|index| json!({"index": index})),
-            // glTF's default is metal, and ours are all matt.
-            "metallicFactor": 0,
+            "baseColorTexture": texture(material.base_colour_texture),
+            "metallicFactor": number(material.metallic),
+            "roughnessFactor": number(material.roughness),
+            "metallicRoughnessTexture": texture(material.metallic_roughness_texture),
         },
+        "normalTexture": material.normal_texture.map(normals),
+        "emissiveFactor": (emissive != Vec3::ZERO).then(|| numbers(emissive.to_array())),
+        "emissiveTexture": texture(material.emissive_texture),
         "alphaMode": material.alpha_cutoff.map(|_| "MASK"),
         "alphaCutoff": material.alpha_cutoff.map(|cutoff| number(cutoff.clamp(0.0, f32::MAX))),
         "doubleSided": material.double_sided.then_some(true),
-        "extensions": material.unlit.then(|| json!({UNLIT: {}})),
+        "extensions": extensions,
     })
 }
 

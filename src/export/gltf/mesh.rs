@@ -22,7 +22,7 @@ pub(super) fn write(
     slots: &BTreeMap<usize, u32>,
 ) -> usize {
     let primitive = |mesh: &&Mesh| {
-        let mut attributes = surface(document, mesh, character.materials[mesh.material].base_colour_texture.is_some());
+        let mut attributes = surface(document, mesh, character.materials[mesh.material].textures().next().is_some());
         if part.skinned {
             add_weights(document, mesh, slots, &mut attributes);
         }

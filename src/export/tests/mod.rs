@@ -84,6 +84,8 @@ fn real_models_are_valid_and_keep_their_poses_and_keys() {
         assert!(added || before.skeleton == after.skeleton, "{}", before.name);
         assert_eq!(before.morphs, after.morphs);
         assert!(before.materials.len() == after.materials.len() && before.textures == after.textures);
+        let finish = |material: &Material| (material.metallic, material.roughness, material.emissive);
+        assert!(before.materials.iter().map(finish).eq(after.materials.iter().map(finish)), "{}", before.name);
         for (clip, copy) in before.clips.iter().zip(&after.clips).filter(|(clip, _)| !clip.channels.is_empty()) {
             assert_eq!(clip.channels.len(), copy.channels.len());
             for channel in clip.channels.iter().filter(|channel| channel.times.len() > 1) {
@@ -97,7 +99,9 @@ fn real_models_are_valid_and_keep_their_poses_and_keys() {
 fn generated_creatures_are_valid_and_keep_their_poses() {
     let plans = [Plan::Person, Plan::Quadruped, Plan::Hexapod, Plan::Random];
     let creatures = plans.into_iter().flat_map(|plan| (0..3).map(move |seed| generate(plan, seed)));
-    assert_valid_and_faithful(&creatures.collect::<Vec<_>>());
+    let copies = assert_valid_and_faithful(&creatures.collect::<Vec<_>>());
+    let mut materials = copies.iter().flat_map(|creature| &creature.materials);
+    assert!(materials.all(|material| (material.metallic, material.roughness) == (0.0, 1.0)));
 }
 
 #[test]
@@ -168,13 +172,25 @@ fn materials_and_textures_come_back_the_same() {
         alpha_cutoff: Some(0.3),
         double_sided: true,
         unlit: true,
+        ..Material::default()
     };
-    character.materials =
-        vec![leaf, Material { name: "bark".into(), base_colour_texture: Some(1), ..Material::default() }];
+    let lamp = Material {
+        name: "lamp".into(),
+        metallic: 0.7,
+        roughness: 0.2,
+        metallic_roughness_texture: Some(1),
+        normal_texture: Some(0),
+        normal_scale: -0.5,
+        emissive: Vec3::new(6.0, 1.5, 0.0),
+        emissive_texture: Some(1),
+        ..Material::default()
+    };
+    character.materials = vec![leaf, lamp];
     character.meshes.push(Mesh { material: 1, ..character.meshes[0].clone() });
     let copy = again(&character);
     assert_eq!((&copy.materials, &copy.textures), (&character.materials, &character.textures));
     assert_eq!(json_of(&to_glb(&character).unwrap())["images"].as_array().unwrap().len(), 1);
+    assert_valid_and_faithful(&[character]);
 }
 
 #[test]

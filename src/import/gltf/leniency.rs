@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use gltf_json::{material::NormalTexture, texture::Info};
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use super::{document, extensions::POINTER};
@@ -10,24 +12,8 @@ use crate::import::warnings::{Warnings, shorten};
 type Object = Map<String, Value>;
 
 /// Properties that are never read, so that a fault in one costs nothing.
-const UNREAD: &[&str] = &[
-    "camera",
-    "emissiveFactor",
-    "emissiveTexture",
-    "glossinessFactor",
-    "max",
-    "metallicFactor",
-    "metallicRoughnessTexture",
-    "mimeType",
-    "min",
-    "minFilter",
-    "normalTexture",
-    "occlusionTexture",
-    "roughnessFactor",
-    "skeleton",
-    "specularFactor",
-    "specularGlossinessTexture",
-];
+const UNREAD: &[&str] =
+    &["camera", "max", "mimeType", "min", "minFilter", "occlusionTexture", "skeleton", "specularFactor"];
 
 /// Optional indices, for which some exporters write -1 to mean none.
 const OPTIONAL: &[&str] =
@@ -66,6 +52,7 @@ pub(super) fn tidy(key: &str, index: usize, item: &mut Value, warnings: &Warning
         "scenes" => default_to_empty(item, "nodes"),
         "skins" => default_to_empty(item, "joints"),
         "meshes" => default_to_empty(item, "primitives"),
+        "materials" => tidy_material(item, index, warnings),
         "nodes" => tidy_node(item, index, warnings),
         "animations" => tidy_animation(item, index, warnings),
         _ => {}
@@ -97,6 +84,31 @@ fn tidy_values(value: &mut Value) {
 
 fn default_to_empty(item: &mut Object, key: &str) {
     item.entry(key).or_insert_with(|| json!([]));
+}
+
+/// Takes out what is wrongly written of a material's finish, which is no reason to lose a model.
+fn tidy_material(material: &mut Object, index: usize, warnings: &Warnings) {
+    fn fits<T: DeserializeOwned>(value: &Value) -> bool {
+        T::deserialize(value).is_ok()
+    }
+    fn sound(key: &str, value: &Value) -> bool {
+        match key {
+            "metallicFactor" | "roughnessFactor" | "glossinessFactor" => value.is_number(),
+            "emissiveFactor" => fits::<[f32; 3]>(value),
+            "emissiveTexture" | "metallicRoughnessTexture" | "specularGlossinessTexture" => fits::<Info>(value),
+            "normalTexture" => fits::<NormalTexture>(value),
+            _ => true,
+        }
+    }
+    fn weed(members: &mut Object) -> usize {
+        let before = members.len();
+        members.retain(|key, value| sound(key, value));
+        before - members.len() + members.values_mut().filter_map(Value::as_object_mut).map(weed).sum::<usize>()
+    }
+    if weed(material) > 0 {
+        let name = document::name(material.get("name").and_then(Value::as_str), "material", index);
+        warnings.add("factors or textures that were wrongly written were left out of materials", &name);
+    }
 }
 
 fn tidy_node(node: &mut Object, index: usize, warnings: &Warnings) {

@@ -1,14 +1,16 @@
-//! Reads the materials that meshes use, and their base colour textures.
+//! Reads the materials that meshes use, and their textures.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use glam::{Affine2, Vec4};
+use glam::{Affine2, Vec3, Vec4};
 use gltf_json::{
     self as json, Index,
-    material::AlphaMode,
+    extensions::texture::TextureTransform,
+    material::{AlphaMode, NormalTexture},
     texture::{Info, MagFilter, WrappingMode},
     validation::Checked::{self, Valid},
 };
+use serde::Deserialize;
 
 use super::{Source, document, mesh::Part};
 use crate::{
@@ -20,13 +22,45 @@ use crate::{
 const CUTOFF: f32 = 0.5;
 
 /// What a primitive needs to know of its material.
-#[derive(Default)]
 pub(super) struct Look {
     /// Among the character's materials.
     pub material: usize,
-    pub textured: bool,
-    pub uv_set: u32,
-    pub uv_transform: Option<Affine2>,
+    /// `None` if it has no texture.
+    pub uvs: Option<Uvs>,
+}
+
+/// The coordinates that a texture follows.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Uvs {
+    pub set: u32,
+    pub transform: Affine2,
+}
+
+/// One use of a texture.
+#[derive(Clone, Copy)]
+struct Map {
+    texture: Index<json::Texture>,
+    uvs: Uvs,
+}
+
+impl Map {
+    fn new(texture: Index<json::Texture>, set: u32, transform: Option<&TextureTransform>) -> Self {
+        let set = transform.and_then(|transform| transform.tex_coord).unwrap_or(set);
+        // The angle is anticlockwise in the image, whose second axis points down.
+        let transform = transform
+            .map(|it| Affine2::from_scale_angle_translation(it.scale.0.into(), -it.rotation.0, it.offset.0.into()));
+        Self { texture, uvs: Uvs { set, transform: transform.unwrap_or_default() } }
+    }
+
+    fn of(info: &Info) -> Self {
+        Self::new(info.index, info.tex_coord, info.extensions.as_ref().and_then(|all| all.texture_transform.as_ref()))
+    }
+
+    fn of_normals(info: &NormalTexture) -> Self {
+        let transform = info.extensions.as_ref().and_then(|all| all.others.get("KHR_texture_transform"));
+        let transform = transform.and_then(|transform| TextureTransform::deserialize(transform).ok());
+        Self::new(info.index, info.tex_coord, transform.as_ref())
+    }
 }
 
 /// The materials in use, by their index in the file. The default material has none.
@@ -37,7 +71,7 @@ impl<'a> Materials<'a> {
         let used: BTreeSet<_> = parts.iter().flat_map(|part| &part.mesh.primitives).map(|each| each.material).collect();
         let read = |(place, index): (usize, Option<Index<json::Material>>)| {
             let material = index.map(|index| source.document.materials.get(index)).transpose()?;
-            Ok((index, (look(place, material.and_then(|material| base_colour(material).1)), material)))
+            Ok((index, (Look { material: place, uvs: material.and_then(leading_uvs) }, material)))
         };
         used.into_iter().enumerate().map(read).collect::<Result<_, _>>().map(Self)
     }
@@ -80,23 +114,62 @@ fn base_colour(material: &json::Material) -> (Vec4, Option<&Info>) {
     }
 }
 
-fn look(material: usize, texture: Option<&Info>) -> Look {
-    let Some(texture) = texture else { return Look { material, ..Look::default() } };
-    let transform = texture.extensions.as_ref().and_then(|all| all.texture_transform.as_ref());
-    Look {
-        material,
-        textured: true,
-        uv_set: transform.and_then(|transform| transform.tex_coord).unwrap_or(texture.tex_coord),
-        // The angle is anticlockwise in the image, whose second axis points down.
-        uv_transform: transform
-            .map(|it| Affine2::from_scale_angle_translation(it.scale.0.into(), -it.rotation.0, it.offset.0.into())),
+/// Base colour, metal and roughness, normals, and emission. An unlit material has only the first.
+fn maps(material: &json::Material) -> [Option<Map>; 4] {
+    let lit = |map: Option<Map>| map.filter(|_| !is_unlit(material));
+    [
+        base_colour(material).1.map(Map::of),
+        lit(material.pbr_metallic_roughness.metallic_roughness_texture.as_ref().map(Map::of)),
+        lit(material.normal_texture.as_ref().map(Map::of_normals)),
+        lit(material.emissive_texture.as_ref().map(Map::of)),
+    ]
+}
+
+/// A mesh has one set of UVs, and a material's first texture chooses it.
+fn leading_uvs(material: &json::Material) -> Option<Uvs> {
+    maps(material).into_iter().flatten().next().map(|map| map.uvs)
+}
+
+fn is_unlit(material: &json::Material) -> bool {
+    material.extensions.as_ref().is_some_and(|all| all.unlit.is_some())
+}
+
+/// The metallic and the roughness factor. Specular-glossiness counts where the core material has only defaults.
+fn finish(material: &json::Material) -> [f32; 2] {
+    let core = &material.pbr_metallic_roughness;
+    let own = [core.metallic_factor.0, core.roughness_factor.0];
+    match material.extensions.as_ref().and_then(|all| all.pbr_specular_glossiness.as_ref()) {
+        Some(old) if own == [1.0; 2] && core.metallic_roughness_texture.is_none() => {
+            [0.0, if old.specular_glossiness_texture.is_some() { 1.0 } else { 1.0 - old.glossiness_factor.0 }]
+        }
+        _ => own,
     }
+    .map(|share| share.clamp(0.0, 1.0))
+}
+
+fn emissive(material: &json::Material) -> Vec3 {
+    let extension = material.extensions.as_ref().and_then(|all| all.others.get("KHR_materials_emissive_strength"));
+    let strength = extension.and_then(|it| it["emissiveStrength"].as_f64()).unwrap_or(1.0);
+    let light = material.emissive_factor.0.map(|part| f64::from(part.clamp(0.0, f32::MAX)) * strength);
+    Vec3::from(light.map(|part| (part as f32).clamp(0.0, f32::MAX)))
 }
 
 fn convert(material: &json::Material, index: usize, faded_vertices: bool, textures: &mut Textures) -> Material {
     let name = document::name(material.name.as_deref(), "material", index);
-    let (base_colour, info) = base_colour(material);
-    let texture = info.and_then(|info| textures.index(info.index));
+    let (base_colour, wanted, uvs) = (base_colour(material).0, maps(material), leading_uvs(material));
+    let [texture, metallic_roughness_texture, normal_texture, emissive_texture] = wanted.map(|map| {
+        let map = map?;
+        if Some(map.uvs) != uvs {
+            let warnings = &textures.source.import.warnings;
+            warnings.add("textures that follow other UVs than the first one does were left out of materials", &name);
+            return None;
+        }
+        textures.index(map.texture)
+    });
+    // A factor is usually 1 where a texture says which parts are metal, or glow. Alone it would cover them all.
+    let [metallic, roughness] = finish(material);
+    let lost_metal = wanted[1].is_some() && metallic_roughness_texture.is_none();
+    let lost_glow = wanted[3].is_some() && emissive_texture.is_none();
     let see_through = base_colour.w < 1.0 || faded_vertices || texture.is_some_and(|at| textures.see_through[at]);
     let alpha_cutoff = match material.alpha_mode {
         Valid(AlphaMode::Mask) => Some(material.alpha_cutoff.map_or(CUTOFF, |cutoff| cutoff.0.clamp(0.0, f32::MAX))),
@@ -110,9 +183,16 @@ fn convert(material: &json::Material, index: usize, faded_vertices: bool, textur
         name,
         base_colour,
         base_colour_texture: texture,
+        metallic: if lost_metal { 0.0 } else { metallic },
+        roughness,
+        metallic_roughness_texture,
+        normal_texture,
+        normal_scale: material.normal_texture.as_ref().map_or(1.0, |map| map.scale.clamp(f32::MIN, f32::MAX)),
+        emissive: if lost_glow { Vec3::ZERO } else { emissive(material) },
+        emissive_texture,
         alpha_cutoff,
         double_sided: material.double_sided,
-        unlit: material.extensions.as_ref().is_some_and(|all| all.unlit.is_some()),
+        unlit: is_unlit(material),
     }
 }
 

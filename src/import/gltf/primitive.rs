@@ -1,6 +1,6 @@
 //! Reads the triangles and the vertices of one primitive.
 
-use glam::{Vec3, Vec4};
+use glam::{Affine2, Vec3, Vec4};
 use gltf_json::{
     self as json, Index,
     accessor::Type,
@@ -119,11 +119,12 @@ pub(super) fn read<'a>(
         return Err(source.document.accessors.fault(positions, "one of its positions is not a number"));
     }
     mesh.normals = vertices.gather(vertices.attribute(Semantic::Normals, &[Type::Vec3])?.as_ref());
-    mesh.uvs = vertices.gather(vertices.attribute(Semantic::TexCoords(look.uv_set), &[Type::Vec2])?.as_ref());
-    if mesh.uvs.is_empty() && look.textured {
+    let uv_set = look.uvs.map_or(0, |uvs| uvs.set);
+    mesh.uvs = vertices.gather(vertices.attribute(Semantic::TexCoords(uv_set), &[Type::Vec2])?.as_ref());
+    if mesh.uvs.is_empty() && look.uvs.is_some() {
         warnings.add("a texture has no UVs to follow, in meshes", name);
     }
-    if let Some(transform) = look.uv_transform {
+    if let Some(transform) = look.uvs.map(|uvs| uvs.transform).filter(|&it| it != Affine2::IDENTITY) {
         mesh.uvs.iter_mut().for_each(|uv| *uv = transform.transform_point2(*uv));
     }
     mesh.colours = vertices.colours()?;

@@ -2,12 +2,12 @@
 
 use std::{io::Cursor, sync::Arc};
 
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 use image::ImageFormat;
 use serde_json::json;
 
 use super::{sample::*, *};
-use crate::asset::Wrap;
+use crate::asset::{Material, Wrap};
 
 fn with_image(bytes: &[u8]) -> Sample {
     Sample::textured(json!({"uri": data_uri(bytes), "mimeType": "image/png"}))
@@ -91,6 +91,76 @@ fn specular_glossiness_gives_the_colour_where_the_core_material_has_none() {
     let material = &sample.load().materials[0];
     assert_eq!((material.base_colour, material.base_colour_texture), (Vec4::new(0.0, 1.0, 0.0, 1.0), Some(0)));
     assert!(material.unlit && material.double_sided);
+}
+
+fn finished() -> Sample {
+    let mut sample = with_image(&png(1, 1, 255));
+    sample.add_finish();
+    sample
+}
+
+#[test]
+fn each_map_and_factor_is_read() {
+    let mut sample = finished();
+    sample.json["textures"] = json!([{"source": 0}, {"source": 0}, {"source": 0}, {"source": 0}]);
+    let material = &mut sample.json["materials"][0];
+    material["pbrMetallicRoughness"]["metallicRoughnessTexture"]["index"] = 1.into();
+    (material["normalTexture"]["index"], material["emissiveTexture"]["index"]) = (2.into(), 3.into());
+    let expected = Material {
+        name: "material0".into(),
+        base_colour_texture: Some(0),
+        metallic: 0.75,
+        roughness: 0.25,
+        metallic_roughness_texture: Some(1),
+        normal_texture: Some(2),
+        normal_scale: 2.0,
+        emissive: Vec3::new(4.0, 2.0, 0.0),
+        emissive_texture: Some(3),
+        ..Material::default()
+    };
+    assert_eq!(sample.load().materials, [expected]);
+}
+
+#[test]
+fn only_a_core_material_is_metal_by_default() {
+    let finish = |material: Option<serde_json::Value>| {
+        let mut sample = Sample::triangle();
+        let index = material.map(|material| sample.push("materials", material));
+        sample.primitive()["material"] = index.into();
+        let material = &sample.load().materials[0];
+        (material.metallic, material.roughness)
+    };
+    let old = json!({"extensions": {"KHR_materials_pbrSpecularGlossiness": {"glossinessFactor": 0.25}}});
+    assert_eq!([None, Some(json!({})), Some(old)].map(finish), [(0.0, 1.0), (1.0, 1.0), (0.0, 0.75)]);
+}
+
+#[test]
+fn a_lost_map_leaves_no_surface_all_metal_or_all_aglow() {
+    let mut sample = finished();
+    sample.json["images"][0] = json!({"uri": "lost.png"});
+    let material = &sample.load().materials[0];
+    assert_eq!((material.metallic, material.emissive, material.textures().count()), (0.0, Vec3::ZERO, 0));
+}
+
+#[test]
+fn the_first_map_chooses_the_uvs_and_maps_on_others_are_left_out() {
+    let mut sample = finished();
+    let material = &mut sample.json["materials"][0];
+    material["pbrMetallicRoughness"] = json!({});
+    material["normalTexture"]["extensions"] = json!({"KHR_texture_transform": {"scale": [2, 2]}});
+    let character = sample.load();
+    assert_eq!((character.materials[0].normal_texture, character.materials[0].emissive_texture), (Some(0), None));
+    assert_eq!(character.meshes[0].uvs[1].x, 2.0);
+    assert_warned(&character, &["other UVs"]);
+}
+
+#[test]
+fn a_wrongly_written_map_costs_only_itself() {
+    let mut sample = finished();
+    sample.json["materials"][0]["normalTexture"] = json!({"index": -1});
+    let character = sample.load();
+    assert_eq!((character.materials[0].normal_texture, character.materials[0].metallic), (None, 0.75));
+    assert_warned(&character, &["wrongly written"]);
 }
 
 #[test]

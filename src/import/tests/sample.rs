@@ -59,6 +59,7 @@ impl Sample {
     pub fn everything() -> Self {
         let mut sample = Self::textured(json!({}));
         sample.json["images"][0]["bufferView"] = sample.view(&png(2, 2, 255)).into();
+        sample.add_finish();
         sample.json["nodes"] = json!([
             {"name": "body", "mesh": 0, "skin": 0},
             {"name": "hip", "children": [2], "rotation": [0, 0.6, 0, 0.8]},
@@ -81,6 +82,17 @@ impl Sample {
         sample.json["animations"][0]["extras"] =
             json!({"throng": {"delay": 0, "range": [0, 1], "events": [{"name": "step", "time": 0.5}]}});
         sample
+    }
+
+    /// Makes the first material a glowing metal, with texture 0 for each of its further maps.
+    pub fn add_finish(&mut self) {
+        let material = &mut self.json["materials"][0];
+        let core = &mut material["pbrMetallicRoughness"];
+        (core["metallicFactor"], core["roughnessFactor"]) = (0.75.into(), 0.25.into());
+        core["metallicRoughnessTexture"] = json!({"index": 0});
+        material["normalTexture"] = json!({"index": 0, "scale": 2});
+        (material["emissiveFactor"], material["emissiveTexture"]) = (json!([1, 0.5, 0]), json!({"index": 0}));
+        material["extensions"] = json!({"KHR_materials_emissive_strength": {"emissiveStrength": 4}});
     }
 
     pub fn push(&mut self, key: &str, item: Value) -> usize {

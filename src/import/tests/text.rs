@@ -34,7 +34,7 @@ fn encodings_and_spellings_of_the_json_give_the_same_character() {
         with("\"name\": \"hip\"", "\"name\": \"hip\", \"mesh\": null, \"skin\": -1, \"extensions\": []"),
         with("\"count\": 3,", "\"count\": 3, \"min\": [NaN, -Infinity, inf], \"name\": \"\\\"NaN\\\\\","),
         with("\"asset\"", "\"cameras\": [{\"type\": 7}], \"samplers\": null, \"asset\""),
-        with("\"pbrMetallicRoughness\"", "\"normalTexture\": {}, \"pbrMetallicRoughness\""),
+        with("\"pbrMetallicRoughness\"", "\"occlusionTexture\": {}, \"pbrMetallicRoughness\""),
     ];
     let clean = Sample::everything().load();
     for (index, bytes) in variants.iter().enumerate() {
