@@ -1,5 +1,8 @@
 //! Outside sources of a crowd. Each yields plain [`Mover`]s, which a [`Follower`](crate::Follower) turns into actors.
 
+#[cfg(feature = "net")]
+pub mod net;
+
 use glam::DVec3;
 
 /// Somebody whom an outside source moves, at one moment.
