@@ -25,7 +25,7 @@ impl Controls {
 
     /// `stage` is the pointer's doings outside the panels, and `step` the frame's length in seconds.
     pub fn update(&mut self, stage: &Response, extent: Extent, step: f32, seconds: f64) {
-        let zoom = stage.ctx.input(|input| (-0.002 * input.smooth_scroll_delta.y).exp() / input.zoom_delta());
+        let zoom = zoom(stage);
         let zooms = stage.hovered() && zoom != 1.0;
         let flies = stage.is_pointer_button_down_on() && stage.ctx.input(|input| input.pointer.secondary_down());
         self.taken_over |= zooms || flies || stage.dragged();
@@ -75,7 +75,12 @@ fn keep_above(camera: &mut Camera, ground: f32, extent: Extent) {
     camera.target.y += (f64::from(ground + 0.1 * extent.size) - camera.eye().y).max(0.0);
 }
 
-fn turn(camera: &mut Camera, drag: egui::Vec2) {
+/// What the wheel or a pinch multiplies the camera's distance by in this frame.
+pub fn zoom(stage: &Response) -> f32 {
+    stage.ctx.input(|input| (-0.002 * input.smooth_scroll_delta.y).exp() / input.zoom_delta())
+}
+
+pub fn turn(camera: &mut Camera, drag: egui::Vec2) {
     camera.yaw -= TURN * drag.x;
     camera.pitch = (camera.pitch + TURN * drag.y).clamp(-STEEPEST, STEEPEST);
 }

@@ -11,28 +11,23 @@ use winit::window::Window;
 use crate::gpu::Gpu;
 
 pub struct Interface {
-    context: egui::Context,
+    easel: Easel,
     state: egui_winit::State,
+}
+
+/// egui on a device. It needs no window.
+pub struct Easel {
+    context: egui::Context,
     renderer: egui_wgpu::Renderer,
 }
 
 impl Interface {
     pub fn new(gpu: &Gpu, window: &Window, format: wgpu::TextureFormat) -> Self {
-        let context = egui::Context::default();
-        context.set_fonts(fonts());
-        context.set_theme(egui::Theme::Dark);
-        context.all_styles_mut(|style| {
-            style.visuals.window_fill = egui::Color32::from_rgba_unmultiplied(22, 24, 28, 235);
-            style.visuals.window_shadow = egui::Shadow::NONE;
-            style.visuals.widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(205);
-            style.interaction.selectable_labels = false;
-        });
-        // The crowd is updated inside the pass, which must happen once.
-        context.options_mut(|options| options.max_passes = NonZeroUsize::MIN);
+        let easel = Easel::new(gpu, format);
         let (density, side) = (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d as usize);
-        let state =
-            egui_winit::State::new(context.clone(), egui::ViewportId::ROOT, window, Some(density), None, Some(side));
-        Self { context, state, renderer: egui_wgpu::Renderer::new(&gpu.device, format, Default::default()) }
+        let context = easel.context.clone();
+        let state = egui_winit::State::new(context, egui::ViewportId::ROOT, window, Some(density), None, Some(side));
+        Self { easel, state }
     }
 
     /// All input goes through egui, which knows whether a panel is in the way.
@@ -49,15 +44,43 @@ impl Interface {
         mut run: impl FnMut(&mut egui::Ui) -> Result<()>,
     ) -> Result<()> {
         let mut result = Ok(());
-        let mut output = self.context.run_ui(self.state.take_egui_input(window), |ui| result = run(ui));
-        self.state.handle_platform_output(window, output.platform_output);
+        let output = self.easel.frame(gpu, self.state.take_egui_input(window), target, |ui| result = run(ui));
+        self.state.handle_platform_output(window, output);
+        result
+    }
+}
+
+impl Easel {
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
+        let context = egui::Context::default();
+        context.set_fonts(fonts());
+        context.set_theme(egui::Theme::Dark);
+        context.all_styles_mut(|style| {
+            style.visuals.window_fill = egui::Color32::from_rgba_unmultiplied(22, 24, 28, 235);
+            style.visuals.window_shadow = egui::Shadow::NONE;
+            style.visuals.widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(205);
+            style.interaction.selectable_labels = false;
+        });
+        // The crowd is updated inside the pass, which must happen once.
+        context.options_mut(|options| options.max_passes = NonZeroUsize::MIN);
+        Self { context, renderer: egui_wgpu::Renderer::new(&gpu.device, format, Default::default()) }
+    }
+
+    pub fn frame(
+        &mut self,
+        gpu: &Gpu,
+        input: egui::RawInput,
+        target: &wgpu::TextureView,
+        run: impl FnMut(&mut egui::Ui),
+    ) -> egui::PlatformOutput {
+        let mut output = self.context.run_ui(input, run);
         for (id, changes) in output.textures_delta.set.drain() {
             changes.iter().for_each(|change| self.renderer.update_texture(&gpu.device, &gpu.queue, id, change));
         }
         let shapes = self.context.tessellate(output.shapes, output.pixels_per_point);
         self.paint(gpu, target, &shapes, output.pixels_per_point);
         output.textures_delta.free.drain().for_each(|id| self.renderer.free_texture(&id));
-        result
+        output.platform_output
     }
 
     fn paint(&mut self, gpu: &Gpu, view: &wgpu::TextureView, shapes: &[egui::ClippedPrimitive], pixels_per_point: f32) {

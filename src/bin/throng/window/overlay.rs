@@ -28,6 +28,19 @@ pub fn to_view(rect: Rect, point: Pos2) -> Vec2 {
     Vec2::new(from_centre.x, -from_centre.y)
 }
 
+/// Where a point of the world is in a picture that fills `rect`, unless it is far outside.
+pub fn project(view: &View, rect: Rect, point: DVec3) -> Option<Pos2> {
+    let at = view.project(point).filter(|at| at.abs().max_element() < 8.0)?;
+    Some(rect.center() + egui::vec2(at.x, -at.y) * rect.size() / 2.0)
+}
+
+/// Points down at an actor, and gives the room that this takes.
+pub fn arrowhead(painter: &Painter, tip: Pos2) -> Rect {
+    let corners = [tip, tip + egui::vec2(-8.0, -13.0), tip + egui::vec2(8.0, -13.0)];
+    painter.add(Shape::convex_polygon(corners.into(), MARK, Stroke::new(1.0, OUTLINE)));
+    Rect::from_points(&corners)
+}
+
 impl Overlay<'_> {
     /// The joints that move any skin, and where the head points while it looks.
     pub fn skeleton(&self, member: &Member, effects: &Effects) -> Result<()> {
@@ -62,8 +75,7 @@ impl Overlay<'_> {
         let Some(tip) = self.project(self.scene.crowd.transform(member.actor)?.transform_point3(top)) else {
             return Ok(());
         };
-        let corners = vec![tip, tip + egui::vec2(-8.0, -13.0), tip + egui::vec2(8.0, -13.0)];
-        self.painter.add(Shape::convex_polygon(corners, MARK, Stroke::new(1.0, OUTLINE)));
+        arrowhead(self.painter, tip);
         if let Some(words) = words {
             let words = self.painter.layout_no_wrap(words, FontId::proportional(13.0), Color32::WHITE);
             let rect = Align2::CENTER_BOTTOM.anchor_size(tip - egui::vec2(0.0, 19.0), words.size());
@@ -74,8 +86,7 @@ impl Overlay<'_> {
     }
 
     fn project(&self, point: DVec3) -> Option<Pos2> {
-        let at = self.view.project(point).filter(|at| at.abs().max_element() < 8.0)?;
-        Some(self.rect.center() + egui::vec2(at.x, -at.y) * self.rect.size() / 2.0)
+        project(&self.view, self.rect, point)
     }
 
     fn line(&self, from: DVec3, to: DVec3, colour: Color32) {

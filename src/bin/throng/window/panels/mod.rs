@@ -16,7 +16,7 @@ use super::keys::{KEYS, MOUSE};
 const MARGIN: f32 = 10.0;
 
 /// Shows a panel at a corner or an edge of the window, or in its middle.
-fn panel<R>(context: &Context, name: &str, place: Align2, contents: impl FnOnce(&mut Ui) -> R) -> R {
+pub fn panel<R>(context: &Context, name: &str, place: Align2, contents: impl FnOnce(&mut Ui) -> R) -> R {
     let area = egui::Area::new(egui::Id::unique(name)).anchor(place, -MARGIN * place.to_sign());
     area.show(context, |ui| Frame::window(ui.style()).inner_margin(MARGIN).show(ui, contents).inner).inner
 }
