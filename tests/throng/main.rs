@@ -5,6 +5,8 @@
 #[path = "../../src/corpus.rs"]
 mod corpus;
 mod creature;
+#[cfg(all(feature = "net", target_os = "linux"))]
+mod network;
 mod pictures;
 #[cfg(target_os = "linux")]
 mod process;

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use crate::program::{Folder, sign, sliding_sign};
 
 #[track_caller]
-fn assert_refused(command: &mut Command, words: &[&str]) {
+pub fn assert_refused(command: &mut Command, words: &[&str]) {
     let output = command.output().unwrap();
     let message = String::from_utf8(output.stderr).unwrap();
     assert!(matches!(output.status.code(), Some(1 | 2)), "{command:?}: {}: {message}", output.status);

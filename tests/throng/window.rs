@@ -134,3 +134,41 @@ fn every_key_at_once_draws_skeletons_and_leaves_the_window_working() {
     session.xdotool("key Escape");
     assert_eq!(session.exit_code(), Some(0));
 }
+
+#[test]
+#[cfg(feature = "net")]
+fn connect_walks_runs_and_stops_by_the_keys_and_outlives_its_server() {
+    use throng::drive::net::{Client, ClientOptions, Motion};
+
+    use crate::network::Talker;
+
+    let (server, address) = Talker::serve("127.0.0.1:0", "--board 2000");
+    let mut session =
+        Session::open(Folder::with(&sign(0.9)), &format!("connect {address} --model model.glb --name Ada"));
+    session.xdotool(&format!("windowsize {} 640 360", session.window));
+    let mut onlooker = Client::connect(&address, ClientOptions::default()).unwrap();
+    session.wait_for_title(&format!("throng: {address}, 2 players"));
+    for (keys, motion, eighths) in [
+        ("keydown d", Motion::Walk, 2.0),
+        ("keydown Shift_L keydown w", Motion::Run, 3.0),
+        ("keyup d keyup w", Motion::Idle, f32::NAN),
+        ("keyup Shift_L keydown a", Motion::Walk, -2.0),
+        ("keyup a", Motion::Idle, -2.0),
+    ] {
+        session.xdotool(keys);
+        poll(keys, || {
+            onlooker.update(f32::INFINITY);
+            let ada = onlooker.players().iter().find(|player| player.name == "Ada")?;
+            let faces = eighths.is_nan() || (ada.yaw - eighths * std::f32::consts::FRAC_PI_4).abs() < 1e-3;
+            (ada.motion == motion && faces).then_some(())
+        });
+    }
+    let is_marked = |session: &Session| session.screenshot().pixels().any(|pixel| pixel.0 == [255, 170, 40]);
+    session.wait_for("your marker", |session| is_marked(session).then_some(()));
+    drop((onlooker, server));
+    session.wait_for_title(&format!("throng: {address}, not connected"));
+    let _server = Talker::serve(&address, "--bots 2");
+    session.wait_for_title(&format!("throng: {address}, 3 players"));
+    session.xdotool("key Escape");
+    assert_eq!(session.exit_code(), Some(0));
+}

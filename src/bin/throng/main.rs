@@ -4,6 +4,8 @@ mod arguments;
 mod canvas;
 mod commands;
 mod console;
+#[cfg(feature = "net")]
+mod game;
 mod gpu;
 mod output;
 mod scene;
@@ -36,6 +38,15 @@ enum Command {
     Bench(commands::bench::Arguments),
     /// Generates a rigged, animated character
     Creature(commands::creature::Arguments),
+    /// Runs a game server, which decides where every player is
+    #[cfg(feature = "net")]
+    Serve(commands::serve::Arguments),
+    /// Connects bots to a game server
+    #[cfg(feature = "net")]
+    Bots(commands::bots::Arguments),
+    /// Plays on a game server
+    #[cfg(feature = "net")]
+    Connect(commands::connect::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -48,6 +59,12 @@ fn main() -> ExitCode {
         Some(Command::Pose(arguments)) => commands::pose::run(&arguments),
         Some(Command::Bench(arguments)) => commands::bench::run(&arguments),
         Some(Command::Creature(arguments)) => commands::creature::run(&arguments),
+        #[cfg(feature = "net")]
+        Some(Command::Serve(arguments)) => commands::serve::run(&arguments),
+        #[cfg(feature = "net")]
+        Some(Command::Bots(arguments)) => commands::bots::run(&arguments),
+        #[cfg(feature = "net")]
+        Some(Command::Connect(arguments)) => commands::connect::run(&arguments),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

@@ -1,7 +1,13 @@
 //! One module for each subcommand: its `Arguments`, and the `run` that takes them.
 
 pub mod bench;
+#[cfg(feature = "net")]
+pub mod bots;
+#[cfg(feature = "net")]
+pub mod connect;
 pub mod creature;
 pub mod inspect;
 pub mod pose;
 pub mod render;
+#[cfg(feature = "net")]
+pub mod serve;

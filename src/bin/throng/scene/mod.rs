@@ -8,7 +8,7 @@ mod grid;
 mod light;
 mod plaza;
 mod route;
-#[expect(dead_code, reason = "no command is driven from outside yet")]
+#[cfg(any(feature = "net", feature = "replay"))]
 pub mod troupe;
 mod wardrobe;
 

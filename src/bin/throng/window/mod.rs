@@ -2,6 +2,8 @@
 
 mod controls;
 mod effects;
+#[cfg(feature = "net")]
+mod game;
 mod interface;
 mod keys;
 mod overlay;
@@ -21,6 +23,8 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::{Window, WindowId};
 
+#[cfg(feature = "net")]
+pub use self::game::Game;
 use self::interface::Interface;
 use self::screen::Screen;
 use self::viewer::Viewer;
