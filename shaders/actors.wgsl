@@ -10,7 +10,8 @@ override TEXTURED = true;
 struct Material {
     base_colour: vec4f,
     alpha_cutoff: f32,
-    kind: u32,
+    // Its draw list, counted from the view's first.
+    list: u32,
     // Among the character's materials.
     index: u32,
     flags: u32,
@@ -38,7 +39,7 @@ struct Surface {
 
 @vertex
 fn place_vertex(vertex: Vertex, @builtin(instance_index) index: u32) -> Surface {
-    let actor = lists[lists[draw_list(material.kind, view.index)] + index];
+    let actor = lists[lists[2u * (view.lists + material.list)] + index];
     let instance = instances[actor];
     let skinned = skin(vertex, instance.palette, instance.to_cell);
     let position = from_eye(instance.cell, skinned.position);

@@ -19,6 +19,8 @@ struct Repertoire {
 @group(0) @binding(7) var<storage, read_write> instances: array<Instance>;
 @group(0) @binding(8) var<storage, read_write> pool: array<vec4u>;
 @group(0) @binding(9) var<storage, read_write> palettes: array<Affine>;
+@group(0) @binding(10) var<storage, read_write> states: array<State>;
+@group(0) @binding(11) var<storage, read_write> previous: array<Instance>;
 
 fn repertoire_of(kind: u32) -> Repertoire {
     return Repertoire(slots[3u * kind], slots[3u * kind + 1u], slots[3u * kind + 2u]);
@@ -28,24 +30,41 @@ fn pool_floats(at: u32) -> vec4f {
     return bitcast<vec4f>(pool[at]);
 }
 
+// How long after its record's time an actor is posed. In a repeatable frame that is at its last tick, if the record
+// is that old. Goals and supplied poses have clocks of their own, so those actors are always posed at the present.
+fn posed_after(actor: u32, state: State) -> Time {
+    let lags = (TIER != RIGGED) & ((frame.flags & REPEATABLE) != 0u) & ((state.info & WANTED) == 0u);
+    let at_tick = since(last_tick(actor, lane(frame.rates, pace_of(state))), actors[actor].since);
+    let at_present = since(frame.now, actors[actor].since);
+    let not_before_record = select(at_tick, Time(), bitcast<i32>(at_tick.y) < 0);
+    return select(at_present, not_before_record, lags & (bitcast<i32>(at_present.y) >= 0));
+}
+
 @compute @workgroup_size(WORKGROUP)
 fn pose(@builtin(global_invocation_id) id: vec3u) {
-    let at = lists[dispatch.x] + id.x;
-    if at < lists[dispatch.x + 1u] {
-        pose_actor(lists[at]);
+    let at = lists[2u * dispatch.x] + id.x;
+    if at < lists[2u * dispatch.x + 1u] {
+        let actor = lists[at];
+        let state = states[actor];
+        if pose_actor(actor, state.info, posed_after(actor, state)) {
+            states[actor].rank = state.rank | STILL;
+        }
     }
 }
 
 // Moves riders from their sockets' spaces into the world. Their carriers are already placed and posed.
 @compute @workgroup_size(WORKGROUP)
 fn ride(@builtin(global_invocation_id) id: vec3u) {
-    let at = lists[dispatch.x] + id.x;
-    if at < lists[dispatch.x + 1u] {
+    let at = lists[2u * dispatch.x] + id.x;
+    if at < lists[2u * dispatch.x + 1u] {
         let actor = lists[at];
         let seat = pool[actors[actor].ride];
         let carrier = instances[seat.x];
         let socket = compose(carrier.to_cell, palettes[carrier.palette + seat.y]);
         instances[actor].to_cell = compose(socket, instances[actor].to_cell);
         instances[actor].cell = carrier.cell;
+        if MOTION && (states[actor].rank & FRESH) != 0u {
+            previous[actor] = instances[actor];
+        }
     }
 }

@@ -12,10 +12,11 @@ struct StoredVertex {
     deltas: vec2u,
 }
 
-// The first entry of the actor's palette, in x.
-@group(0) @binding(0) var<uniform> first_entry: vec4u;
+// In x.
+@group(0) @binding(0) var<uniform> actor: vec4u;
 @group(0) @binding(1) var<storage> vertices: array<StoredVertex>;
 @group(0) @binding(2) var<storage, read_write> positions: array<vec4f>;
+@group(0) @binding(4) var<storage> instances: array<Instance>;
 
 fn halves(words: vec2u) -> vec4u {
     return vec4u(words.x & 0xffffu, words.x >> 16u, words.y & 0xffffu, words.y >> 16u);
@@ -34,5 +35,5 @@ fn read_vertices(@builtin(global_invocation_id) id: vec3u) {
     vertex.weights = vec4f(halves(stored.weights.xy)) / 65535.0;
     vertex.more_weights = vec4f(halves(stored.weights.zw)) / 65535.0;
     vertex.deltas = stored.deltas;
-    positions[id.x] = vec4f(skin(vertex, first_entry.x, IDENTITY).position, 1.0);
+    positions[id.x] = vec4f(skin(vertex, instances[actor.x].palette, IDENTITY).position, 1.0);
 }

@@ -7,8 +7,13 @@ const LAYERED = 1u;
 const RIGGED = 2u;
 const HOST = 3u;
 
+const UNBOUNDED = 7u;
+const WANTED = 0x800000u;
 const ALIVE = 0x1000000u;
 const ON_GROUND = 0x2000000u;
+const UNDRAWN = 0x4000000u;
+const LIFE = 0x18000000u;
+const REVISION = 0xe0000000u;
 
 struct Actor {
     since: Time,
@@ -35,6 +40,18 @@ struct Instance {
     to_cell: Affine,
     cell: vec3i,
     palette: u32,
+}
+
+fn kind_of(info: u32) -> u32 {
+    return info & 0xffu;
+}
+
+fn tier_of(info: u32) -> u32 {
+    return (info >> 16u) & 3u;
+}
+
+fn depth_of(info: u32) -> u32 {
+    return (info >> 18u) & 3u;
 }
 
 // A time in 2⁻²⁰ s, wrapped to 32 bits.

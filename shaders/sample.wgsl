@@ -33,21 +33,21 @@ fn track_of(actor: u32, index: u32) -> Track {
         return actors[actor].tracks[index];
     }
     let at = actors[actor].more_tracks + 2u * (index - OWN_TRACKS);
-    let clock = pool[at];
-    let weights = pool[at + 1u];
-    let ramp = bitcast<vec3f>(weights.xyz);
-    return Track(clock.x, clock.y, bitcast<f32>(clock.z), clock.w, ramp.x, ramp.y, ramp.z, weights.w);
+    return to_track(pool[at], pool[at + 1u]);
 }
 
-fn cue(actor: u32, info: u32, kind: Repertoire) {
-    let elapsed = since(frame.now, actors[actor].since);
+// Says whether the tracks have all settled.
+fn cue(actor: u32, info: u32, kind: Repertoire, elapsed: Time) -> bool {
+    var settled = true;
     base_count = bits(info, 8u, 4u);
     track_count = base_count + bits(info, 12u, 4u);
     var total = 0.0;
     var index = 0u;
     loop {
         let track = track_of(actor, index);
-        let cursor = seek(slots[kind.clips + track.clip], phase_at(track, elapsed));
+        let phase = phase_at(track, elapsed);
+        let cursor = seek(slots[kind.clips + track.clip], phase);
+        settled &= has_settled(track, phase, elapsed);
         var playhead = Playhead(cursor, weight_at(track, elapsed), 0u);
         total += select(0.0, playhead.weight, index < base_count);
         if TIER != SIMPLE {
@@ -67,6 +67,7 @@ fn cue(actor: u32, info: u32, kind: Repertoire) {
     if TIER != SIMPLE {
         rest_clip = slots[kind.clips + REST_CLIP];
     }
+    return settled;
 }
 
 fn blend_base(joint: u32, rest: Transform) -> Transform {

@@ -8,6 +8,11 @@ struct Supplied {
     joints: u32,
 }
 
+fn supplied_has_settled(block: u32) -> bool {
+    let fade = to_fade(pool[block]);
+    return faded(fade, bitcast<f32>(pool[block + 1u].x), frame.now) == fade.goal;
+}
+
 fn apply_supplied(block: u32, joint: u32, local: Transform) -> Transform {
     let rest = pool[block + 1u];
     let head = Supplied(to_fade(pool[block]), bitcast<f32>(rest.x), rest.y, rest.z, rest.w);

@@ -25,6 +25,11 @@ struct Track {
     mask: u32,
 }
 
+fn to_track(clock: vec4u, weights: vec4u) -> Track {
+    let ramp = bitcast<vec3f>(weights.xyz);
+    return Track(clock.x, clock.y, bitcast<f32>(clock.z), clock.w, ramp.x, ramp.y, ramp.z, weights.w);
+}
+
 fn since(now: Time, earlier: Time) -> Time {
     return Time(now.x - earlier.x, now.y - earlier.y - u32(now.x < earlier.x));
 }
@@ -62,6 +67,12 @@ fn phase_at(track: Track, elapsed: Time) -> u32 {
 
 fn weight_at(track: Track, elapsed: Time) -> f32 {
     return ramp(track.weight, track.goal, track.fade, elapsed);
+}
+
+// Whether its phase and its weight stay as they are from now on.
+fn has_settled(track: Track, phase: u32, elapsed: Time) -> bool {
+    let ended = ((track.flags & LOOP) == 0u) & (phase == select(0xffffffffu, 0u, track.rate < 0.0));
+    return (ended | (track.rate == 0.0)) & (seconds(elapsed) >= track.fade);
 }
 
 // A value on its way from `start` to `goal`, which takes `fade` seconds.

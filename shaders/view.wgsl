@@ -3,8 +3,11 @@
 struct View {
     to_clip: mat4x4f,
     from_clip: mat4x4f,
+    // As `to_clip` was in the last frame, for a position that is relative to the eye of this one.
+    to_last_clip: mat4x4f,
     cell: vec3i,
-    index: u32,
+    // Its first draw list.
+    lists: u32,
     @size(16) offset: vec3f,
 }
 

@@ -105,16 +105,17 @@ fn write_entries(step: Step, model: Affine, palette: u32) {
     }
 }
 
-fn pose_actor(actor: u32) {
-    let info = actors[actor].info;
-    let kind = repertoire_of(bits(info, 0u, 8u));
+// `elapsed` counts from the record's time. Says whether the pose will stay as it is.
+fn pose_actor(actor: u32, info: u32, elapsed: Time) -> bool {
+    let kind = repertoire_of(kind_of(info));
     let head = library_quad(kind.rig);
     rig = kind.rig;
     rig_head = RigHead(head.x, head.y, head.z, head.w);
-    cue(actor, info, kind);
+    var still = cue(actor, info, kind, elapsed);
     if TIER == RIGGED {
         supplied_block = actors[actor].supplied;
         let block = actors[actor].goals;
+        still &= (block == 0u) & (supplied_block == 0u || supplied_has_settled(supplied_block));
         if block != 0u {
             solve_goals(block, instances[actor]);
         }
@@ -133,4 +134,5 @@ fn pose_actor(actor: u32) {
             break;
         }
     }
+    return still;
 }

@@ -19,8 +19,8 @@ mod render;
 
 pub use asset::Character;
 pub use crowd::{
-    ActorId, ActorMut, ClipFormat, Crowd, CrowdError, CrowdOptions, Event, Fit, Follower, Ground, Hit, JointId, KindId,
-    Placement, Processor, Readback, Snapshot, TwoBoneIk, View, Work, limits,
+    ActorId, ActorMut, CacheCounts, ClipFormat, Crowd, CrowdError, CrowdOptions, Event, Fit, Follower, Ground, Hit,
+    JointId, KindId, Lod, Placement, Processor, Readback, Snapshot, TwoBoneIk, View, Work, limits,
 };
 pub use export::{ExportError, to_glb};
 pub use glam;

@@ -75,6 +75,13 @@ impl Character {
         self.clips.iter().try_for_each(|clip| blame("clip", &clip.name, self.check_clip(clip)))
     }
 
+    /// Checks a clip that is to take some index among a valid character's.
+    pub(crate) fn validate_clip(&self, index: usize, clip: &Clip) -> Result<(), InvalidCharacter> {
+        InvalidCharacter::check_count("clips", index + 1, limits::CLIPS)?;
+        InvalidCharacter::check_count("seconds in one clip", clip.seconds().ceil() as usize, limits::CLIP_SECONDS)?;
+        blame("clip", &clip.name, self.check_clip(clip))
+    }
+
     fn check_limits(&self) -> Result<(), InvalidCharacter> {
         let longest = self.clips.iter().map(|clip| clip.seconds().ceil() as usize).max();
         let widest = self.textures.iter().map(|texture| texture.width.max(texture.height) as usize).max();

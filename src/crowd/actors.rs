@@ -11,20 +11,36 @@ const COURSE_SECONDS: f64 = 32.0;
 impl Crowd {
     /// Adds an actor in its graph's starting state, or else at rest. Nothing fades before its first update.
     pub fn spawn(&mut self, kind: KindId, placement: Placement) -> Result<ActorId, CrowdError> {
-        let palette_len = self.kind(kind)?.rig.palette_len();
-        let slot = self.roster.add(kind.index as u8, palette_len, placement.checked()?)?;
+        self.kind(kind)?;
+        self.roster.check_room(1)?;
+        Ok(self.add_actor(kind, placement.checked()?))
+    }
+
+    /// Adds an actor for each placement, or after an error, none.
+    pub fn spawn_many(&mut self, kind: KindId, placements: &[Placement]) -> Result<Vec<ActorId>, CrowdError> {
+        self.kind(kind)?;
+        self.roster.check_room(placements.len())?;
+        let placements = placements.iter().map(|placement| placement.checked()).collect::<Result<Vec<_>, _>>()?;
+        Ok(placements.into_iter().map(|placement| self.add_actor(kind, placement)).collect())
+    }
+
+    fn add_actor(&mut self, kind: KindId, placement: Placement) -> ActorId {
+        let slot = self.roster.add(kind.index as u8, placement);
         self.director.spawn(slot, kind.index as usize);
         self.touched.reserve(self.roster.members.len().saturating_sub(self.touched.len()));
         self.touch(slot);
-        Ok(self.roster.id(slot))
+        self.roster.id(slot)
     }
 
-    /// Removes an actor. Any that ride on it get off where they are.
+    /// Removes an actor, whose slot a later one reuses. Any that ride on it get off where they are.
     pub fn despawn(&mut self, actor: ActorId) -> Result<(), CrowdError> {
         let slot = self.roster.find(actor)?;
         self.leave_riders(slot);
         self.dressed -= usize::from(self.roster.records[slot as usize].dress != 0);
-        self.roster.remove(slot, self.kind_of(slot).rig.palette_len());
+        let clips: Vec<u32> = self.roster.tracks(slot).map(|track| track.clip).collect();
+        self.release_clips(self.roster.members[slot as usize].kind.into(), clips);
+        self.spilled.remove(&slot);
+        self.roster.remove(slot);
         self.director.despawn(slot);
         Ok(())
     }

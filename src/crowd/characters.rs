@@ -2,12 +2,12 @@
 
 use super::handles::{JointId, KindId};
 use super::kind::Kind;
-use super::{ClipFormat, Crowd, CrowdError, limits};
+use super::{Crowd, CrowdError, limits};
 use crate::asset::Character;
 use crate::graph::{ClipId, Graph, Mask, MaskId};
 
 impl Crowd {
-    /// Bakes a character's clips and uploads its meshes, once for any number of actors.
+    /// Bakes a character's clips, makes its coarser meshes and uploads them, once for any number of actors.
     pub fn add_character(&mut self, character: &Character) -> Result<KindId, CrowdError> {
         self.add_kind(character, None)
     }
@@ -21,11 +21,13 @@ impl Crowd {
     fn add_kind(&mut self, character: &Character, graph: Option<&Graph>) -> Result<KindId, CrowdError> {
         CrowdError::check_count("kinds of character", self.kinds.len() + 1, limits::KINDS)?;
         let masks = graph.map_or(&[][..], Graph::masks);
-        let kind = Kind::new(&mut self.gpu, &mut self.library, character, masks, self.clip_format)?;
+        let kind =
+            Kind::new(&mut self.gpu, &mut self.library, character, masks, self.clip_format, self.lod.mesh_error > 0.0)?;
         let id = KindId { owner: kind.owner, index: self.kinds.len() as u32 };
         self.director.add_kind(kind.owner, character, graph);
+        self.cache.extend(self.kinds.len(), character.clips.len());
         self.kinds.push(kind);
-        self.kinds_changed = true;
+        self.stale.commands = true;
         Ok(id)
     }
 
@@ -60,24 +62,8 @@ impl Crowd {
     pub fn add_mask(&mut self, kind: KindId, mask: &Mask) -> Result<MaskId, CrowdError> {
         let weights = mask.resolve(self.character(kind)?)?;
         let index = self.kinds[kind.index as usize].add_mask(&mut self.library, &weights)?;
-        self.kinds_changed = true;
+        self.stale.commands = true;
         Ok(MaskId { owner: kind.owner, index })
-    }
-
-    /// Bakes every clip again, unless they already have this format. Actors play on.
-    pub fn set_clip_format(&mut self, format: ClipFormat) -> Result<(), CrowdError> {
-        if format == self.clip_format {
-            return Ok(());
-        }
-        let mut shelves = Vec::new();
-        let baked =
-            self.kinds.iter().try_for_each(|kind| kind.bake(&mut self.library, format).map(|s| shelves.push(s)));
-        if baked.is_ok() {
-            self.kinds.iter_mut().zip(&mut shelves).for_each(|(kind, shelf)| std::mem::swap(&mut kind.clips, shelf));
-            (self.clip_format, self.kinds_changed) = (format, true);
-        }
-        shelves.into_iter().for_each(|unused| unused.remove(&mut self.library));
-        baked
     }
 
     pub(super) fn kind(&self, kind: KindId) -> Result<&Kind, CrowdError> {
@@ -94,10 +80,9 @@ impl Crowd {
         let old = &mut self.kinds[kind];
         let Some(rig) = old.rig.with_sockets(joints) else { return Ok(()) };
         let address = self.library.store(std::slice::from_ref(&rig.quads))?[0];
-        let resized = self.roster.resize_palettes(kind, old.rig.palette_len(), rig.palette_len());
-        self.library.remove(if resized.is_ok() { old.rig_address } else { address });
-        resized?;
-        (old.rig, old.rig_address, self.kinds_changed) = (rig, address, true);
+        self.library.remove(old.rig_address);
+        (old.rig, old.rig_address, self.roster.host_changed) = (rig, address, true);
+        self.reload_clips(kind);
         Ok(())
     }
 }

@@ -45,6 +45,16 @@ pub enum CrowdError {
         /// How much there is.
         limit: u64,
     },
+    /// Something doesn't fit one of the budgets of [`CrowdOptions`](crate::CrowdOptions).
+    #[error("the {what} need {bytes} bytes, and their budget is {budget}. Use fewer, or raise the budget")]
+    OverBudget {
+        /// What doesn't fit.
+        what: &'static str,
+        /// How much it would take.
+        bytes: u64,
+        /// How much it may take.
+        budget: u64,
+    },
     /// A handle is from another crowd or another kind of character, or its actor is gone.
     #[error("the {what} is gone, or belongs to another crowd or kind of character")]
     StaleHandle {

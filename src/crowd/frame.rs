@@ -1,4 +1,4 @@
-//! One update: apply what changed, upload it, and record the passes.
+//! One update: apply what changed, fit it into the budgets, upload it, and record the passes.
 
 use super::passes::Inputs;
 use super::{Crowd, CrowdError, View, limits};
@@ -7,11 +7,27 @@ use crate::pose::track::Time;
 /// The clock's range either way, in seconds.
 const LATEST: f64 = 2_147_483_647.0;
 
+/// What the next update has to make anew.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Stale {
+    /// The table of kinds.
+    pub kinds: bool,
+    /// That, the addresses of rigs, clips and masks, and the indirect commands.
+    pub commands: bool,
+    /// Every pose.
+    pub poses: bool,
+}
+
 impl Crowd {
-    /// Brings the crowd to a time, and records the passes that pose it for some views. With no views it only poses.
+    /// Brings the crowd to a time, and records the passes that pose the actors that some views can see.
+    ///
+    /// With no views, every actor is posed, as far as the palette budget goes.
     ///
     /// `seconds` is on any clock of the caller's. Submit the encoder before the next update, because each one writes to
     /// the same buffers through the queue. An actor that nobody has touched costs the host nothing.
+    ///
+    /// An error about room or a budget concerns some actors only, and the frame has still been recorded. They keep
+    /// their old records if the side pool is full, and aren't drawn if their clips fit nowhere.
     pub fn update(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -21,29 +37,46 @@ impl Crowd {
         CrowdError::check(seconds.abs() < LATEST, "the time", "within 2³¹ seconds of 0")?;
         CrowdError::check_count("views", views.len(), limits::VIEWS)?;
         views.iter().try_for_each(View::check)?;
-        self.views.clear();
-        self.views.extend(views);
+        let (before, now) = (self.now, Time::from_seconds(seconds));
 
-        // If the side pool is full, those actors keep their old records, and the frame still goes ahead.
-        let applied = self.apply_changes(Time::from_seconds(seconds));
+        let applied = self.apply_changes(now);
+        let fitted = self.fit_budgets();
+        let wanted = self.flag_wanted();
+        self.stale.kinds |= self.palettes.flush(&mut self.gpu);
+        self.address_host_poses();
         self.library.flush(&mut self.gpu);
         self.roster.flush(&mut self.gpu);
+
         let inputs = Inputs {
-            now: self.now,
+            now,
+            before,
             views,
+            last_views: &self.views,
+            lod: self.lod,
             kinds: &self.kinds,
-            kinds_changed: std::mem::take(&mut self.kinds_changed),
+            stale: Stale { poses: self.stale.poses || now < before, ..std::mem::take(&mut self.stale) },
+            clips_moved: std::mem::take(&mut self.cache.moved),
             clip_format: self.clip_format,
             roster: &self.roster,
             library: &self.library,
-            ground: self.field.place,
+            cache: &self.cache,
+            palettes: &self.palettes,
+            field: &self.field,
         };
         self.passes.prepare(&mut self.gpu, &inputs);
-        self.passes.record(&self.gpu.device, encoder, &inputs);
+        self.passes.record(&self.gpu.device, encoder, &inputs, self.timestamps.take());
+        self.views.clear();
+        self.views.extend(views);
         self.pose_on_host();
-        self.record_readbacks(encoder);
+        self.record_readbacks(encoder, wanted);
         self.upload_bytes = std::mem::take(&mut self.gpu.uploaded);
-        applied
+        applied.and(fitted)
+    }
+
+    /// Has the next update write four timestamps from `first` on: the start and the end of its select pass, and then
+    /// those of its pose pass. The device needs [`wgpu::Features::TIMESTAMP_QUERY`].
+    pub fn time_next_update(&mut self, queries: &wgpu::QuerySet, first: u32) {
+        self.timestamps = Some((queries.clone(), first));
     }
 
     fn apply_changes(&mut self, now: Time) -> Result<(), CrowdError> {
@@ -56,9 +89,10 @@ impl Crowd {
         self.director.update(now);
         self.gather_events();
         self.take_root_steps();
-        for &slot in self.director.changed() {
-            let (since, tracks) = self.director.tracks(slot);
-            result = result.and(self.roster.set_tracks(slot, since, tracks));
+        for index in 0..self.director.changed().len() {
+            let slot = self.director.changed()[index];
+            result = result.and(self.take_tracks(slot));
+            self.reconsider_bounds(slot);
         }
         while let Some(slot) = self.timers.pop(now) {
             self.touch(slot);
@@ -69,9 +103,11 @@ impl Crowd {
             if std::mem::take(&mut member.touched) && member.serial != 0 {
                 self.write_course(slot);
                 result = result.and(self.write_extras(slot));
+                self.reconsider_bounds(slot);
             }
         }
         self.touched = touched;
+        self.write_bounds();
         result
     }
 }

@@ -1,14 +1,17 @@
-//! A character's meshes as the vertex stage reads them: one vertex buffer, and one run of indices for each material.
+//! A character's meshes as the vertex stage reads them: one vertex buffer, and a run of indices for each material of
+//! each level.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
 use super::CrowdError;
 use super::gpu::Gpu;
-use crate::asset::{Character, Influences, Mesh, Target};
+use crate::asset::{Character, Clip, Influences, Mesh, Target};
 use crate::pose::rig::Rig;
+use crate::prepare::levels::Level;
 
 /// `Vertex` in `shaders/skin.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -40,17 +43,37 @@ pub(crate) struct Delta {
     pub axis: u32,
 }
 
-/// The triangles of one material.
+/// The triangles of one draw.
 pub(crate) struct Batch {
+    pub level: usize,
     pub material: usize,
     pub indices: Range<u32>,
+    /// Whether it is for passes that shade, and for those that only write depth. There, a level's materials that have no
+    /// holes are one batch.
+    pub shaded: bool,
+    pub depth_only: bool,
+}
+
+/// One level of detail.
+pub(crate) struct Detail {
+    /// In model space.
+    pub error: f32,
+    pub triangles: u64,
 }
 
 pub(crate) struct Geometry {
+    /// Lets a renderer see when it is gone.
+    pub alive: Arc<()>,
     pub vertices: wgpu::Buffer,
     pub indices: wgpu::Buffer,
     pub deltas: wgpu::Buffer,
+    /// Of the full meshes, which come first.
     pub vertex_count: usize,
+    /// The full one comes first.
+    pub levels: Vec<Detail>,
+    /// Whether coarser levels were looked for. A small mesh has none.
+    pub coarsened: bool,
+    /// In order of level.
     pub batches: Vec<Batch>,
     /// The meshes' names, each once.
     pub parts: Vec<String>,
@@ -62,39 +85,49 @@ pub(crate) struct Geometry {
 }
 
 impl Geometry {
-    pub fn new(gpu: &mut Gpu, character: &Character, rig: &Rig) -> Result<Self, CrowdError> {
-        let meshes = &character.meshes;
-        let vertex_count = meshes.iter().map(|mesh| mesh.positions.len()).sum();
-        CrowdError::check_room::<Vertex>("vertices", vertex_count, gpu.device.limits().max_buffer_size)?;
-        let (mut vertices, mut deltas) = (Vec::with_capacity(vertex_count), Vec::new());
-        let (mut parts, mut firsts) = (Vec::<String>::new(), Vec::new());
-        for mesh in meshes {
-            let part = parts.iter().position(|name| *name == mesh.name).unwrap_or(parts.len());
-            parts.extend((part == parts.len()).then(|| mesh.name.clone()));
-            firsts.push(vertices.len() as u32);
-            for index in 0..mesh.positions.len() {
-                let first = deltas.len() as u32;
-                deltas.extend(deltas_of(mesh, index, rig));
-                vertices.push(vertex(mesh, index, rig, part as u32, [first, deltas.len() as u32 - first]));
+    pub fn new(gpu: &mut Gpu, character: &Character, rig: &Rig, coarser: Option<&[Level]>) -> Result<Self, CrowdError> {
+        let coarse = coarser.into_iter().flatten().map(|level| (level.error, &level.meshes));
+        let all: Vec<_> = [(0.0, &character.meshes)].into_iter().chain(coarse).collect();
+        let count = |meshes: &[Mesh]| meshes.iter().map(|mesh| mesh.positions.len()).sum::<usize>();
+        let total = all.iter().map(|(_, meshes)| count(meshes)).sum();
+        CrowdError::check_room::<Vertex>("vertices", total, gpu.device.limits().max_buffer_size)?;
+        let (mut vertices, mut deltas, mut parts) = (Vec::with_capacity(total), Vec::new(), Vec::<String>::new());
+        let (mut indices, mut batches, mut levels) = (Vec::new(), Vec::new(), Vec::new());
+        for (level, (error, meshes)) in all.into_iter().enumerate() {
+            let mut placed = Vec::new();
+            for mesh in meshes {
+                let part = parts.iter().position(|name| *name == mesh.name).unwrap_or(parts.len());
+                parts.extend((part == parts.len()).then(|| mesh.name.clone()));
+                placed.push((mesh, vertices.len() as u32));
+                for index in 0..mesh.positions.len() {
+                    let first = deltas.len() as u32;
+                    deltas.extend(deltas_of(mesh, index, rig));
+                    vertices.push(vertex(mesh, index, rig, part as u32, [first, deltas.len() as u32 - first]));
+                }
+                CrowdError::check_room::<Delta>("morph targets", deltas.len(), gpu.binding_limit)?;
             }
-            CrowdError::check_room::<Delta>("morph targets", deltas.len(), gpu.binding_limit)?;
+            levels.push(Detail { error, triangles: meshes.iter().map(|mesh| mesh.indices.len() as u64 / 3).sum() });
+            batches.extend(batch(character, level, placed, &mut indices));
         }
-        let (indices, batches) = batch(character, &firsts);
         Ok(Self {
+            alive: Arc::default(),
             wide: vertices.iter().any(|vertex| vertex.weights[4] > 0),
             morphs: !deltas.is_empty(),
-            flips: flips(character),
+            flips: character.clips.iter().any(|clip| flips(character, clip)),
             vertices: gpu.create("vertices", wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::STORAGE, &vertices),
             indices: gpu.create("indices", wgpu::BufferUsages::INDEX, &indices),
             deltas: gpu.create("morph deltas", wgpu::BufferUsages::STORAGE, &deltas),
-            vertex_count,
+            vertex_count: count(&character.meshes),
+            levels,
+            coarsened: coarser.is_some(),
             batches,
             parts,
         })
     }
 
-    pub fn triangles(&self) -> u64 {
-        self.batches.iter().map(|batch| batch.indices.len() as u64 / 3).sum()
+    /// Takes account of a new clip.
+    pub fn allow_for(&mut self, character: &Character, clip: &Clip) {
+        self.flips |= flips(character, clip);
     }
 
     pub fn bytes(&self) -> u64 {
@@ -133,28 +166,41 @@ fn deltas_of(mesh: &Mesh, index: usize, rig: &Rig) -> impl Iterator<Item = Delta
     })
 }
 
-/// Sorts the triangles by material, and turns over those that the rest pose mirrors. `firsts` are the meshes' vertices.
-fn batch(character: &Character, firsts: &[u32]) -> (Vec<u32>, Vec<Batch>) {
+/// Adds a level's triangles in order of material, and turns over those that the rest pose mirrors. Each mesh comes with
+/// its first vertex.
+fn batch(character: &Character, level: usize, mut meshes: Vec<(&Mesh, u32)>, indices: &mut Vec<u32>) -> Vec<Batch> {
     let palette = character.palette(&character.skeleton.to_model_space(&character.skeleton.rest_pose()));
     let mirrored: Vec<bool> = palette.iter().map(|matrix: &Affine3A| matrix.matrix3.determinant() < 0.0).collect();
-    let mut meshes: Vec<_> = character.meshes.iter().zip(firsts).filter(|(mesh, _)| !mesh.indices.is_empty()).collect();
-    meshes.sort_by_key(|(mesh, _)| mesh.material);
-    let (mut indices, mut batches) = (Vec::new(), Vec::new());
-    for alike in meshes.chunk_by(|a, b| a.0.material == b.0.material) {
-        let start = indices.len() as u32;
-        for (mesh, first) in alike {
-            for &[a, b, c] in mesh.indices.as_chunks().0 {
-                let turned = mesh.influences[a as usize].iter().next().is_some_and(|(binding, _)| mirrored[binding]);
-                indices.extend(if turned { [a, c, b] } else { [a, b, c] }.map(|index| *first + index));
+    // Materials that a depth-only pass can't tell apart come side by side.
+    let depth_class = |index: usize| {
+        let material = &character.materials[index];
+        (material.alpha_cutoff.map(|_| index), material.double_sided)
+    };
+    meshes.retain(|(mesh, _)| !mesh.indices.is_empty());
+    meshes.sort_by_key(|(mesh, _)| (depth_class(mesh.material), mesh.material));
+    let mut batches = Vec::new();
+    for class in meshes.chunk_by(|a, b| depth_class(a.0.material) == depth_class(b.0.material)) {
+        let (class_start, alone) = (indices.len() as u32, class[0].0.material == class[class.len() - 1].0.material);
+        for alike in class.chunk_by(|a, b| a.0.material == b.0.material) {
+            let start = indices.len() as u32;
+            for (mesh, first) in alike {
+                for &[a, b, c] in mesh.indices.as_chunks().0 {
+                    let turned =
+                        mesh.influences[a as usize].iter().next().is_some_and(|(binding, _)| mirrored[binding]);
+                    indices.extend(if turned { [a, c, b] } else { [a, b, c] }.map(|index| *first + index));
+                }
             }
+            let (material, indices) = (alike[0].0.material, start..indices.len() as u32);
+            batches.push(Batch { level, material, indices, shaded: true, depth_only: alone });
         }
-        batches.push(Batch { material: alike[0].0.material, indices: start..indices.len() as u32 });
+        let (material, indices) = (class[0].0.material, class_start..indices.len() as u32);
+        batches.extend((!alone).then_some(Batch { level, material, indices, shaded: false, depth_only: true }));
     }
-    (indices, batches)
+    batches
 }
 
-fn flips(character: &Character) -> bool {
-    character.clips.iter().flat_map(|clip| &clip.channels).any(|channel| {
+fn flips(character: &Character, clip: &Clip) -> bool {
+    clip.channels.iter().any(|channel| {
         let Target::Scale(joint) = channel.target else { return false };
         let at_rest = character.skeleton.joints[joint].rest.scale.element_product() < 0.0;
         let mut volumes = (0..channel.times.len()).map(|key| channel.key(key).truncate().element_product());

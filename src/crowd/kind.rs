@@ -12,95 +12,127 @@ use crate::pose::quad::Quad;
 use crate::pose::rig::Rig;
 use crate::pose::root_motion::{RootPath, in_place};
 use crate::pose::sample::Repertoire;
-use crate::pose::shape::Shape;
+use crate::pose::shape::{Extremes, Reach, Shape, Swing};
+use crate::pose::track::clip_slot;
+use crate::prepare::levels::coarser_levels;
 
-/// Blocks of the library: the host's copy of each, and where it is on the GPU.
-#[derive(Default)]
-pub(crate) struct Shelf {
-    pub blocks: Vec<Arc<[Quad]>>,
-    pub addresses: Vec<u32>,
-}
-
-impl Shelf {
-    /// Neighbours that are one and the same block are stored once.
-    pub fn store(library: &mut Library, blocks: Vec<Arc<[Quad]>>) -> Result<Self, CrowdError> {
-        let runs = || blocks.chunk_by(Arc::ptr_eq);
-        let stored = library.store(&runs().map(|run| run[0].clone()).collect::<Vec<_>>())?;
-        let addresses = runs().zip(stored).flat_map(|(run, at)| std::iter::repeat_n(at, run.len())).collect();
-        Ok(Self { blocks, addresses })
-    }
-
-    pub fn remove(self, library: &mut Library) {
-        self.addresses.into_iter().for_each(|address| library.remove(address));
-    }
-}
+type Block = Arc<[Quad]>;
 
 pub(crate) struct Kind {
     /// Tells its handles from those of any other kind.
     pub owner: u32,
-    /// Lets a renderer see when it is gone.
-    pub alive: Arc<()>,
     /// With its source keys, so that its clips can be baked again.
     pub character: Character,
     pub shape: Shape,
-    /// No pose that its clips blend to gets further from its origin.
-    pub radius: f32,
+    /// Over the rest pose and the clips that have been played.
+    pub extremes: Extremes,
+    /// Of any blend of those.
+    pub reach: Reach,
+    /// Which clips those are.
+    covered: Vec<bool>,
+    /// For each clip.
+    pub swings: Vec<Swing>,
     pub geometry: Geometry,
     pub rig: Rig,
     pub rig_address: u32,
-    /// By clip slot.
-    pub clips: Shelf,
-    pub masks: Shelf,
+    /// By clip slot. The cache decides which are on the GPU.
+    pub clips: Vec<Block>,
+    pub masks: Vec<Block>,
+    pub mask_addresses: Vec<u32>,
 }
 
 impl Kind {
+    /// `coarsens` says whether to make coarser meshes.
     pub fn new(
         gpu: &mut Gpu,
         library: &mut Library,
         source: &Character,
         masks: &[Vec<f32>],
         format: ClipFormat,
+        coarsens: bool,
     ) -> Result<Self, CrowdError> {
         source.validate().map_err(|cause| unusable(source, cause))?;
         let (rig, shape) = (Rig::new(source), Shape::new(source));
-        let geometry = Geometry::new(gpu, source, &rig)?;
-        let masks: Vec<_> = masks.iter().map(|weights| rig.mask(weights).into()).collect();
-        let blocks = [vec![rig.quads.clone()], bake_all(source, &rig, &shape, format)?, masks.clone()].concat();
-        let mut clips = Shelf::store(library, blocks)?;
-        clips.blocks.truncate(clips.blocks.len() - masks.len());
-        let masks = Shelf { addresses: clips.addresses.split_off(clips.blocks.len()), blocks: masks };
-        clips.blocks.remove(0);
+        let (levels, clips) =
+            threads::join(|| coarsens.then(|| coarser_levels(source)), || bake_all(source, &rig, &shape, format));
+        let (geometry, clips) = (Geometry::new(gpu, source, &rig, levels.as_deref())?, clips?);
+        let masks: Vec<Block> = masks.iter().map(|weights| rig.mask(weights).into()).collect();
+        let mut addresses = library.store(&[vec![rig.quads.clone()], masks.clone()].concat())?;
+        let extremes = Extremes::at_rest(source);
         Ok(Self {
             owner: next_serial(),
-            alive: Arc::default(),
             character: source.clone(),
-            radius: shape.reach(source, &source.clips).whole,
+            reach: shape.reach_within(source, &extremes),
+            extremes,
+            covered: vec![false; source.clips.len()],
+            swings: threads::map(&source.clips, |clip| shape.swing(source, clip)),
             shape,
             geometry,
             rig,
-            rig_address: clips.addresses.remove(0),
+            rig_address: addresses.remove(0),
             clips,
             masks,
+            mask_addresses: addresses,
         })
     }
 
-    pub fn bake(&self, library: &mut Library, format: ClipFormat) -> Result<Shelf, CrowdError> {
-        Shelf::store(library, bake_all(&self.character, &self.rig, &self.shape, format)?)
+    pub fn bake(&self, format: ClipFormat) -> Result<Vec<Block>, CrowdError> {
+        bake_all(&self.character, &self.rig, &self.shape, format)
+    }
+
+    /// Makes its coarser meshes, if it hasn't yet.
+    pub fn add_levels(&mut self, gpu: &mut Gpu) -> Result<(), CrowdError> {
+        if !self.geometry.coarsened {
+            self.geometry = Geometry::new(gpu, &self.character, &self.rig, Some(&coarser_levels(&self.character)))?;
+        }
+        Ok(())
+    }
+
+    /// Replaces a clip, or adds one after the last.
+    pub fn set_clip(&mut self, index: usize, clip: Clip, format: ClipFormat) -> Result<(), CrowdError> {
+        let character = &mut self.character;
+        character.validate_clip(index, &clip).map_err(|cause| unusable(character, cause))?;
+        let blocks = bake_pair(character, &self.rig, &self.shape, &clip, format)?;
+        let swing = self.shape.swing(character, &clip);
+        self.geometry.allow_for(character, &clip);
+        if index == character.clips.len() {
+            character.clips.push(clip);
+            self.clips.extend(blocks);
+            self.swings.push(swing);
+            self.covered.push(false);
+        } else {
+            (character.clips[index], self.swings[index]) = (clip, swing);
+            self.clips[clip_slot(index, false) as usize..][..2].clone_from_slice(&blocks);
+            if std::mem::take(&mut self.covered[index]) {
+                self.cover(index);
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes its reach cover a clip, and says whether that is new.
+    pub fn cover(&mut self, clip: usize) -> bool {
+        let new = !std::mem::replace(&mut self.covered[clip], true);
+        if new {
+            self.extremes.cover(&self.character.clips[clip]);
+            self.reach = self.shape.reach_within(&self.character, &self.extremes);
+        }
+        new
     }
 
     /// Adds a mask from a weight for each joint, or finds one like it, and gives its number.
     pub fn add_mask(&mut self, library: &mut Library, weights: &[f32]) -> Result<u32, CrowdError> {
-        let mask: Arc<[Quad]> = self.rig.mask(weights).into();
-        let index = self.masks.blocks.iter().position(|other| *other == mask).unwrap_or(self.masks.blocks.len());
-        if index == self.masks.blocks.len() {
-            self.masks.addresses.extend(library.store(std::slice::from_ref(&mask))?);
-            self.masks.blocks.push(mask);
+        let mask: Block = self.rig.mask(weights).into();
+        let index = self.masks.iter().position(|other| *other == mask).unwrap_or(self.masks.len());
+        if index == self.masks.len() {
+            self.mask_addresses.extend(library.store(std::slice::from_ref(&mask))?);
+            self.masks.push(mask);
         }
         Ok(index as u32 + 1)
     }
 
     pub fn repertoire(&self) -> Repertoire<'_> {
-        Repertoire { rig: &self.rig.quads, clips: &self.clips.blocks, masks: &self.masks.blocks }
+        Repertoire { rig: &self.rig.quads, clips: &self.clips, masks: &self.masks }
     }
 }
 
@@ -108,17 +140,26 @@ fn unusable(character: &Character, cause: InvalidCharacter) -> CrowdError {
     CrowdError::Character { name: character.name.clone(), cause }
 }
 
-/// A block for each clip slot. A clip with no root motion is its own version in place.
-fn bake_all(source: &Character, rig: &Rig, shape: &Shape, format: ClipFormat) -> Result<Vec<Arc<[Quad]>>, CrowdError> {
-    let bake = |clip: &Clip| bake(source, rig, shape, clip, format).map(Arc::from).map_err(|e| unusable(source, e));
-    let pairs = threads::map(&source.clips, |clip| -> Result<[Arc<[Quad]>; 2], CrowdError> {
-        let kept: Arc<[Quad]> = bake(clip)?;
-        let removed = if RootPath::of(source, clip).is_some() { bake(&in_place(source, clip))? } else { kept.clone() };
-        Ok([kept, removed])
-    });
-    let mut slots = vec![bake(&Clip::default())?];
-    for pair in pairs {
+/// A block for each clip slot.
+fn bake_all(source: &Character, rig: &Rig, shape: &Shape, format: ClipFormat) -> Result<Vec<Block>, CrowdError> {
+    let [rest, _] = bake_pair(source, rig, shape, &Clip::default(), format)?;
+    let mut slots = vec![rest];
+    for pair in threads::map(&source.clips, |clip| bake_pair(source, rig, shape, clip, format)) {
         slots.extend(pair?);
     }
     Ok(slots)
+}
+
+/// A clip as it is, and in place. One with no root motion is its own version in place.
+fn bake_pair(
+    source: &Character,
+    rig: &Rig,
+    shape: &Shape,
+    clip: &Clip,
+    format: ClipFormat,
+) -> Result<[Block; 2], CrowdError> {
+    let bake = |clip: &Clip| bake(source, rig, shape, clip, format).map(Arc::from).map_err(|e| unusable(source, e));
+    let kept: Block = bake(clip)?;
+    let removed = if RootPath::of(source, clip).is_some() { bake(&in_place(source, clip))? } else { kept.clone() };
+    Ok([kept, removed])
 }

@@ -1,8 +1,8 @@
-//! How the lists of actors are numbered. `shaders/lists.wgsl` numbers them the same way.
+//! How the lists of actors and their tallies are numbered. `shaders/lists.wgsl` and `shaders/allot.wgsl` do the same.
 
-use super::limits::{RIDING_DEPTH, VIEWS};
-use crate::pose::quad::bits;
-use crate::pose::record::{ALIVE, Tier};
+use super::limits::{KINDS, RIDING_DEPTH};
+use crate::pose::record::{ALIVE, Tier, depth_of, is_host, kind_of, tier_of};
+pub(crate) use crate::prepare::levels::LEVELS;
 
 /// A list for each tier at each depth of riding.
 pub(crate) const POSE_LISTS: usize = 4 * (RIDING_DEPTH + 1);
@@ -10,37 +10,77 @@ pub(crate) const POSE_LISTS: usize = 4 * (RIDING_DEPTH + 1);
 pub(crate) const RIDERS: usize = Tier::Host as usize;
 pub(crate) const WORKGROUP: u32 = 64;
 
+pub(crate) const SEEN_ON_HOST: usize = 4;
+pub(crate) const FIRST_KIND: usize = 8;
+pub(crate) const BINS: usize = 128;
+pub(crate) const POSED: usize = 131;
+pub(crate) const KIND_TALLIES: usize = 132;
+
 pub(crate) fn pose_list(depth: usize, tier: usize) -> usize {
     4 * depth + tier
 }
 
-pub(crate) fn draw_list(kind: usize, view: usize) -> usize {
-    POSE_LISTS + kind * VIEWS + view
+pub(crate) fn draw_list(view: usize, kinds: usize, kind: usize, level: usize) -> usize {
+    POSE_LISTS + (view * kinds + kind) * LEVELS + level
 }
 
-/// How many actors there are of each tier at each depth, so that the host can leave out dispatches with no work.
-#[derive(Default)]
+pub(crate) fn tally_of(kind: usize) -> usize {
+    FIRST_KIND + kind * KIND_TALLIES
+}
+
+/// How many actors there are of each sort, so that the host can size things, and leave out calls with no work.
 pub(crate) struct Census {
-    actors: [usize; POSE_LISTS],
+    by_list: [usize; POSE_LISTS],
+    /// On the GPU, and on the host.
+    by_kind: [[usize; 2]; KINDS],
+    /// A count by kind has changed since this was last reset.
+    pub changed: bool,
+}
+
+impl Default for Census {
+    fn default() -> Self {
+        Self { by_list: [0; POSE_LISTS], by_kind: [[0; 2]; KINDS], changed: false }
+    }
 }
 
 impl Census {
     /// An actor's `info` has changed.
     pub fn recount(&mut self, before: u32, after: u32) {
-        let list = |info: u32| pose_list(bits(info, 20, 4) as usize, bits(info, 16, 4) as usize);
-        self.actors[list(before)] -= usize::from(before & ALIVE != 0);
-        self.actors[list(after)] += usize::from(after & ALIVE != 0);
+        let list = |info: u32| pose_list(depth_of(info), tier_of(info));
+        let [was, is] = [before, after].map(|info| usize::from(info & ALIVE != 0));
+        self.by_list[list(before)] -= was;
+        self.by_list[list(after)] += is;
+        self.by_kind[kind_of(before)][usize::from(is_host(before))] -= was;
+        self.by_kind[kind_of(after)][usize::from(is_host(after))] += is;
+        self.changed |= was != is || is_host(before) != is_host(after);
     }
 
     pub fn count(&self, depth: usize, tier: Tier) -> usize {
-        self.actors[pose_list(depth, tier as usize)]
+        self.by_list[pose_list(depth, tier as usize)]
+    }
+
+    /// The actors that could be in each list of the pose pass.
+    pub fn pose_lists(&self) -> impl Iterator<Item = usize> {
+        self.by_list.into_iter().enumerate().filter(|(list, _)| list % 4 != RIDERS).map(|(_, actors)| actors)
     }
 
     pub fn at_depth(&self, depth: usize) -> usize {
-        self.actors[pose_list(depth, 0)..pose_list(depth + 1, 0)].iter().sum()
+        self.by_list[pose_list(depth, 0)..pose_list(depth + 1, 0)].iter().sum()
+    }
+
+    pub fn riders(&self) -> usize {
+        self.total() - self.at_depth(0)
+    }
+
+    pub fn on_gpu(&self, kind: usize) -> usize {
+        self.by_kind[kind][0]
+    }
+
+    pub fn of_kind(&self, kind: usize) -> usize {
+        self.by_kind[kind].iter().sum()
     }
 
     pub fn total(&self) -> usize {
-        self.actors.iter().sum()
+        self.by_list.iter().sum()
     }
 }

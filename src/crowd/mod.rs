@@ -3,7 +3,11 @@
 mod acting;
 mod actor_mut;
 mod actors;
+mod bounds;
+mod budget;
+mod cache;
 mod characters;
+mod clips;
 mod dress;
 mod driving;
 mod error;
@@ -18,13 +22,16 @@ mod host_poses;
 pub(crate) mod kind;
 pub mod limits;
 pub(crate) mod lists;
+mod lod;
+mod palettes;
 pub(crate) mod passes;
 mod pick;
 mod placement;
 mod pool;
-mod readback;
+pub(crate) mod readback;
 mod riding;
 mod roster;
+mod shared;
 mod snapshot;
 mod steering;
 mod supply;
@@ -34,12 +41,16 @@ mod threads;
 mod twin;
 pub(crate) mod view;
 
+use std::collections::BTreeSet;
+
 pub use acting::Event;
 pub use actor_mut::ActorMut;
+pub use cache::CacheCounts;
 pub use error::CrowdError;
 pub use follow::{Fit, Follower};
 pub use ground::Ground;
 pub use handles::{ActorId, JointId, KindId};
+pub use lod::Lod;
 pub use pick::Hit;
 pub use placement::Placement;
 pub use readback::{Readback, Work};
@@ -47,11 +58,14 @@ pub use snapshot::Snapshot;
 pub use steering::TwoBoneIk;
 pub use view::View;
 
+use self::cache::Cache;
+use self::frame::Stale;
 use self::gpu::{Gpu, Library};
 use self::host_poses::HostPoses;
 use self::kind::Kind;
+use self::palettes::Palettes;
 use self::passes::Passes;
-use self::readback::Request;
+use self::readback::Readbacks;
 use self::roster::Roster;
 use crate::graph::{Director, Timers};
 pub use crate::pose::bake::ClipFormat;
@@ -69,13 +83,35 @@ pub enum Processor {
 }
 
 /// How a crowd starts out.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CrowdOptions {
     /// See [`Crowd::set_processor`].
     pub processor: Processor,
     /// See [`Crowd::set_clip_format`].
     pub clip_format: ClipFormat,
+    /// See [`Crowd::set_lod`].
+    pub lod: Lod,
+    /// The most bytes for actors' own palettes: 64 MiB unless it is changed, and at most 7/8 of the device's largest
+    /// binding. A palette takes 48 bytes a bone.
+    ///
+    /// They go to the actors that are largest on screen. The others share palettes that are baked for each frame of a
+    /// clip. Those keep their heaviest clip, its phase and their props, and lose blends, layers, look-at and IK.
+    pub palette_budget: u64,
+    /// The most bytes for baked clips and their shared palettes on the GPU: 256 MiB unless it is changed.
+    ///
+    /// The least recently used clips make room. If those in use don't fit, their actors are posed on the CPU.
+    pub clip_budget: u64,
+    /// Whether the last frame's placements and palettes are kept, for motion vectors. Each palette then takes twice as
+    /// much of its budget, and each actor 64 bytes more.
+    pub motion_vectors: bool,
+}
+
+impl Default for CrowdOptions {
+    fn default() -> Self {
+        let (processor, clip_format, lod) = Default::default();
+        Self { processor, clip_format, lod, palette_budget: 64 << 20, clip_budget: 256 << 20, motion_vectors: false }
+    }
 }
 
 /// Actors of any kinds of character, posed together.
@@ -91,11 +127,18 @@ pub struct Crowd {
     pub(crate) field: Field,
     /// How many actors have colours of their own, or hidden parts.
     pub(crate) dressed: usize,
-    /// The slot table and the draw commands are out of date.
-    kinds_changed: bool,
+    pub(crate) lod: Lod,
+    stale: Stale,
     clip_format: ClipFormat,
     library: Library,
-    roster: Roster,
+    cache: Cache,
+    pub(crate) palettes: Palettes,
+    pub(crate) roster: Roster,
+    /// The actors that the host poses because a clip of theirs doesn't fit the cache.
+    spilled: BTreeSet<u32>,
+    warned_of_spill: bool,
+    /// The actors whose bounds this update has to work out.
+    unbounded: Vec<u32>,
     director: Director,
     /// Those of the last update.
     events: Vec<Event>,
@@ -103,7 +146,9 @@ pub struct Crowd {
     touched: Vec<u32>,
     timers: Timers,
     host_poses: HostPoses,
-    requests: Vec<Request>,
+    readbacks: Readbacks,
+    /// Where the next update writes its timestamps.
+    timestamps: Option<(wgpu::QuerySet, u32)>,
     /// Of the last update.
     now: Time,
     upload_bytes: u64,
@@ -122,6 +167,7 @@ impl Crowd {
                 return Err(CrowdError::WeakDevice { what, has, needs });
             }
         }
+        options.lod.check()?;
         let mut gpu = Gpu::new(device, queue);
         Ok(Self {
             kinds: Vec::new(),
@@ -129,16 +175,23 @@ impl Crowd {
             views: Vec::new(),
             field: Field::default(),
             dressed: 0,
-            kinds_changed: true,
+            lod: options.lod,
+            stale: Stale { commands: true, ..Stale::default() },
             clip_format: options.clip_format,
             library: Library::new(&mut gpu),
+            cache: Cache::new(options.clip_budget),
+            palettes: Palettes::new(&gpu, options.palette_budget, options.motion_vectors),
             roster: Roster::new(&gpu, options.processor),
+            spilled: BTreeSet::new(),
+            warned_of_spill: false,
+            unbounded: Vec::new(),
             director: Director::default(),
             events: Vec::new(),
             touched: Vec::new(),
             timers: Timers::default(),
             host_poses: HostPoses::default(),
-            requests: Vec::new(),
+            readbacks: Readbacks::default(),
+            timestamps: None,
             now: Time::default(),
             upload_bytes: 0,
             gpu,
@@ -152,10 +205,13 @@ impl Crowd {
 
     /// The bytes in the crowd's buffers and textures.
     pub fn gpu_bytes(&self) -> u64 {
-        let Roster { records, courses, palette_slots, pool, .. } = &self.roster;
-        let mirrors = [&records.gpu, &courses.gpu, &palette_slots.gpu, &pool.quads.gpu].map(|gpu| gpu.buffer.size());
+        let Roster { records, courses, host_palettes, pool, .. } = &self.roster;
+        let mirrors = [&records.gpu, &courses.gpu, &host_palettes.gpu, &pool.quads.gpu].map(|gpu| gpu.buffer.size());
         let meshes = self.kinds.iter().map(|kind| kind.geometry.bytes());
-        mirrors.into_iter().chain(meshes).sum::<u64>() + self.library.bytes() + self.passes.bytes()
+        mirrors.into_iter().chain(meshes).sum::<u64>()
+            + self.library.bytes()
+            + self.palettes.bytes()
+            + self.passes.bytes()
     }
 
     fn kind_of(&self, slot: u32) -> &Kind {

@@ -8,7 +8,6 @@ use super::handles::{ActorId, JointId};
 use super::twin::to_world;
 use super::{Crowd, View};
 use crate::asset::Bounds;
-use crate::pose::quad::bits;
 use crate::pose::shape::corners;
 
 /// Where a ray meets an actor.
@@ -105,14 +104,12 @@ impl Crowd {
         self.roster.live().filter(is_in).map(|slot| self.roster.id(slot)).collect()
     }
 
-    /// Around any pose that an actor can be in. There is no bound on what layers, goals and supplied poses may do.
+    /// Around any pose that an actor can be in. Finding where a rider is would cost as much as posing it.
     fn sphere(&self, slot: u32) -> (DVec3, f64) {
-        let record = &self.roster.records[slot as usize];
-        if record.goals != 0 || record.supplied != 0 || record.ride != 0 || bits(record.info, 12, 4) > 0 {
+        if self.roster.records[slot as usize].ride != 0 {
             return (DVec3::ZERO, f64::INFINITY);
         }
-        let radius = self.kind_of(slot).radius * self.roster.courses[slot as usize].scale;
-        (to_world(&self.twin().instance(slot)).translation, radius.into())
+        (to_world(&self.twin().instance(slot)).translation, self.radius_of(slot).into())
     }
 
     fn pieces(&self, slot: u32) -> impl Iterator<Item = Piece> {

@@ -11,8 +11,7 @@ impl ActorMut<'_> {
     pub fn ride(&mut self, carrier: ActorId, joint: JointId, placement: Placement) -> Result<&mut Self, CrowdError> {
         let (crowd, slot, placement) = (&mut *self.crowd, self.slot, placement.checked()?);
         let (carrier, joint) = crowd.find_joint(carrier, joint)?;
-        let circular =
-            std::iter::successors(Some(carrier), |&above| crowd.carrier_of(above)).any(|below| below == slot);
+        let circular = crowd.carriers_from(carrier).any(|below| below == slot);
         CrowdError::check(!circular, "a carrier", "neither the rider itself, nor an actor that it carries")?;
         let depth = usize::from(crowd.roster.members[carrier as usize].depth) + 1;
         CrowdError::check_count("actors one on another", depth + crowd.height_of(slot), limits::RIDING_DEPTH)?;
@@ -20,7 +19,9 @@ impl ActorMut<'_> {
         let entry = crowd.kind_of(carrier).rig.socket_entry(joint).ok_or(CrowdError::StaleHandle { what: "joint" })?;
 
         let former = crowd.carrier_of(slot);
-        crowd.roster.set_block(slot, |record| &mut record.ride, &[[carrier, entry, 0, 0]])?;
+        let skeleton = &crowd.kind_of(carrier).character.skeleton;
+        let scale: f32 = skeleton.lineage(joint).map(|it| skeleton.joints[it].rest.scale.abs().max_element()).product();
+        crowd.roster.set_block(slot, |record| &mut record.ride, &[[carrier, entry, scale.to_bits(), joint as u32]])?;
         crowd.unlist_rider(former, slot);
         crowd.roster.members[carrier as usize].extras.get_or_insert_default().riders.push(slot);
         crowd.seat(slot, depth, placement);
@@ -37,6 +38,11 @@ impl ActorMut<'_> {
 impl Crowd {
     fn carrier_of(&self, slot: u32) -> Option<u32> {
         self.roster.pool.block(self.roster.records[slot as usize].ride).first().map(|seat| seat[0])
+    }
+
+    /// An actor, and then each that is under it.
+    pub(super) fn carriers_from(&self, slot: u32) -> impl Iterator<Item = u32> {
+        std::iter::successors(Some(slot), |&above| self.carrier_of(above))
     }
 
     fn riders_of(&self, slot: u32) -> &[u32] {

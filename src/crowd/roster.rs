@@ -1,16 +1,18 @@
 //! Every actor's slot: what the host knows of it, and its records.
 
+use std::collections::BTreeSet;
+
 use bytemuck::Zeroable;
 
 use super::extras::Extras;
-use super::gpu::{Gpu, Mirror, Ranges};
+use super::gpu::{Gpu, Mirror};
 use super::handles::{ActorId, next_serial};
 use super::lists::Census;
 use super::pool::Pool;
 use super::{CrowdError, Placement, Processor, limits};
-use crate::pose::affine::Affine;
 use crate::pose::quad::{Quad, bits, word};
-use crate::pose::record::{ALIVE, Actor, Course, ON_GROUND, OWN_TRACKS, Tier};
+use crate::pose::record::{ALIVE, Actor, Course, LIFE, ON_GROUND, OWN_TRACKS, REVISION, Tier, UNDRAWN, is_host};
+use crate::pose::sample::track_of;
 use crate::pose::track::{LAYER, Time, Track};
 
 /// What the host knows of an actor, beyond its records.
@@ -22,6 +24,11 @@ pub(crate) struct Member {
     pub depth: u8,
     /// Where it is posed, if not where the rest of the crowd is.
     pub processor: Option<Processor>,
+    /// A clip of its doesn't fit the cache, so the host poses it.
+    pub spilled: bool,
+    /// The flushes so far, when its revision and its slot's life were last counted up.
+    revised: u32,
+    born: u32,
     /// It is in the list of touched actors.
     pub touched: bool,
     /// Root motion moves it, and its placement is that of the last step.
@@ -37,15 +44,18 @@ pub(crate) struct Roster {
     free: Vec<u32>,
     pub records: Mirror<Actor>,
     pub courses: Mirror<Course>,
-    /// A word for each actor: the first entry of its palette.
-    pub palette_slots: Mirror<Quad>,
-    pub palettes: Ranges,
+    /// A word for each actor that the host poses: the first entry of its palette.
+    pub host_palettes: Mirror<Quad>,
+    /// The slots of those actors.
+    pub hosted: BTreeSet<u32>,
     pub pool: Pool,
     pub census: Census,
     pub processor: Processor,
-    /// The set of actors that the host poses, or where their palettes are, has changed.
+    /// The set of actors that the host poses, or the size of their palettes, has changed.
     pub host_changed: bool,
     binding_limit: u64,
+    /// Counted from 1.
+    flushes: u32,
 }
 
 impl Roster {
@@ -55,13 +65,14 @@ impl Roster {
             free: Vec::new(),
             records: Mirror::new(&gpu.device, "actors"),
             courses: Mirror::new(&gpu.device, "courses"),
-            palette_slots: Mirror::new(&gpu.device, "palette slots"),
-            palettes: Ranges::default(),
+            host_palettes: Mirror::new(&gpu.device, "host palettes"),
+            hosted: BTreeSet::new(),
             pool: Pool::new(gpu),
             census: Census::default(),
             processor,
             host_changed: false,
             binding_limit: gpu.binding_limit,
+            flushes: 1,
         }
     }
 
@@ -80,67 +91,97 @@ impl Roster {
         (0..).zip(&self.members).filter(|(_, member)| member.serial != 0).map(|(slot, _)| slot)
     }
 
-    /// Adds an actor in the rest pose.
-    pub fn add(&mut self, kind: u8, palette_len: usize, placement: Placement) -> Result<u32, CrowdError> {
-        let slot = self.free.last().copied().unwrap_or(self.members.len() as u32);
-        CrowdError::check_count("actors", slot as usize + 1, limits::ACTORS)?;
-        CrowdError::check_room::<Actor>("actors' records", slot as usize + 1, self.binding_limit)?;
-        let palette = take_palette(&mut self.palettes, palette_len, self.binding_limit)?;
-        let serial = next_serial();
+    /// Fails unless there is room for this many more actors.
+    pub fn check_room(&self, more: usize) -> Result<(), CrowdError> {
+        let slots = self.members.len().saturating_add(more.saturating_sub(self.free.len()));
+        CrowdError::check_count("actors", slots, limits::ACTORS)?;
+        CrowdError::check_room::<Actor>("actors' records", slots, self.binding_limit)
+    }
+
+    /// Adds an actor in the rest pose. There must be room.
+    pub fn add(&mut self, kind: u8, placement: Placement) -> u32 {
         let member = Member {
-            serial,
+            serial: next_serial(),
             kind,
             depth: 0,
             processor: None,
+            spilled: false,
+            revised: self.flushes,
+            born: self.flushes,
             touched: false,
             driven: false,
             placement,
             placed_at: None,
             extras: None,
         };
-        match self.free.pop() {
-            Some(_) => self.members[slot as usize] = member,
+        let slot = self.free.pop().unwrap_or(self.members.len() as u32);
+        let mut life = self.records.get(slot as usize).map_or(0, |record| record.info & LIFE);
+        match self.members.get_mut(slot as usize) {
+            Some(old) => {
+                life = if old.born == self.flushes { life } else { counted_up(life, LIFE) };
+                *old = member;
+            }
             None => self.members.push(member),
         }
-        self.set_palette(slot, palette);
         *self.courses.edit(slot) = placement.course(Time::default(), false);
-        *self.records.edit(slot) = Actor { info: 1 << 8, tracks: [Track::REST; OWN_TRACKS], ..Actor::zeroed() };
+        *self.records.edit(slot) = Actor { info: life | 1 << 8, tracks: [Track::REST; OWN_TRACKS], ..Actor::zeroed() };
         self.classify(slot);
-        Ok(slot)
+        slot
     }
 
-    pub fn remove(&mut self, slot: u32, palette_len: usize) {
-        let record = std::mem::replace(self.records.edit(slot), Actor::zeroed());
+    pub fn remove(&mut self, slot: u32) {
+        let record = self.records[slot as usize];
+        *self.records.edit(slot) = Actor { info: record.info & LIFE, ..Actor::zeroed() };
         for block in [record.more_tracks, record.goals, record.supplied, record.dress, record.ride] {
             self.pool.free(block);
         }
-        self.recount(record.info, 0);
-        self.palettes.free(self.palette(slot), palette_len as u32);
+        self.recount(slot, record.info, 0);
         let member = &mut self.members[slot as usize];
         (member.serial, member.extras) = (0, None);
         self.free.push(slot);
     }
 
-    pub fn palette(&self, slot: u32) -> u32 {
-        word(&self.palette_slots, 0, slot)
+    /// 0 if there was no room for it.
+    pub fn host_palette(&self, slot: u32) -> u32 {
+        if (slot as usize) < 4 * self.host_palettes.len() { word(&self.host_palettes, 0, slot) } else { 0 }
     }
 
-    fn set_palette(&mut self, slot: u32, palette: u32) {
-        self.palette_slots.edit(slot / 4)[slot as usize % 4] = palette;
-    }
-
-    /// Gives every actor of a kind a palette of another length, or changes nothing.
-    pub fn resize_palettes(&mut self, kind: usize, old: usize, new: usize) -> Result<(), CrowdError> {
-        let slots: Vec<u32> =
-            self.live().filter(|&slot| usize::from(self.members[slot as usize].kind) == kind).collect();
-        let mut ranges = self.palettes.clone();
-        slots.iter().for_each(|&slot| ranges.free(self.palette(slot), old as u32));
-        let taken = slots.iter().map(|_| take_palette(&mut ranges, new, self.binding_limit));
-        for (palette, slot) in taken.collect::<Result<Vec<_>, _>>()?.into_iter().zip(slots) {
-            self.set_palette(slot, palette);
+    pub fn set_host_palette(&mut self, slot: u32, palette: u32) {
+        if slot as usize >= 4 * self.host_palettes.len() || self.host_palette(slot) != palette {
+            self.host_palettes.edit(slot / 4)[slot as usize % 4] = palette;
         }
-        (self.palettes, self.host_changed) = (ranges, true);
-        Ok(())
+    }
+
+    pub fn set_flag(&mut self, slot: u32, flag: u32, set: bool) {
+        self.set_info(slot, flag, if set { flag } else { 0 });
+    }
+
+    pub fn set_stretch(&mut self, slot: u32, stretch: u32) {
+        self.set_info(slot, 7 << 20, stretch << 20);
+    }
+
+    /// Replaces some bits of an actor's `info`.
+    fn set_info(&mut self, slot: u32, mask: u32, value: u32) {
+        let before = self.records[slot as usize].info;
+        if before & mask != value {
+            self.records.edit(slot).info = before & !mask | value;
+            self.recount(slot, before, before & !mask | value);
+        }
+    }
+
+    /// Tells the GPU that an actor's pose may have changed, even if it was being held.
+    fn revise(&mut self, slot: u32) {
+        if std::mem::replace(&mut self.members[slot as usize].revised, self.flushes) != self.flushes {
+            let info = &mut self.records.edit(slot).info;
+            *info = *info & !REVISION | counted_up(*info, REVISION);
+        }
+    }
+
+    /// Those that its record has.
+    pub fn tracks(&self, slot: u32) -> impl Iterator<Item = Track> {
+        let record = &self.records[slot as usize];
+        let count = bits(record.info, 8, 4) + bits(record.info, 12, 4);
+        (0..count as usize).map(|index| track_of(record, &self.pool.quads, index))
     }
 
     pub fn set_tracks(&mut self, slot: u32, since: Time, tracks: &[Track]) -> Result<(), CrowdError> {
@@ -151,6 +192,7 @@ impl Roster {
         record.tracks[..own.len()].copy_from_slice(own);
         let layers = tracks.iter().filter(|track| track.flags & LAYER != 0).count() as u32;
         record.info = record.info & !0xff00 | (tracks.len() as u32 - layers) << 8 | layers << 12;
+        self.revise(slot);
         self.classify(slot);
         Ok(())
     }
@@ -164,6 +206,7 @@ impl Roster {
     ) -> Result<(), CrowdError> {
         let address = field(self.records.edit(slot));
         *address = self.pool.replace(*address, block)?;
+        self.revise(slot);
         self.classify(slot);
         Ok(())
     }
@@ -171,7 +214,7 @@ impl Roster {
     /// Brings an actor's `info` into line with the rest of what is known about it.
     pub fn classify(&mut self, slot: u32) {
         let (member, record) = (&self.members[slot as usize], &self.records[slot as usize]);
-        let tier = if member.processor.unwrap_or(self.processor) == Processor::Cpu {
+        let tier = if member.spilled || member.processor.unwrap_or(self.processor) == Processor::Cpu {
             Tier::Host
         } else if record.goals != 0 || record.supplied != 0 {
             Tier::Rigged
@@ -181,32 +224,28 @@ impl Roster {
             Tier::Simple
         };
         let flags = ALIVE | if member.placement.on_ground && member.depth == 0 { ON_GROUND } else { 0 };
-        let info = u32::from(member.kind) | record.info & 0xff00 | (tier as u32) << 16 | u32::from(member.depth) << 20;
-        if record.info != info | flags {
-            self.recount(record.info, info | flags);
-            self.records.edit(slot).info = info | flags;
-        }
+        let info = u32::from(member.kind) | (tier as u32) << 16 | u32::from(member.depth) << 18 | flags;
+        let mask = 0xff | 15 << 16 | ALIVE | ON_GROUND | if member.spilled { 0 } else { UNDRAWN };
+        self.set_info(slot, mask, info);
     }
 
-    fn recount(&mut self, before: u32, after: u32) {
+    fn recount(&mut self, slot: u32, before: u32, after: u32) {
         self.census.recount(before, after);
-        self.host_changed |= is_host(before) != is_host(after);
+        if is_host(before) != is_host(after) {
+            self.host_changed = if is_host(after) { self.hosted.insert(slot) } else { self.hosted.remove(&slot) };
+        }
     }
 
     pub fn flush(&mut self, gpu: &mut Gpu) {
         self.records.flush(gpu);
         self.courses.flush(gpu);
-        self.palette_slots.flush(gpu);
+        self.host_palettes.flush(gpu);
         self.pool.quads.flush(gpu);
+        self.flushes = self.flushes.wrapping_add(1);
     }
 }
 
-/// Whether the host poses the actor with this `info`.
-pub(super) fn is_host(info: u32) -> bool {
-    bits(info, 16, 4) == Tier::Host as u32
-}
-
-fn take_palette(ranges: &mut Ranges, length: usize, binding_limit: u64) -> Result<u32, CrowdError> {
-    let limit = binding_limit / size_of::<Affine>() as u64;
-    ranges.take(length as u32, limit).map_err(|end| CrowdError::out_of_room::<Affine>("actors' palettes", end, limit))
+/// One more in the bits of a mask, which wraps around.
+fn counted_up(info: u32, mask: u32) -> u32 {
+    (info & mask).wrapping_add(1 << mask.trailing_zeros()) & mask
 }

@@ -7,6 +7,7 @@ use super::kind::Kind;
 use super::{ActorMut, CrowdError};
 use crate::asset::{Transform, names};
 use crate::pose::quad::{Quad, append};
+use crate::pose::shape::Reach;
 use crate::pose::supplied::Supplied;
 
 #[derive(Clone, Default)]
@@ -58,6 +59,19 @@ impl Supply {
 
     pub fn drop_where(&mut self, is_gone: impl Fn(&Ramp) -> bool) {
         self.pose.take_if(|(_, ramp)| is_gone(ramp));
+    }
+
+    /// That of any blend of this with the kind's clips. `None` if nothing is supplied.
+    pub fn reach(&self, kind: &Kind) -> Option<Reach> {
+        (self.pose.is_some() || !self.morphs.is_empty()).then(|| {
+            let mut extremes = kind.extremes.clone();
+            self.pose.iter().for_each(|(pose, _)| extremes.cover_pose(pose));
+            self.morphs
+                .iter()
+                .enumerate()
+                .for_each(|(morph, weight)| extremes.cover_morph(morph, weight.unwrap_or(0.0)));
+            kind.shape.reach_within(&kind.character, &extremes)
+        })
     }
 
     /// What `supplied.wgsl` reads. Empty if nothing is supplied.

@@ -10,6 +10,13 @@ pub(super) fn map<T: Sync, R: Send>(items: &[T], job: impl Fn(&T) -> R + Sync + 
     return items.iter().map(job).collect();
 }
 
+pub(super) fn join<A: Send, B: Send>(one: impl FnOnce() -> A + Send, other: impl FnOnce() -> B + Send) -> (A, B) {
+    #[cfg(feature = "threads")]
+    return rayon::join(one, other);
+    #[cfg(not(feature = "threads"))]
+    return (one(), other());
+}
+
 pub(super) fn for_each<T: Send>(items: Vec<T>, job: impl Fn(T) + Sync + Send) {
     #[cfg(feature = "threads")]
     items.into_par_iter().with_min_len(16).for_each(job);

@@ -28,11 +28,11 @@ impl<'a> Twin<'a> {
         &self.kinds[usize::from(self.roster.members[slot as usize].kind)]
     }
 
-    /// What `classify` and `ride` write.
+    /// What `classify` and `ride` write, but for where the palette is.
     pub fn instance(self, slot: u32) -> Instance {
         let (record, course) = (&self.roster.records[slot as usize], &self.roster.courses[slot as usize]);
         let to_cell = place(course, record.info, self.now, self.field);
-        let own = Instance { to_cell, cell: course.cell, palette: self.roster.palette(slot) };
+        let own = Instance { to_cell, cell: course.cell, palette: 0 };
         let Some(&[carrier, entry, ..]) = self.roster.pool.block(record.ride).first() else { return own };
         let below = self.instance(carrier);
         let socket = compose(&below.to_cell, &self.palette(carrier)[entry as usize]);

@@ -4,29 +4,44 @@ use bytemuck::{Pod, Zeroable};
 use glam::camera::rh::{proj::directx, view};
 use glam::{DVec3, IVec3, Mat4, Vec2, Vec3, Vec4};
 
-use super::CrowdError;
 use super::placement::check_position;
+use super::{CrowdError, Lod};
 use crate::pose::record::split_position;
+
+/// How many times a camera's error a shadow's mesh may have. A shadow's edge is blurred over about that many texels.
+const SHADOW_COARSENESS: f32 = 2.0;
 
 /// Somewhere that a crowd is drawn from. Its matrix works relative to its eye, so it is as precise anywhere.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct View {
     eye: DVec3,
     to_clip: Mat4,
+    /// Of its target, in pixels.
+    height: u32,
+    for_shadows: bool,
 }
 
 impl View {
     /// `to_clip` takes a world position, less the eye, to wgpu's clip space: a projection times a rotation.
-    pub fn new(eye: impl Into<DVec3>, to_clip: Mat4) -> Self {
-        Self { eye: eye.into(), to_clip }
+    ///
+    /// `height` is that of the target, in pixels. Levels of detail follow from it.
+    pub fn new(eye: impl Into<DVec3>, to_clip: Mat4, height: u32) -> Self {
+        Self { eye: eye.into(), to_clip, height, for_shadows: false }
     }
 
     /// A camera with Y up and no far plane. Its depth is reversed: 1 at `near`, and 0 at infinity.
     ///
-    /// `field_of_view` is vertical, and `aspect` is the width over the height.
-    pub fn perspective(eye: DVec3, target: DVec3, field_of_view: f32, aspect: f32, near: f32) -> Self {
-        let projection = directx::perspective_infinite_reverse(field_of_view, aspect, near);
-        Self::new(eye, projection * facing((target - eye).as_vec3()))
+    /// `field_of_view` is vertical, and `size` is the target's width and height in pixels.
+    pub fn perspective(eye: DVec3, target: DVec3, field_of_view: f32, size: [u32; 2], near: f32) -> Self {
+        let [width, height] = size.map(|side| side.max(1));
+        let projection = directx::perspective_infinite_reverse(field_of_view, width as f32 / height as f32, near);
+        Self::new(eye, projection * facing((target - eye).as_vec3()), height)
+    }
+
+    /// Makes it a light's view. It gets coarser meshes than a camera, and has no say in how often actors are posed.
+    #[must_use]
+    pub fn for_shadows(self) -> Self {
+        Self { for_shadows: true, ..self }
     }
 
     /// Where it is.
@@ -59,10 +74,33 @@ impl View {
         CrowdError::check(self.to_clip.is_finite(), "a view's matrix", "finite")
     }
 
-    pub(crate) fn uniform(&self, index: usize) -> ViewUniform {
+    pub(crate) fn watches(&self) -> bool {
+        !self.for_shadows
+    }
+
+    /// `last` is the same view in the last frame, and `lists` its first draw list.
+    pub(crate) fn uniform(&self, last: &Self, lists: u32) -> ViewUniform {
         let (cell, offset) = split_position(self.eye);
         let from_clip = self.to_clip.as_dmat4().inverse_or_zero().as_mat4();
-        ViewUniform { to_clip: self.to_clip, from_clip, cell, index: index as u32, offset, padding: 0 }
+        let to_last_clip = last.to_clip * Mat4::from_translation((self.eye - last.eye).as_vec3());
+        ViewUniform { to_clip: self.to_clip, from_clip, to_last_clip, cell, lists, offset, padding: 0 }
+    }
+
+    pub(crate) fn eye_for(&self, lod: &Lod) -> Eye {
+        let (cell, offset) = split_position(self.eye);
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| self.to_clip.row(row));
+        // A plane at infinity has no normal, and culls nothing.
+        let unit = |plane: Vec4| Some(plane / plane.truncate().length()).filter(|it| lod.culling && it.is_finite());
+        Eye {
+            planes: [w + x, w - x, w + y, w - y, z, w - z].map(|plane| unit(plane).unwrap_or(Vec4::W)),
+            depth: w,
+            cell,
+            focal: 0.5 * self.height as f32 * y.truncate().length(),
+            offset,
+            tolerance: lod.mesh_error * if self.for_shadows { SHADOW_COARSENESS } else { 1.0 },
+            watches: self.watches().into(),
+            padding: [0; 3],
+        }
     }
 }
 
@@ -79,8 +117,23 @@ pub(crate) fn facing(direction: Vec3) -> Mat4 {
 pub(crate) struct ViewUniform {
     pub to_clip: Mat4,
     pub from_clip: Mat4,
+    pub to_last_clip: Mat4,
     pub cell: IVec3,
-    pub index: u32,
+    pub lists: u32,
     pub offset: Vec3,
     pub padding: u32,
+}
+
+/// `Eye` in `shaders/sight.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Eye {
+    pub planes: [Vec4; 6],
+    pub depth: Vec4,
+    pub cell: IVec3,
+    pub focal: f32,
+    pub offset: Vec3,
+    pub tolerance: f32,
+    pub watches: f32,
+    pub padding: [u32; 3],
 }

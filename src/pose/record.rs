@@ -7,6 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, IVec3, Vec3};
 
 use super::affine::Affine;
+use super::quad::bits;
 use super::track::{Time, Track};
 
 /// Tracks that lie in the record itself.
@@ -26,16 +27,47 @@ pub(crate) enum Tier {
 }
 
 // Flags of an actor's `info`.
+/// It is read back, so it gets a full pose whether or not it is seen.
+pub(crate) const WANTED: u32 = 1 << 23;
 pub(crate) const ALIVE: u32 = 1 << 24;
 pub(crate) const ON_GROUND: u32 = 1 << 25;
+/// There is no right pose to show for it.
+pub(crate) const UNDRAWN: u32 = 1 << 26;
+/// Counts the updates that found a new actor in the slot.
+pub(crate) const LIFE: u32 = 3 << 27;
+/// Counts the updates that found its pose changed.
+pub(crate) const REVISION: u32 = 7 << 29;
+/// As a stretch: it is never culled.
+pub(crate) const UNBOUNDED: u32 = 7;
+
+pub(crate) fn kind_of(info: u32) -> usize {
+    bits(info, 0, 8) as usize
+}
+
+pub(crate) fn tier_of(info: u32) -> usize {
+    bits(info, 16, 2) as usize
+}
+
+pub(crate) fn is_host(info: u32) -> bool {
+    tier_of(info) == Tier::Host as usize
+}
+
+pub(crate) fn depth_of(info: u32) -> usize {
+    bits(info, 18, 2) as usize
+}
+
+/// The actor's bounds are its kind's, times 2 to this power.
+pub(crate) fn stretch_of(info: u32) -> u32 {
+    bits(info, 20, 3)
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Actor {
     /// When the tracks had their phases and weights.
     pub since: [u32; 2],
-    /// 8 bits: the kind. 4 bits each: the base tracks, the layer tracks, the [`Tier`], and how many actors are under
-    /// this one. Then the flags.
+    /// 8 bits: the kind. 4 bits each: the base tracks and the layer tracks. 2 bits each: the [`Tier`], and how many
+    /// actors are under this one. 3 bits: its stretch. Then the flags.
     pub info: u32,
     /// The address of the tracks after the first two.
     pub more_tracks: u32,
@@ -45,7 +77,7 @@ pub(crate) struct Actor {
     pub supplied: u32,
     /// The address of the actor's colours and hidden parts.
     pub dress: u32,
-    /// The address of the actor that this one rides on, and of the entry in its palette.
+    /// The address of its seat: its carrier, the entry of that one's palette, the joint's scale at rest, and the joint.
     pub ride: u32,
     pub tracks: [Track; OWN_TRACKS],
 }

@@ -38,7 +38,7 @@ pub(crate) struct Playheads<'a> {
     rest_clip: &'a [Quad],
 }
 
-fn track_of(actor: &Actor, pool: &[Quad], index: usize) -> Track {
+pub(crate) fn track_of(actor: &Actor, pool: &[Quad], index: usize) -> Track {
     match index.checked_sub(OWN_TRACKS) {
         None => actor.tracks[index],
         Some(more) => read(pool, actor.more_tracks + 2 * more as u32),

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, BVec3, Vec3};
 
-use crate::asset::{Bounds, Channel, Character, Clip, Interpolation, Target};
+use crate::asset::{Bounds, Channel, Character, Clip, Interpolation, Target, Transform};
 
 /// A character's surface, reduced to a box for each binding.
 pub(crate) struct Shape {
@@ -10,6 +10,8 @@ pub(crate) struct Shape {
     pub boxes: Vec<Option<Bounds>>,
     /// The furthest that each morph moves a vertex at a weight of 1, in the rest pose's model space.
     pub morph_reach: Vec<f32>,
+    /// Around the rest pose.
+    pub rest: Bounds,
     /// The diagonal of the rest pose.
     pub size: f32,
 }
@@ -36,7 +38,8 @@ impl Shape {
                 }
             }
         }
-        Self { boxes, morph_reach, size: character.rest_bounds().extent().length() }
+        let rest = character.rest_bounds();
+        Self { boxes, morph_reach, rest, size: rest.extent().length() }
     }
 
     /// A box around a pose, given its joints in model space. `None` where there is no surface.
@@ -47,16 +50,33 @@ impl Shape {
 
     /// Upper bounds for any blend of the rest pose and some clips.
     pub fn reach<'a>(&self, character: &Character, clips: impl IntoIterator<Item = &'a Clip>) -> Reach {
-        let joints = &character.skeleton.joints;
-        let mut length: Vec<f32> = joints.iter().map(|joint| joint.rest.translation.length()).collect();
-        let mut scale: Vec<f32> = joints.iter().map(|joint| joint.rest.scale.abs().max_element()).collect();
-        for channel in clips.into_iter().flat_map(|clip| &clip.channels) {
+        let mut extremes = Extremes::at_rest(character);
+        clips.into_iter().for_each(|clip| extremes.cover(clip));
+        self.reach_within(character, &extremes)
+    }
+
+    pub fn swing(&self, character: &Character, clip: &Clip) -> Swing {
+        let (magnified, mut swing) = (self.reach(character, [clip]).magnified, Swing { travel: 0.0, growth: 1.0 });
+        for channel in &clip.channels {
+            let rest = channel.target.joint().map(|joint| character.skeleton.joints[joint].rest).unwrap_or_default();
+            let first = channel.key(0).truncate();
+            let strays = |rest: Vec3| largest(channel, |v| v.distance(first).max(v.distance(rest)));
+            let ratio = |v: Vec3, to: Vec3| (v / to.abs().max(Vec3::splat(1e-6))).abs().max_element();
             match channel.target {
-                Target::Translation(joint) => length[joint] = length[joint].max(largest(channel, Vec3::length)),
-                Target::Scale(joint) => scale[joint] = scale[joint].max(largest(channel, |v| v.abs().max_element())),
-                Target::Rotation(_) | Target::Morph(_) => {}
+                Target::Translation(joint) => swing.travel += magnified[joint] * strays(rest.translation),
+                Target::Morph(morph) => swing.travel += self.morph_reach[morph] * strays(Vec3::ZERO),
+                Target::Scale(_) => {
+                    swing.growth *= largest(channel, |v| ratio(v, first).max(ratio(v, rest.scale))).max(1.0)
+                }
+                Target::Rotation(_) => {}
             }
         }
+        swing
+    }
+
+    /// Upper bounds for any pose within some extremes.
+    pub fn reach_within(&self, character: &Character, Extremes { length, scale, excess }: &Extremes) -> Reach {
+        let joints = &character.skeleton.joints;
         let mut radius = vec![0.0_f32; joints.len()];
         for (binding, around) in character.bindings.iter().zip(&self.boxes) {
             let furthest = around.map_or(0.0, |around| around.min.abs().max(around.max.abs()).length());
@@ -72,10 +92,67 @@ impl Shape {
         for (index, joint) in joints.iter().enumerate() {
             magnified[index] = joint.parent.map_or(1.0, |parent| magnified[parent] * scale[parent]);
         }
-        Reach { radius, scale, magnified, whole }
+        whole += excess.iter().zip(&self.morph_reach).map(|(excess, reach)| excess * reach).sum::<f32>();
+        Reach { radius, scale: scale.clone(), magnified, whole }
     }
 }
 
+/// The most that some poses do with each joint and morph.
+#[derive(Clone)]
+pub(crate) struct Extremes {
+    length: Vec<f32>,
+    scale: Vec<f32>,
+    /// How far each morph's weight gets outside 0 to 1.
+    excess: Vec<f32>,
+}
+
+impl Extremes {
+    pub fn at_rest(character: &Character) -> Self {
+        let [length, scale] = [(); 2].map(|()| vec![0.0; character.skeleton.joints.len()]);
+        let mut extremes = Self { length, scale, excess: vec![0.0; character.morphs.len()] };
+        extremes.cover_pose(&character.skeleton.rest_pose());
+        character.morphs.iter().enumerate().for_each(|(index, morph)| extremes.cover_morph(index, morph.rest));
+        extremes
+    }
+
+    pub fn cover(&mut self, clip: &Clip) {
+        for channel in &clip.channels {
+            let (most, value) = match channel.target {
+                Target::Translation(joint) => (&mut self.length[joint], largest(channel, Vec3::length)),
+                Target::Scale(joint) => (&mut self.scale[joint], largest(channel, |v| v.abs().max_element())),
+                Target::Morph(morph) => (&mut self.excess[morph], largest(channel, |weight| excess(weight.x))),
+                Target::Rotation(_) => continue,
+            };
+            *most = most.max(value);
+        }
+    }
+
+    pub fn cover_pose(&mut self, pose: &[Transform]) {
+        for ((length, scale), local) in self.length.iter_mut().zip(&mut self.scale).zip(pose) {
+            *length = length.max(local.translation.length());
+            *scale = scale.max(local.scale.abs().max_element());
+        }
+    }
+
+    pub fn cover_morph(&mut self, morph: usize, weight: f32) {
+        self.excess[morph] = self.excess[morph].max(excess(weight));
+    }
+}
+
+fn excess(weight: f32) -> f32 {
+    (weight - weight.clamp(0.0, 1.0)).abs()
+}
+
+/// The most that a clip adds to a pose's reach as an additive layer, from its first frame or from the rest pose.
+#[derive(Clone, Copy)]
+pub(crate) struct Swing {
+    /// In model space.
+    pub travel: f32,
+    /// A factor.
+    pub growth: f32,
+}
+
+#[derive(Clone)]
 pub(crate) struct Reach {
     /// From each joint to the furthest thing that it moves, in its own space.
     pub radius: Vec<f32>,

@@ -9,6 +9,7 @@ use super::{RenderOptions, materials};
 use crate::crowd::Crowd;
 use crate::crowd::geometry::Vertex;
 use crate::crowd::gpu::{bindings, shaders};
+use crate::crowd::kind::Kind;
 use crate::crowd::passes::{Command, draw_layout};
 
 /// Everything that tells one pipeline from another.
@@ -32,7 +33,7 @@ pub(super) struct ActorDraws {
     /// Made when they are first needed.
     pipelines: HashMap<Build, wgpu::RenderPipeline>,
     /// By a kind's owner. An entry is dropped once its kind is.
-    materials: HashMap<u32, (Weak<()>, Vec<wgpu::BindGroup>)>,
+    materials: HashMap<(u32, bool), (Weak<()>, Vec<wgpu::BindGroup>)>,
 }
 
 impl ActorDraws {
@@ -60,15 +61,22 @@ impl ActorDraws {
         let (device, tables) = (&crowd.gpu.device, &crowd.passes.buffers.tables);
         self.materials.retain(|_, (kind, _)| kind.strong_count() > 0);
         let mut draws = 0;
-        for (number, kind) in crowd.kinds.iter().enumerate().take(tables.kinds) {
-            let (_, groups) = self.materials.entry(kind.owner).or_insert_with(|| {
-                let groups = materials::bind(device, &crowd.gpu.queue, &self.material_layout, kind, number);
-                (Arc::downgrade(&kind.alive), groups)
-            });
+        let peopled = |&(number, kind): &(usize, &Kind)| {
+            crowd.roster.census.of_kind(number) > 0 && tables.batches(number) == kind.geometry.batches.len()
+        };
+        for (number, kind) in crowd.kinds.iter().enumerate().filter(peopled) {
             let geometry = &kind.geometry;
+            let (_, groups) = self.materials.entry((kind.owner, geometry.coarsened)).or_insert_with(|| {
+                let groups = materials::bind(device, &crowd.gpu.queue, &self.material_layout, kind, number);
+                (Arc::downgrade(&geometry.alive), groups)
+            });
             pass.set_vertex_buffer(0, geometry.vertices.slice(..));
             pass.set_index_buffer(geometry.indices.slice(..), wgpu::IndexFormat::Uint32);
-            for (batch, group) in geometry.batches.iter().zip(&*groups) {
+            for (index, (batch, group)) in geometry.batches.iter().zip(&*groups).enumerate() {
+                let suits = if options.is_some() { batch.shaded } else { batch.depth_only };
+                if !suits || batch.level > 0 && crowd.lod.mesh_error == 0.0 {
+                    continue;
+                }
                 let material = &kind.character.materials[batch.material];
                 let build = Build {
                     shadow: options.is_none(),
@@ -83,7 +91,7 @@ impl ActorDraws {
                 let compile = || build.compile(device, &self.module, &self.layouts[usize::from(build.shadow)], options);
                 pass.set_pipeline(self.pipelines.entry(build).or_insert_with(compile));
                 pass.set_bind_group(1, group, &[]);
-                let command = tables.draw_command(view, draws) * size_of::<Command>();
+                let command = tables.draw_command(view, number, index) * size_of::<Command>();
                 pass.draw_indexed_indirect(&tables.commands.buffer, command as u64);
                 draws += 1;
             }

@@ -120,12 +120,13 @@ impl Light {
         let texel = 2.0 * f64::from(radius) / f64::from(self.shadow_map.texture().width());
         let axes = [0, 1].map(|axis| rotation.row(axis).truncate().as_dvec3());
         let eye = axes.into_iter().fold(centre, |eye, axis| eye - axis * centre.dot(axis).rem_euclid(texel));
-        View::new(eye, directx::orthographic(-radius, radius, -radius, radius, -2.0 * radius, 2.0 * radius) * rotation)
+        let projection = directx::orthographic(-radius, radius, -radius, radius, -2.0 * radius, 2.0 * radius);
+        View::new(eye, projection * rotation, self.shadow_map.texture().height()).for_shadows()
     }
 
     pub fn upload(&self, queue: &wgpu::Queue) {
         let Lighting { sun_colour, sky, horizon, ground, haze_distance, tile, .. } = self.lighting;
-        let shadow = self.shadow_view.map_or(ViewUniform::zeroed(), |view| view.uniform(0));
+        let shadow = self.shadow_view.map_or(ViewUniform::zeroed(), |view| view.uniform(&view, 0));
         let width = 2.0 * shadow.from_clip.x_axis.length();
         let uniform = LightUniform {
             sun: self.sun(),

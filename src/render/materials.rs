@@ -11,6 +11,7 @@ use crate::asset::Texture;
 use crate::crowd::geometry::Batch;
 use crate::crowd::gpu::bindings::{self, Slot};
 use crate::crowd::kind::Kind;
+use crate::crowd::lists::LEVELS;
 
 const TWO_SIDED: u32 = 1;
 const UNLIT: u32 = 2;
@@ -21,7 +22,7 @@ const UNLIT: u32 = 2;
 pub(crate) struct MaterialUniform {
     pub base_colour: Vec4,
     pub alpha_cutoff: f32,
-    pub kind: u32,
+    pub list: u32,
     pub index: u32,
     pub flags: u32,
 }
@@ -52,7 +53,7 @@ pub(super) fn bind(
         let uniform = MaterialUniform {
             base_colour: material.base_colour,
             alpha_cutoff: material.alpha_cutoff.unwrap_or(0.0),
-            kind: number as u32,
+            list: (number * LEVELS + batch.level) as u32,
             index: batch.material as u32,
             flags: u32::from(material.double_sided) * TWO_SIDED + u32::from(material.unlit) * UNLIT,
         };

@@ -21,8 +21,9 @@ pub enum Mode {
 }
 
 impl Mode {
-    pub fn options(self) -> CrowdOptions {
+    pub fn options(self, lod: Lod) -> CrowdOptions {
         let mut options = CrowdOptions::default();
+        options.lod = lod.preset();
         options.processor = if self == Self::Cpu { Processor::Cpu } else { Processor::Gpu };
         options.clip_format = if self == Self::GpuPacked { ClipFormat::Packed } else { ClipFormat::Float };
         options
@@ -30,9 +31,28 @@ impl Mode {
 }
 
 /// How much detail distant actors keep.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Default, ValueEnum)]
 pub enum Lod {
+    /// Everyone has the full mesh, and a new pose in every frame
     Off,
+    /// Poses at 30 to 4 Hz, and outlines within 2.5 pixels
+    Low,
+    /// Poses at 45 to 6 Hz, and outlines within 1.5 pixels
+    Medium,
+    /// Poses at 60 to 8 Hz, and outlines within a pixel
+    #[default]
+    High,
+}
+
+impl Lod {
+    pub fn preset(self) -> throng::Lod {
+        match self {
+            Self::Off => throng::Lod::OFF,
+            Self::Low => throng::Lod::LOW,
+            Self::Medium => throng::Lod::MEDIUM,
+            Self::High => throng::Lod::HIGH,
+        }
+    }
 }
 
 #[derive(Args)]
@@ -60,13 +80,6 @@ impl Import {
                 _ => bail!("{error}"),
             },
         }
-    }
-}
-
-pub fn lod(text: &str) -> Result<Lod, String> {
-    match text {
-        "off" => Ok(Lod::Off),
-        _ => Err("this version has no levels of detail, so it must be \"off\"".into()),
     }
 }
 

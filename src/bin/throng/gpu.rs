@@ -16,6 +16,8 @@ pub struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    /// It draws to no window.
+    pub is_headless: bool,
     /// The first thing that went wrong on the device. All later faults follow from it.
     fault: Arc<OnceLock<String>>,
 }
@@ -41,7 +43,7 @@ impl Gpu {
                 ..Default::default()
             };
             if let Ok(adapter) = pollster::block_on(instance.request_adapter(&options)) {
-                return Ok((Self::on(adapter)?, instance, surface));
+                return Ok((Self::on(adapter, surface.is_none())?, instance, surface));
             }
         }
         match std::env::var("WGPU_BACKEND") {
@@ -53,7 +55,7 @@ impl Gpu {
         }
     }
 
-    fn on(adapter: wgpu::Adapter) -> Result<Self> {
+    fn on(adapter: wgpu::Adapter, is_headless: bool) -> Result<Self> {
         let most = adapter.limits();
         let required_limits = wgpu::Limits {
             max_buffer_size: most.max_buffer_size,
@@ -76,7 +78,7 @@ impl Gpu {
         device.set_device_lost_callback(move |_, cause| {
             on_loss.get_or_init(|| format!("the device was lost: {cause}"));
         });
-        Ok(Self { adapter, device, queue, fault })
+        Ok(Self { adapter, device, queue, is_headless, fault })
     }
 
     /// The adapter and its backend.

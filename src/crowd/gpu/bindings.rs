@@ -39,13 +39,21 @@ impl Slot {
 
 /// Bindings are numbered from 0, in the order given.
 pub(crate) fn layout(device: &wgpu::Device, visibility: wgpu::ShaderStages, slots: &[Slot]) -> wgpu::BindGroupLayout {
-    let entry = |(binding, slot): (u32, &Slot)| wgpu::BindGroupLayoutEntry {
+    numbered_layout(device, visibility, (0..).zip(slots.iter().copied()))
+}
+
+pub(crate) fn numbered_layout(
+    device: &wgpu::Device,
+    visibility: wgpu::ShaderStages,
+    slots: impl Iterator<Item = (u32, Slot)>,
+) -> wgpu::BindGroupLayout {
+    let entry = |(binding, slot): (u32, Slot)| wgpu::BindGroupLayoutEntry {
         binding,
         visibility,
         ty: slot.binding_type(),
         count: None,
     };
-    let entries: Vec<_> = (0..).zip(slots).map(entry).collect();
+    let entries: Vec<_> = slots.map(entry).collect();
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
 }
 
@@ -55,8 +63,16 @@ pub(crate) fn group<'a>(
     layout: &wgpu::BindGroupLayout,
     resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
 ) -> wgpu::BindGroup {
+    numbered_group(device, layout, (0..).zip(resources))
+}
+
+pub(crate) fn numbered_group<'a>(
+    device: &wgpu::Device,
+    layout: &wgpu::BindGroupLayout,
+    resources: impl Iterator<Item = (u32, wgpu::BindingResource<'a>)>,
+) -> wgpu::BindGroup {
     let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
-    let entries: Vec<_> = (0..).zip(resources).map(entry).collect();
+    let entries: Vec<_> = resources.map(entry).collect();
     device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
 }
 

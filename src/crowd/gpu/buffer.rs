@@ -4,6 +4,9 @@ use super::Gpu;
 
 /// Above the largest struct that a shader binds an array of.
 const LEAST_BYTES: u64 = 256;
+/// Bound as storage, written and read back.
+const STORED: wgpu::BufferUsages =
+    wgpu::BufferUsages::STORAGE.union(wgpu::BufferUsages::COPY_DST).union(wgpu::BufferUsages::COPY_SRC);
 
 pub(crate) struct Growing {
     label: &'static str,
@@ -13,8 +16,7 @@ pub(crate) struct Growing {
 impl Growing {
     /// It can be bound as storage, written and read back, whatever else `usage` allows.
     pub fn new(device: &wgpu::Device, label: &'static str, usage: wgpu::BufferUsages) -> Self {
-        let usage = usage | wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::COPY_SRC;
-        Self { label, buffer: create(device, label, usage, LEAST_BYTES) }
+        Self { label, buffer: create(device, label, usage | STORED, LEAST_BYTES) }
     }
 
     pub fn storage(device: &wgpu::Device, label: &'static str) -> Self {
@@ -32,9 +34,22 @@ impl Growing {
         grows
     }
 
+    /// As [`Self::reserve`], but a new buffer starts with what the old one held.
+    pub fn reserve_keeping(&mut self, gpu: &mut Gpu, bytes: usize) {
+        let old = self.buffer.clone();
+        if self.reserve(gpu, bytes) {
+            gpu.copy_now(|encoder| encoder.copy_buffer_to_buffer(&old, 0, &self.buffer, 0, old.size()));
+        }
+    }
+
     pub fn binding(&self) -> wgpu::BindingResource<'_> {
         self.buffer.as_entire_binding()
     }
+}
+
+/// A buffer of zeros, of at least some size.
+pub(crate) fn storage_buffer(device: &wgpu::Device, label: &str, bytes: u64) -> wgpu::Buffer {
+    create(device, label, STORED, bytes.max(LEAST_BYTES))
 }
 
 fn create(device: &wgpu::Device, label: &str, usage: wgpu::BufferUsages, size: u64) -> wgpu::Buffer {

@@ -18,12 +18,15 @@ macro_rules! shader {
 }
 
 pub(crate) const SCATTER: Shader = shader!("scatter");
-pub(crate) const SELECT: Shader =
-    shader!("select", "affine", "quad", "track", "record", "frame", "lists", "ground", "place");
+pub(crate) const GATHER: Shader = shader!("gather", "affine", "track", "record");
+#[rustfmt::skip]
+pub(crate) const SELECT: Shader = shader!(
+    "select", "affine", "quad", "track", "record", "frame", "lists", "ground", "place", "state", "sight", "allot", "shared"
+);
 #[rustfmt::skip]
 pub(crate) const POSE: Shader = shader!(
     "pose", "affine", "quad", "track", "record", "frame", "lists", "ground", "library", "channel", "sample",
-    "supplied", "turn", "goals", "look", "ik", "feet", "walk"
+    "supplied", "turn", "goals", "look", "ik", "feet", "walk", "state"
 );
 pub(crate) const READ_VERTICES: Shader = shader!("read_vertices", "affine", "track", "record", "skin");
 pub(crate) const ACTORS: Shader =

@@ -69,8 +69,14 @@ impl Gpu {
         );
     }
 
-    /// Writes quads to scattered places. It submits by itself, so that, as with any other write, nothing is lost if the
-    /// caller drops a frame's encoder.
+    /// Submits some commands by themselves, so that, as with a write, nothing is lost if the caller drops an encoder.
+    pub fn copy_now(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        record(&mut encoder);
+        self.queue.submit([encoder.finish()]);
+    }
+
+    /// Writes quads to scattered places.
     pub fn scatter(&mut self, destination: &wgpu::Buffer, places: &[u32], changes: &[Quad]) {
         let places = self.create("places", wgpu::BufferUsages::STORAGE, places);
         let sources = self.create("changes", wgpu::BufferUsages::STORAGE, changes);
@@ -83,12 +89,12 @@ impl Gpu {
         });
         let group =
             bindings::group(device, layout, [&places, &sources, destination].map(wgpu::Buffer::as_entire_binding));
-        let mut encoder = device.create_command_encoder(&Default::default());
-        let mut pass = encoder.begin_compute_pass(&Default::default());
-        pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, &group, &[]);
-        pass.dispatch_workgroups(changes.len().div_ceil(64) as u32, 1, 1);
-        drop(pass);
-        self.queue.submit([encoder.finish()]);
+        let pipeline = pipeline.clone();
+        self.copy_now(|encoder| {
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            pass.set_pipeline(&pipeline);
+            pass.set_bind_group(0, &group, &[]);
+            pass.dispatch_workgroups(changes.len().div_ceil(64) as u32, 1, 1);
+        });
     }
 }

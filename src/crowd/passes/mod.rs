@@ -2,7 +2,7 @@
 
 mod pose;
 mod select;
-mod tables;
+pub(crate) mod tables;
 
 use bytemuck::{Pod, Zeroable};
 
@@ -10,64 +10,94 @@ use self::pose::PosePass;
 use self::select::SelectPass;
 pub(crate) use self::tables::Command;
 use self::tables::Tables;
+use super::cache::Cache;
+use super::frame::Stale;
 use super::gpu::bindings::{self, FLOAT_TEXTURE, Slot, UNIFORM_STRIDE};
 use super::gpu::{Gpu, Growing, Library};
 use super::kind::Kind;
-use super::lists::draw_list;
+use super::lists::{draw_list, tally_of};
+use super::palettes::Palettes;
 use super::roster::Roster;
-use super::view::ViewUniform;
-use super::{ClipFormat, View, limits};
-use crate::pose::affine::Affine;
-use crate::pose::ground::GroundPlace;
+use super::view::{Eye, ViewUniform};
+use super::{ClipFormat, Lod, View, limits};
+use crate::pose::ground::{Field, GroundPlace};
 use crate::pose::record::Instance;
 use crate::pose::track::Time;
+
+// The flags of a frame.
+pub(crate) const RESET: u32 = 1;
+pub(crate) const REPEATABLE: u32 = 2;
+/// The size of `State` in `shaders/state.wgsl`, which the host never reads.
+pub(crate) const STATE_BYTES: usize = 16;
 
 /// `Frame` in `shaders/frame.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Frame {
     pub now: [u32; 2],
+    pub before: [u32; 2],
     pub actors: u32,
     pub views: u32,
+    pub kinds: u32,
     pub lists: u32,
     pub commands: u32,
-    pub padding: [u32; 2],
+    pub slots: u32,
+    pub flags: u32,
+    pub padding: u32,
+    pub rates: [u32; 4],
+    pub steps: [f32; 4],
     pub ground: GroundPlace,
 }
 
 /// What the passes read in one update.
 pub(crate) struct Inputs<'a> {
     pub now: Time,
+    pub before: Time,
     pub views: &'a [View],
+    pub last_views: &'a [View],
+    pub lod: Lod,
     pub kinds: &'a [Kind],
-    pub kinds_changed: bool,
+    pub stale: Stale,
+    pub clips_moved: bool,
     pub clip_format: ClipFormat,
     pub roster: &'a Roster,
     pub library: &'a Library,
-    pub ground: GroundPlace,
+    pub cache: &'a Cache,
+    pub palettes: &'a Palettes,
+    pub field: &'a Field,
 }
 
 pub(crate) struct Buffers {
     pub frame: wgpu::Buffer,
+    /// The views as drawing reads them, each at its own dynamic offset.
     pub views: wgpu::Buffer,
+    /// The views as culling reads them.
+    pub eyes: wgpu::Buffer,
     pub instances: Growing,
+    /// The last frame's instances, if they are kept.
+    pub previous: Growing,
+    pub states: Growing,
     pub lists: Growing,
-    pub palettes: Growing,
+    pub tallies: Growing,
     pub tables: Tables,
     pub field: wgpu::TextureView,
 }
 
 pub(crate) struct Passes {
     pub buffers: Buffers,
+    /// Of the last update.
+    pub frame: Frame,
     select: SelectPass,
     pose: PosePass,
     /// Group 0 of every draw, at a view's dynamic offset. `None` before the first update.
     pub draw_group: Option<wgpu::BindGroup>,
 }
 
-/// The layout of [`Passes::draw_group`]: the view, lists, instances, palettes, actors, side pool and ground.
+/// The layout of [`Passes::draw_group`]: the view, lists, instances, palettes, actors, side pool, ground, and the last
+/// frame's instances.
 pub(crate) fn draw_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
-    let slots = [Slot::OneOfUniforms, Slot::Read, Slot::Read, Slot::Read, Slot::Read, Slot::Read, FLOAT_TEXTURE];
+    use Slot::{OneOfUniforms, Read};
+    let slots = [OneOfUniforms, Read, Read, Read, Read, Read, FLOAT_TEXTURE, Read];
     bindings::layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT, &slots)
 }
 
@@ -77,70 +107,119 @@ impl Passes {
         let buffers = Buffers {
             frame: gpu.create("frame", uniform, &[Frame::zeroed()]),
             views: gpu.create("views", uniform, &[0_u8; limits::VIEWS * UNIFORM_STRIDE as usize]),
+            eyes: gpu.create("eyes", uniform, &[Eye::zeroed(); limits::VIEWS]),
             instances: Growing::storage(&gpu.device, "instances"),
+            previous: Growing::storage(&gpu.device, "previous instances"),
+            states: Growing::storage(&gpu.device, "states"),
             lists: Growing::storage(&gpu.device, "lists"),
-            palettes: Growing::storage(&gpu.device, "palettes"),
-            tables: Tables::new(&gpu.device),
+            tallies: Growing::storage(&gpu.device, "tallies"),
+            tables: Tables::new(gpu),
             field: gpu.create_texture("ground", wgpu::TextureFormat::Rgba32Float, [1, 1]),
         };
-        Self { buffers, select: SelectPass::new(&gpu.device), pose: PosePass::new(gpu), draw_group: None }
+        let (select, pose) = (SelectPass::new(&gpu.device), PosePass::new(gpu));
+        Self { buffers, frame: Frame::zeroed(), select, pose, draw_group: None }
     }
 
     /// Sizes the buffers, uploads the frame's constants, and binds anything that is new.
     pub fn prepare(&mut self, gpu: &mut Gpu, inputs: &Inputs) {
-        let Inputs { roster, views, .. } = inputs;
-        let buffers = &mut self.buffers;
-        let (slots, lists) = (roster.members.len(), draw_list(inputs.kinds.len(), 0));
-        let listed = roster.census.total() * (views.len() + 2) - roster.census.at_depth(0);
-        buffers.instances.reserve(gpu, slots * size_of::<Instance>());
-        buffers.lists.reserve(gpu, (lists + 1 + listed) * size_of::<u32>());
-        buffers.palettes.reserve(gpu, roster.palettes.end() as usize * size_of::<Affine>());
-        if inputs.kinds_changed {
-            buffers.tables.fill(gpu, inputs.kinds);
+        self.buffers.tables.refresh(gpu, inputs);
+        if inputs.stale.commands {
             self.pose.fit(inputs);
         }
+        self.frame = self.frame_of(inputs);
+        self.reserve(gpu, inputs);
 
-        let frame = Frame {
-            now: inputs.now.words(),
-            actors: slots as u32,
-            views: views.len() as u32,
-            lists: lists as u32,
-            commands: buffers.tables.draw_command(views.len(), 0) as u32,
-            padding: [0; 2],
-            ground: inputs.ground,
-        };
-        gpu.write(&buffers.frame, 0, &[frame]);
+        let (buffers, views) = (&self.buffers, inputs.views);
+        gpu.write(&buffers.frame, 0, &[self.frame]);
+        gpu.write(&buffers.eyes, 0, &views.iter().map(|view| view.eye_for(&inputs.lod)).collect::<Vec<_>>());
         for (index, view) in views.iter().enumerate() {
-            gpu.write(&buffers.views, index * UNIFORM_STRIDE as usize, bytemuck::bytes_of(&view.uniform(index)));
+            let (last, lists) = (inputs.last_views.get(index), draw_list(index, inputs.kinds.len(), 0, 0));
+            let uniform = view.uniform(last.unwrap_or(view), lists as u32);
+            gpu.write(&buffers.views, index * UNIFORM_STRIDE as usize, bytemuck::bytes_of(&uniform));
         }
-
         if std::mem::take(&mut gpu.rebind) {
-            self.select.bind(&gpu.device, buffers, inputs);
-            self.pose.bind(&gpu.device, buffers, inputs);
-            let resources = [
-                bindings::part(&buffers.views, 0, size_of::<ViewUniform>()),
-                buffers.lists.binding(),
-                buffers.instances.binding(),
-                buffers.palettes.binding(),
-                roster.records.gpu.binding(),
-                roster.pool.quads.gpu.binding(),
-                wgpu::BindingResource::TextureView(&buffers.field),
-            ];
-            self.draw_group = Some(bindings::group(&gpu.device, &draw_layout(&gpu.device), resources));
+            self.bind(&gpu.device, inputs);
         }
     }
 
-    pub fn record(&mut self, device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder, inputs: &Inputs) {
-        let commands = self.buffers.tables.draw_command(inputs.views.len(), 0);
-        self.select.record(encoder, inputs.roster.members.len() as u32, commands as u32);
-        self.pose.record(device, encoder, &self.buffers.tables, &inputs.roster.census);
+    fn frame_of(
+        &self,
+        Inputs { now, before, views, lod, kinds, stale, roster, palettes, field, .. }: &Inputs,
+    ) -> Frame {
+        Frame {
+            now: now.words(),
+            before: before.words(),
+            actors: roster.members.len() as u32,
+            views: views.len() as u32,
+            kinds: kinds.len() as u32,
+            lists: draw_list(views.len(), kinds.len(), 0, 0) as u32,
+            commands: self.buffers.tables.draw_command(views.len(), 0, 0) as u32,
+            slots: palettes.slots(),
+            flags: u32::from(stale.poses) * RESET + u32::from(lod.repeatable) * REPEATABLE,
+            padding: 0,
+            rates: if views.iter().any(View::watches) { lod.rates } else { [0; 4] },
+            steps: lod.steps(),
+            ground: field.place,
+        }
+    }
+
+    fn reserve(&mut self, gpu: &mut Gpu, Inputs { roster, palettes, .. }: &Inputs) {
+        let (buffers, census) = (&mut self.buffers, &roster.census);
+        let Frame { actors, views, kinds, lists, slots, .. } = self.frame;
+        let [actors, views, kinds, lists, slots] = [actors, views, kinds, lists, slots].map(|count| count as usize);
+        let posed: usize = census.pose_lists().map(|actors| actors.min(slots)).sum();
+        let listed = 2 * lists + census.total() * views + census.riders() + posed;
+        buffers.lists.reserve(gpu, listed * size_of::<u32>());
+        buffers.tallies.reserve(gpu, (tally_of(kinds) + lists) * size_of::<u32>());
+        buffers.states.reserve_keeping(gpu, actors * STATE_BYTES);
+        buffers.instances.reserve_keeping(gpu, actors * size_of::<Instance>());
+        buffers.previous.reserve(gpu, (palettes.sides as usize - 1) * actors * size_of::<Instance>());
+    }
+
+    fn bind(&mut self, device: &wgpu::Device, inputs: &Inputs) {
+        let (buffers, Inputs { roster, palettes, .. }) = (&self.buffers, inputs);
+        self.select.bind(device, buffers, inputs);
+        self.pose.bind(device, buffers, inputs);
+        let resources = [
+            bindings::part(&buffers.views, 0, size_of::<ViewUniform>()),
+            buffers.lists.binding(),
+            buffers.instances.binding(),
+            palettes.buffer.as_entire_binding(),
+            roster.records.gpu.binding(),
+            roster.pool.quads.gpu.binding(),
+            wgpu::BindingResource::TextureView(&buffers.field),
+            if palettes.sides > 1 { buffers.previous.binding() } else { buffers.instances.binding() },
+        ];
+        self.draw_group = Some(bindings::group(device, &draw_layout(device), resources));
+    }
+
+    /// `timestamps` are a set of queries, and the first of four in it.
+    pub fn record(
+        &mut self,
+        device: &wgpu::Device,
+        encoder: &mut wgpu::CommandEncoder,
+        inputs: &Inputs,
+        timestamps: Option<(wgpu::QuerySet, u32)>,
+    ) {
+        let descriptor = |label, number: u32| wgpu::ComputePassDescriptor {
+            label: Some(label),
+            timestamp_writes: timestamps.as_ref().map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
+                query_set,
+                beginning_of_pass_write_index: Some(first + 2 * number),
+                end_of_pass_write_index: Some(first + 2 * number + 1),
+            }),
+        };
+        encoder.clear_buffer(&self.buffers.tallies.buffer, 0, None);
+        self.select.record(device, &mut encoder.begin_compute_pass(&descriptor("select", 0)), &self.frame, inputs);
+        self.pose.record(device, &mut encoder.begin_compute_pass(&descriptor("pose", 1)), &self.buffers.tables, inputs);
     }
 
     pub fn bytes(&self) -> u64 {
-        let Buffers { frame, views, instances, lists, palettes, tables, field } = &self.buffers;
-        let growing = [instances, lists, palettes, &tables.slots, &tables.commands].map(|growing| &growing.buffer);
-        let buffers = growing.into_iter().chain([frame, views, &self.select.counts, &self.pose.numbers]);
+        let Buffers { frame, views, eyes, instances, previous, states, lists, tallies, tables, field } = &self.buffers;
+        let growing = [instances, previous, states, lists, tallies, &tables.slots, &tables.commands];
+        let fixed = [frame, views, eyes, &tables.kinds, &self.pose.numbers];
         let texels = u64::from(field.texture().width()) * u64::from(field.texture().height());
-        buffers.map(wgpu::Buffer::size).sum::<u64>() + 16 * texels
+        growing.map(|growing| &growing.buffer).into_iter().chain(fixed).map(wgpu::Buffer::size).sum::<u64>()
+            + 16 * texels
     }
 }

@@ -8,7 +8,7 @@ use crate::crowd::ClipFormat;
 use crate::crowd::gpu::bindings::{self, FLOAT_TEXTURE, Slot, UNIFORM_STRIDE};
 use crate::crowd::gpu::{Gpu, shaders};
 use crate::crowd::limits::RIDING_DEPTH;
-use crate::crowd::lists::{Census, POSE_LISTS, RIDERS, pose_list};
+use crate::crowd::lists::{POSE_LISTS, RIDERS, pose_list};
 use crate::pose::record::Tier;
 
 /// Lavapipe stops a thread's loops after 65,535 rounds in all. With every track in use a joint takes about 90, and an
@@ -40,7 +40,8 @@ impl PosePass {
     pub fn new(gpu: &mut Gpu) -> Self {
         use Slot::{OneOfUniforms, Read, Uniform, Write};
         let library = Slot::Texture(wgpu::TextureSampleType::Uint);
-        let slots = [Uniform, FLOAT_TEXTURE, library, OneOfUniforms, Read, Read, Read, Write, Write, Write];
+        let slots =
+            [Uniform, FLOAT_TEXTURE, library, OneOfUniforms, Read, Read, Read, Write, Write, Write, Write, Write];
         let numbers: Vec<_> = (0..POSE_LISTS as u32).map(|list| [list; UNIFORM_STRIDE as usize / 4]).collect();
         Self {
             layout: bindings::layout(&gpu.device, wgpu::ShaderStages::COMPUTE, &slots),
@@ -63,7 +64,12 @@ impl PosePass {
         };
     }
 
-    pub fn bind(&mut self, device: &wgpu::Device, buffers: &Buffers, Inputs { roster, library, .. }: &Inputs) {
+    pub fn bind(
+        &mut self,
+        device: &wgpu::Device,
+        buffers: &Buffers,
+        Inputs { roster, library, palettes, .. }: &Inputs,
+    ) {
         let resources = [
             buffers.frame.as_entire_binding(),
             wgpu::BindingResource::TextureView(&buffers.field),
@@ -74,21 +80,16 @@ impl PosePass {
             buffers.lists.binding(),
             buffers.instances.binding(),
             roster.pool.quads.gpu.binding(),
-            buffers.palettes.binding(),
+            palettes.buffer.as_entire_binding(),
+            buffers.states.binding(),
+            buffers.previous.binding(),
         ];
         self.group = Some(bindings::group(device, &self.layout, resources));
     }
 
     /// Actors that stand are posed first. Then those that ride on them are placed and posed, and so on up.
-    pub fn record(
-        &mut self,
-        device: &wgpu::Device,
-        encoder: &mut wgpu::CommandEncoder,
-        tables: &Tables,
-        census: &Census,
-    ) {
-        let descriptor = wgpu::ComputePassDescriptor { label: Some("pose"), timestamp_writes: None };
-        let mut pass = encoder.begin_compute_pass(&descriptor);
+    pub fn record(&mut self, device: &wgpu::Device, pass: &mut wgpu::ComputePass, tables: &Tables, inputs: &Inputs) {
+        let (census, motion) = (&inputs.roster.census, [("MOTION", f64::from(inputs.palettes.sides > 1))]);
         let mut dispatch = |pipeline: &wgpu::ComputePipeline, list: usize| {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, self.group.as_ref(), &[list as u32 * UNIFORM_STRIDE]);
@@ -99,7 +100,7 @@ impl PosePass {
         };
         for depth in 0..=RIDING_DEPTH {
             if depth > 0 && census.at_depth(depth) > 0 {
-                dispatch(self.ride.get_or_insert_with(|| compile("ride", &[])), pose_list(depth, RIDERS));
+                dispatch(self.ride.get_or_insert_with(|| compile("ride", &motion)), pose_list(depth, RIDERS));
             }
             for tier in [Tier::Simple, Tier::Layered, Tier::Rigged] {
                 if census.count(depth, tier) > 0 {

@@ -1,11 +1,17 @@
-//! What the host writes when the kinds of character change: the slot table, and the indirect commands.
+//! What the host writes when kinds, clips or the pool's layout change: two tables, and the indirect commands.
 
 use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
 
+use super::Inputs;
 use crate::crowd::gpu::{Gpu, Growing};
 use crate::crowd::kind::Kind;
-use crate::crowd::limits::VIEWS;
-use crate::crowd::lists::{POSE_LISTS, draw_list};
+use crate::crowd::limits::{KINDS, VIEWS};
+use crate::crowd::lists::{LEVELS, POSE_LISTS, draw_list};
+use crate::crowd::shared;
+
+/// The error of a level that a kind doesn't have.
+const NO_LEVEL: f32 = 1e30;
 
 /// The arguments of an indirect dispatch or indexed draw. The select pass writes the count of its list into them.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -15,51 +21,129 @@ pub(crate) struct Command {
     pub list: u32,
 }
 
+/// `Kind` in `shaders/sight.wgsl`. Lengths are in model space.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct KindUniform {
+    /// Of the rest pose's box.
+    pub middle: Vec3,
+    /// From the origin, around every pose.
+    pub radius: f32,
+    /// Of each level of its mesh.
+    pub errors: [f32; LEVELS],
+    /// The longest side of that box.
+    pub size: f32,
+    /// Half its diagonal.
+    pub girth: f32,
+    /// Where the table of slots says where its shared palettes are.
+    pub shared_clips: u32,
+    // Its share of the palette pool.
+    pub entries: u32,
+    pub first_slot: u32,
+    pub slots: u32,
+    pub first_entry: u32,
+    pub padding: u32,
+}
+
 pub(crate) struct Tables {
     /// For each kind: its rig's address, and where its clips' and its masks' slots start. Then those slots.
     pub slots: Growing,
+    pub kinds: wgpu::Buffer,
     /// One for each pose list, and then for each view, one for each batch of each kind.
     pub commands: Growing,
-    /// How many kinds the tables cover.
-    pub kinds: usize,
-    batches: usize,
+    /// Where each kind's batches start among a view's commands, and where the last kind's end.
+    first_batches: Vec<usize>,
+    shared_clips: Vec<u32>,
 }
 
 impl Tables {
-    pub fn new(device: &wgpu::Device) -> Self {
-        let commands = Growing::new(device, "commands", wgpu::BufferUsages::INDIRECT);
-        Self { slots: Growing::storage(device, "slots"), commands, kinds: 0, batches: 0 }
-    }
-
-    /// The index of a draw's command. Batches are counted through all the kinds.
-    pub fn draw_command(&self, view: usize, batch: usize) -> usize {
-        POSE_LISTS + view * self.batches + batch
-    }
-
-    pub fn fill(&mut self, gpu: &mut Gpu, kinds: &[Kind]) {
-        let mut slots = vec![0; 3 * kinds.len()];
-        for (index, kind) in kinds.iter().enumerate() {
-            let (clips, masks) = (slots.len(), slots.len() + kind.clips.addresses.len());
-            slots[3 * index..][..3].copy_from_slice(&[kind.rig_address, clips as u32, masks as u32]);
-            // Mask 0 is none.
-            slots.extend(kind.clips.addresses.iter().chain(&[0]).chain(&kind.masks.addresses));
+    pub fn new(gpu: &mut Gpu) -> Self {
+        let uniform = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
+        Self {
+            slots: Growing::storage(&gpu.device, "slots"),
+            kinds: gpu.create("kinds", uniform, &[KindUniform::zeroed(); KINDS]),
+            commands: Growing::new(&gpu.device, "commands", wgpu::BufferUsages::INDIRECT),
+            first_batches: vec![0],
+            shared_clips: Vec::new(),
         }
+    }
 
+    /// How many batches of a kind the commands are for. That is none for a kind that no update has seen.
+    pub fn batches(&self, kind: usize) -> usize {
+        self.first_batches.get(kind + 1).map_or(0, |end| end - self.first_batches[kind])
+    }
+
+    /// The index of a draw's command.
+    pub fn draw_command(&self, view: usize, kind: usize, batch: usize) -> usize {
+        POSE_LISTS + view * self.first_batches[self.first_batches.len() - 1] + self.first_batches[kind] + batch
+    }
+
+    pub fn refresh(&mut self, gpu: &mut Gpu, inputs: &Inputs) {
+        if inputs.stale.commands {
+            self.write_commands(gpu, inputs.kinds);
+        }
+        if inputs.stale.commands || inputs.clips_moved {
+            self.write_slots(gpu, inputs);
+        }
+        if inputs.stale.commands || inputs.clips_moved || inputs.stale.kinds {
+            self.write_kinds(gpu, inputs);
+        }
+    }
+
+    fn write_slots(&mut self, gpu: &mut Gpu, Inputs { kinds, cache, .. }: &Inputs) {
+        let mut slots = vec![0; 3 * kinds.len()];
+        self.shared_clips.clear();
+        for (index, kind) in kinds.iter().enumerate() {
+            let clips = || (0..kind.clips.len() as u32).map(|slot| (slot, cache.stored(index, slot)));
+            let first = slots.len() as u32;
+            slots[3 * index..][..3].copy_from_slice(&[kind.rig_address, first, first + kind.clips.len() as u32]);
+            slots.extend(clips().map(|(_, stored)| stored.address));
+            // Mask 0 is none.
+            slots.extend([0].iter().chain(&kind.mask_addresses));
+            self.shared_clips.push(slots.len() as u32);
+            let last_frame = |slot, address| if address == 0 { 0 } else { shared::last_frame(kind, slot) };
+            slots.extend(clips().flat_map(|(slot, stored)| [stored.shared, last_frame(slot, stored.shared)]));
+        }
+        self.slots.reserve(gpu, size_of_val(slots.as_slice()));
+        gpu.write(&self.slots.buffer, 0, &slots);
+    }
+
+    fn write_kinds(&self, gpu: &mut Gpu, Inputs { kinds, palettes, .. }: &Inputs) {
+        let uniform = |(index, kind): (usize, &Kind)| {
+            let (share, rest) = (palettes.shares()[index], kind.shape.rest);
+            KindUniform {
+                middle: rest.centre(),
+                radius: kind.reach.whole,
+                errors: std::array::from_fn(|level| kind.geometry.levels.get(level).map_or(NO_LEVEL, |it| it.error)),
+                size: rest.extent().max_element(),
+                girth: kind.shape.size / 2.0,
+                shared_clips: self.shared_clips[index],
+                entries: share.entries,
+                first_slot: share.first_slot,
+                slots: share.slots,
+                first_entry: share.first_entry,
+                padding: 0,
+            }
+        };
+        gpu.write(&self.kinds, 0, &kinds.iter().enumerate().map(uniform).collect::<Vec<_>>());
+    }
+
+    fn write_commands(&mut self, gpu: &mut Gpu, kinds: &[Kind]) {
         let dispatch = |list: usize| Command { arguments: [0, 1, 1, 0, 0], list: list as u32 };
         let mut commands: Vec<Command> = (0..POSE_LISTS).map(dispatch).collect();
         for view in 0..VIEWS {
             for (index, kind) in kinds.iter().enumerate() {
                 commands.extend(kind.geometry.batches.iter().map(|batch| Command {
                     arguments: [batch.indices.len() as u32, 0, batch.indices.start, 0, 0],
-                    list: draw_list(index, view) as u32,
+                    list: draw_list(view, kinds.len(), index, batch.level) as u32,
                 }));
             }
         }
-        (self.kinds, self.batches) = (kinds.len(), (commands.len() - POSE_LISTS) / VIEWS);
-
-        self.slots.reserve(gpu, size_of_val(slots.as_slice()));
+        self.first_batches.truncate(1);
+        for kind in kinds {
+            self.first_batches.push(self.first_batches[self.first_batches.len() - 1] + kind.geometry.batches.len());
+        }
         self.commands.reserve(gpu, size_of_val(commands.as_slice()));
-        gpu.write(&self.slots.buffer, 0, &slots);
         gpu.write(&self.commands.buffer, 0, &commands);
     }
 }

@@ -4,7 +4,8 @@ use glam::Vec4;
 use wgpu::util::DeviceExt;
 
 use super::Span;
-use crate::crowd::geometry::{Geometry, Vertex};
+use crate::crowd::Crowd;
+use crate::crowd::geometry::Vertex;
 use crate::crowd::gpu::bindings::{self, Slot};
 use crate::crowd::gpu::shaders;
 
@@ -12,22 +13,17 @@ use crate::crowd::gpu::shaders;
 const CHUNK: usize = 1 << 20;
 
 /// Gives where the positions will be, each as a `Vec4`.
-pub(super) fn skin(
-    device: &wgpu::Device,
-    encoder: &mut wgpu::CommandEncoder,
-    geometry: &Geometry,
-    palettes: &wgpu::Buffer,
-    palette: u32,
-) -> Vec<Span> {
+pub(super) fn skin(crowd: &Crowd, encoder: &mut wgpu::CommandEncoder, slot: u32) -> Vec<Span> {
+    let (device, geometry) = (&crowd.gpu.device, &crowd.kind_of(slot).geometry);
     let stage = wgpu::ShaderStages::COMPUTE;
     let layouts = [
-        bindings::layout(device, stage, &[Slot::Uniform, Slot::Read, Slot::Write, Slot::Read]),
+        bindings::layout(device, stage, &[Slot::Uniform, Slot::Read, Slot::Write, Slot::Read, Slot::Read]),
         bindings::layout(device, stage, &[Slot::Read]),
     ];
     let module = shaders::READ_VERTICES.compile(device);
     let pipeline = bindings::compute_pipeline(device, &module, &layouts.each_ref(), "read_vertices", &[]);
-    let (contents, usage) = (bytemuck::bytes_of(&palette).repeat(4), wgpu::BufferUsages::UNIFORM);
-    let first_entry =
+    let (contents, usage) = (bytemuck::bytes_of(&slot).repeat(4), wgpu::BufferUsages::UNIFORM);
+    let actor =
         device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents: &contents, usage });
 
     let mut pass = encoder.begin_compute_pass(&Default::default());
@@ -42,10 +38,11 @@ pub(super) fn skin(
             mapped_at_creation: false,
         });
         let resources = [
-            first_entry.as_entire_binding(),
+            actor.as_entire_binding(),
             bindings::part(&geometry.vertices, (first * size_of::<Vertex>()) as u64, count * size_of::<Vertex>()),
             positions.as_entire_binding(),
-            palettes.as_entire_binding(),
+            crowd.palettes.buffer.as_entire_binding(),
+            crowd.passes.buffers.instances.binding(),
         ];
         pass.set_bind_group(0, &bindings::group(device, &layouts[0], resources), &[]);
         pass.dispatch_workgroups(count.div_ceil(64) as u32, 1, 1);

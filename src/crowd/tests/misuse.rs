@@ -76,7 +76,7 @@ fn bad_goals_and_poses_are_refused() {
 #[test]
 fn an_empty_crowd_and_an_empty_character_update_and_read_back() {
     for mut stage in Stage::each() {
-        stage.update_for(0.0, &[View::perspective(DVec3::Z, DVec3::ZERO, 1.0, 1.0, 0.1)]);
+        stage.update_for(0.0, &[View::perspective(DVec3::Z, DVec3::ZERO, 1.0, [64; 2], 0.1)]);
         let (_, actor) = stage.cast(&Character::default());
         let vertices = stage.crowd.read_vertices(actor);
         stage.update(-5.0);
@@ -88,7 +88,7 @@ fn an_empty_crowd_and_an_empty_character_update_and_read_back() {
 fn an_update_refuses_a_bad_time_a_bad_view_and_one_view_too_many() {
     let mut stage = Stage::new();
     let mut encoder = stage.gpu.0.create_command_encoder(&Default::default());
-    let view = |aspect| View::perspective(DVec3::Z, DVec3::ZERO, 1.0, aspect, 0.1);
+    let view = |angle| View::perspective(DVec3::Z, DVec3::ZERO, angle, [0, 0], 0.1);
     let mut update = |seconds, views: &[View]| stage.crowd.update(&mut encoder, seconds, views).is_ok();
     assert!(!update(f64::NAN, &[]) && !update(1e10, &[]) && !update(0.0, &[view(0.0)]));
     assert!(!update(0.0, &[view(1.0); limits::VIEWS + 1]) && update(0.0, &[view(1.0); limits::VIEWS]));

@@ -1,5 +1,6 @@
 //! Tests of whole crowds, on real adapters.
 
+mod cache;
 mod clocks;
 mod golden;
 mod ik;
@@ -10,5 +11,6 @@ mod queries;
 mod shaders;
 pub(crate) mod stage;
 mod supply;
+mod ticks;
 pub(crate) mod toys;
 mod work;

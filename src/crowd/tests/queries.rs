@@ -49,7 +49,7 @@ fn a_screen_rectangle_holds_what_shows_in_it_and_nothing_behind_the_eye() {
     let mut stage = Stage::new();
     let (_, actors) = row(&mut stage);
     // With a right angle of view, the two cubes ahead are at x = 1.5 / 3 and 1.5 / 8 of the picture.
-    let view = View::perspective(DVec3::Z * -2.0, DVec3::Z * -9.0, std::f32::consts::FRAC_PI_2, 1.0, 0.1);
+    let view = View::perspective(DVec3::Z * -2.0, DVec3::Z * -9.0, std::f32::consts::FRAC_PI_2, [64; 2], 0.1);
     let between =
         |low: f32, high: f32| stage.crowd.actors_in_rectangle(&view, Vec2::new(low, -1.0), Vec2::new(high, 1.0));
     assert_eq!(between(-1.0, 1.0), actors[1..]);

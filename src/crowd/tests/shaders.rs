@@ -5,9 +5,11 @@ use std::mem::offset_of;
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
 use crate::crowd::geometry::{Delta, Vertex};
-use crate::crowd::gpu::shaders::{ACTORS, BACKDROP, POSE, READ_VERTICES, SCATTER, SELECT, Shader};
-use crate::crowd::passes::{Command, Frame};
-use crate::crowd::view::ViewUniform;
+use crate::crowd::gpu::shaders::{ACTORS, BACKDROP, GATHER, POSE, READ_VERTICES, SCATTER, SELECT, Shader};
+use crate::crowd::passes::tables::KindUniform;
+use crate::crowd::passes::{self, Command, Frame};
+use crate::crowd::readback::poses::Gathered;
+use crate::crowd::view::{Eye, ViewUniform};
 use crate::crowd::{limits, lists};
 use crate::pose::affine::Affine;
 use crate::pose::channel::{self, ClipHead, Header};
@@ -21,7 +23,7 @@ use crate::render::backdrop::TerrainUniform;
 use crate::render::lighting::LightUniform;
 use crate::render::materials::MaterialUniform;
 
-const ALL: [Shader; 6] = [SCATTER, SELECT, POSE, READ_VERTICES, ACTORS, BACKDROP];
+const ALL: [Shader; 7] = [SCATTER, GATHER, SELECT, POSE, READ_VERTICES, ACTORS, BACKDROP];
 
 fn parse(shader: &Shader) -> (naga::Module, ModuleInfo) {
     let (name, source) = (shader.name, shader.source);
@@ -69,14 +71,20 @@ macro_rules! same_layout {
 
 #[test]
 fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {
-    let [select, pose, read, actors, backdrop] = [SELECT, POSE, READ_VERTICES, ACTORS, BACKDROP].map(|s| parse(&s).0);
+    let [select, pose, read, gather, actors, backdrop] =
+        [SELECT, POSE, READ_VERTICES, GATHER, ACTORS, BACKDROP].map(|s| parse(&s).0);
     same_layout!(select, "Command", Command: arguments list);
     same_layout!(select, "Course", Course: cell since offset scale rotation velocity spin);
+    same_layout!(select, "Eye", Eye: planes depth cell focal offset tolerance watches);
+    same_layout!(select, "Kind", KindUniform: middle radius errors size girth shared_clips entries first_slot slots first_entry);
+    same_layout!(gather, "Gathered", Gathered: instance entry);
+    let state = select.types.iter().find(|(_, found)| found.name.as_deref() == Some("State")).unwrap().1;
+    assert_eq!(state.inner.size(select.to_ctx()) as usize, passes::STATE_BYTES);
     same_layout!(pose, "Affine", Affine: x y z);
     same_layout!(pose, "Track", Track: clip phase rate flags weight goal fade mask);
     same_layout!(pose, "Actor", Actor: since info more_tracks goals supplied dress ride tracks);
     same_layout!(pose, "Instance", Instance: to_cell cell palette);
-    same_layout!(pose, "Frame", Frame: now actors views lists commands ground);
+    same_layout!(pose, "Frame", Frame: now before actors views kinds lists commands slots flags rates steps ground);
     same_layout!(pose, "GroundPlace", GroundPlace: cell offset density);
     same_layout!(pose, "ClipHead", ClipHead: frames phases rows stride);
     same_layout!(pose, "Header", Header: place form base);
@@ -88,8 +96,8 @@ fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {
     same_layout!(pose, "Goal", Goal: joints shares fade cell form offset seconds axis links ahead yaw_limit up pitch_limit);
     same_layout!(read, "StoredVertex", Vertex: position part entries weights normal colour uv deltas);
     same_layout!(actors, "Delta", Delta: position entry normal axis);
-    same_layout!(actors, "View", ViewUniform: to_clip from_clip cell index offset);
-    same_layout!(actors, "Material", MaterialUniform: base_colour alpha_cutoff kind index flags);
+    same_layout!(actors, "View", ViewUniform: to_clip from_clip to_last_clip cell lists offset);
+    same_layout!(actors, "Material", MaterialUniform: base_colour alpha_cutoff list index flags);
     same_layout!(actors, "Light", LightUniform: sun haze sun_colour shadow_texel sky tile horizon ground shadow);
     same_layout!(backdrop, "Terrain", TerrainUniform: cell spacing offset squares);
 }
@@ -103,16 +111,17 @@ macro_rules! constants {
 fn shared_constants_have_the_same_values_in_rust_and_wgsl() {
     let mut expected = constants! {
         track: TRACKS REST_CLIP LOOP REPLACE ADD_FROM_FIRST ADD_FROM_REST;
-        record: OWN_TRACKS ALIVE ON_GROUND;
+        record: OWN_TRACKS UNBOUNDED WANTED ALIVE ON_GROUND UNDRAWN LIFE REVISION;
+        passes: RESET REPEATABLE;
         channel: BASE_BITS ROTATION TRANSLATION SCALE PACKED_KEYS CONSTANT;
         rig: NO_JOINT STACK SHALLOW NOWHERE PREVIOUS;
         goals: LINKS PROBE PELVIS PLANT LOOK REACH HAS_POLE LEVEL_TIP LOOSE_TIP TIP_MISSES_DROP;
-        lists: POSE_LISTS RIDERS WORKGROUP;
-        limits: VIEWS COLOUR_ZONES;
+        lists: POSE_LISTS RIDERS WORKGROUP LEVELS SEEN_ON_HOST FIRST_KIND BINS POSED KIND_TALLIES;
+        limits: VIEWS KINDS COLOUR_ZONES;
     };
     let tiers = [Tier::Simple, Tier::Layered, Tier::Rigged, Tier::Host].map(|tier| tier as u64);
     expected.extend(["SIMPLE", "LAYERED", "RIGGED", "HOST"].into_iter().zip(tiers));
-    let modules = [POSE, ACTORS].map(|shader| parse(&shader).0);
+    let modules = [POSE, SELECT, ACTORS].map(|shader| parse(&shader).0);
     for (name, value) in expected {
         let found = modules.iter().find_map(|module| {
             let (_, constant) = module.constants.iter().find(|(_, constant)| constant.name.as_deref() == Some(name))?;

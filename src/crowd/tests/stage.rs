@@ -5,7 +5,7 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use glam::{Affine3A, DVec3};
 
 use crate::asset::Character;
-use crate::{ActorId, Crowd, CrowdOptions, KindId, Placement, View};
+use crate::{ActorId, Crowd, CrowdOptions, KindId, Lod, Placement, View, Work};
 
 /// On Linux the tests need both Vulkan and GL, and fail without either.
 const BACKENDS: &[wgpu::Backends] =
@@ -25,6 +25,10 @@ fn open(backends: wgpu::Backends) -> (wgpu::Device, wgpu::Queue) {
     let adapter = pollster::block_on(instance.request_adapter(&Default::default()))
         .unwrap_or_else(|error| panic!("there is no {backends:?} adapter, which scripts/test installs: {error}"));
     pollster::block_on(adapter.request_device(&Default::default())).unwrap()
+}
+
+fn full_detail() -> CrowdOptions {
+    CrowdOptions { lod: Lod::OFF, ..CrowdOptions::default() }
 }
 
 pub(crate) struct Stage {
@@ -47,7 +51,15 @@ impl Stage {
 
     fn on(backend: usize) -> Self {
         let gpu = DEVICES[backend].lock().unwrap_or_else(PoisonError::into_inner);
-        Self { crowd: Crowd::new(&gpu.0, &gpu.1, CrowdOptions::default()).unwrap(), backend: BACKENDS[backend], gpu }
+        Self { crowd: Crowd::new(&gpu.0, &gpu.1, full_detail()).unwrap(), backend: BACKENDS[backend], gpu }
+    }
+
+    /// Starts again with an empty crowd, whose options are those of full detail but for some changes.
+    pub fn with(mut self, change: impl FnOnce(&mut CrowdOptions)) -> Self {
+        let mut options = full_detail();
+        change(&mut options);
+        self.crowd = Crowd::new(&self.gpu.0, &self.gpu.1, options).unwrap();
+        self
     }
 
     /// Adds a character, and one actor of it at the origin.
@@ -65,6 +77,13 @@ impl Stage {
         let mut encoder = self.gpu.0.create_command_encoder(&Default::default());
         self.crowd.update(&mut encoder, seconds, views).unwrap();
         self.gpu.1.submit([encoder.finish()]);
+    }
+
+    /// Updates, and counts what that did.
+    pub fn work(&mut self, seconds: f64, views: &[View]) -> Work {
+        let work = self.crowd.read_work();
+        self.update_for(seconds, views);
+        work.wait().unwrap()
     }
 
     /// Updates, and reads some actors' palettes back.

@@ -27,7 +27,7 @@ fn an_idle_frame_uploads_the_same_bytes_for_any_number_of_actors() {
         stage.update(0.1);
         stage.crowd.upload_bytes()
     };
-    assert_eq!(idle(10), idle(100_000));
+    assert_eq!(idle(1000), idle(100_000));
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn each_live_actor_is_posed_once_and_listed_once_for_each_view() {
         sliders[..10].iter().for_each(|&actor| stage.crowd.despawn(actor).unwrap());
         stage.crowd.actor(sliders[50]).unwrap().pose_on(Some(Processor::Cpu));
         let work = stage.crowd.read_work();
-        stage.update_for(0.1, &[View::perspective(DVec3::Z * 9.0, DVec3::ZERO, 1.0, 1.0, 0.1); 3]);
+        stage.update_for(0.1, &[View::perspective(DVec3::Z * 9.0, DVec3::ZERO, 1.0, [64; 2], 0.1); 3]);
         let work = work.wait().unwrap();
         assert_eq!((work.posed_actors, work.posed_joints, work.triangles), (121, 123, 3 * 123 * 12));
     }

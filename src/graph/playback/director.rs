@@ -68,6 +68,11 @@ impl Director {
         self.kinds.push(Kind::new(owner, character, graph));
     }
 
+    /// Takes in a clip that has been added to a kind's character, or replaced.
+    pub fn set_clip(&mut self, kind: usize, character: &Character, clip: usize) {
+        self.kinds[kind].set_clip(character, clip);
+    }
+
     /// Starts an actor in its graph's starting state, or else in the rest pose.
     pub fn spawn(&mut self, actor: u32, kind: usize) {
         if self.slots.len() <= actor as usize {

@@ -58,16 +58,23 @@ pub(super) struct Kind {
 
 impl Kind {
     pub fn new(owner: u32, character: &Character, graph: Option<&Graph>) -> Self {
-        let rules = graph.map(|graph| graph.0.clone());
-        let events = rules.as_ref().map_or(&[][..], |rules| &rules.events);
-        let added = |clip| events.iter().filter(move |event| event.0 == clip).map(|event| &event.1);
-        let timing = |(index, clip)| Timing::new(character, clip, added(index));
-        let mut clips: Vec<_> = character.clips.iter().enumerate().map(timing).collect();
-        let nodes = rules.iter().flat_map(|rules| &rules.machines[0].nodes);
-        for point in nodes.flat_map(|node| &node.space.points).filter(|point| point.velocity != Vec2::ZERO) {
-            clips[point.clip].velocity = point.velocity;
+        let mut kind = Self { owner, clips: Vec::new(), rules: graph.map(|graph| graph.0.clone()) };
+        (0..character.clips.len()).for_each(|clip| kind.set_clip(character, clip));
+        kind
+    }
+
+    /// Times one of the character's clips again, or the one after the last.
+    pub fn set_clip(&mut self, character: &Character, clip: usize) {
+        let events = self.rules.iter().flat_map(|rules| &rules.events);
+        let added = events.filter(|event| event.0 == clip).map(|event| &event.1);
+        let mut timing = Timing::new(character, &character.clips[clip], added);
+        let points = self.rules.iter().flat_map(|rules| &rules.machines[0].nodes).flat_map(|node| &node.space.points);
+        let measured = points.filter(|point| point.clip == clip && point.velocity != Vec2::ZERO);
+        timing.velocity = measured.last().map_or(Vec2::ZERO, |point| point.velocity);
+        match self.clips.get_mut(clip) {
+            Some(old) => *old = timing,
+            None => self.clips.push(timing),
         }
-        Self { owner, clips, rules }
     }
 
     /// `None` for the rest pose.

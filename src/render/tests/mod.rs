@@ -1,5 +1,6 @@
 //! What is in the picture.
 
+mod detail;
 mod shot;
 
 use glam::camera::rh::proj::directx;
@@ -43,7 +44,7 @@ fn kinds_of_character_and_processors_share_a_frame_100_km_from_the_origin() {
                 stage.crowd.actor(actor).unwrap().pose_on(Some(processor));
             }
         }
-        let picture = Shot { view: View::perspective(far + DVec3::Z * 2.0, far, 1.0, 1.0, 0.1), ..Shot::default() }
+        let picture = Shot { view: View::perspective(far + DVec3::Z * 2.0, far, 1.0, [64; 2], 0.1), ..Shot::default() }
             .take(&mut stage);
         for x in [-0.5, 0.5] {
             picture.assert(far + DVec3::new(x, 0.0, 0.1), [255, 0, 0]);
@@ -128,14 +129,14 @@ fn the_nearer_actor_hides_the_further_with_depth_either_way() {
         stage.cast(&block(at(Vec3::Z * z), colour));
     }
     Shot::default().take(&mut stage).assert(Vec3::ZERO, [0, 255, 0]);
-    let view = View::new(DVec3::Z * 2.0, directx::perspective(1.0, 1.0, 0.1, 10.0) * facing(Vec3::NEG_Z));
+    let view = View::new(DVec3::Z * 2.0, directx::perspective(1.0, 1.0, 0.1, 10.0) * facing(Vec3::NEG_Z), 64);
     let options = RenderOptions { reversed_depth: false, ..Shot::default().options };
     Shot { view, options, ..Shot::default() }.take(&mut stage).assert(Vec3::ZERO, [0, 255, 0]);
 }
 
 /// From above and in front, with the sun straight overhead.
 fn outdoors(seconds: f64) -> Shot {
-    let view = View::perspective(DVec3::new(0.0, 3.0, 5.0), DVec3::ZERO, 0.8, 1.0, 0.1);
+    let view = View::perspective(DVec3::new(0.0, 3.0, 5.0), DVec3::ZERO, 0.8, [64; 2], 0.1);
     Shot {
         view,
         lighting: Lighting { sun: Vec3::Y, ..Lighting::default() },

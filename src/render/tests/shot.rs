@@ -1,11 +1,10 @@
 //! Takes small pictures of a crowd. A test that fails leaves its picture in the temporary folder.
 
-use glam::{DVec3, Vec2, Vec3};
+use glam::{DVec3, UVec2, Vec2, Vec3};
 
 use crate::crowd::tests::stage::Stage;
 use crate::{Lighting, RenderOptions, Renderer, View};
 
-const SIDE: u32 = 64;
 pub(super) const CLEAR: [u8; 3] = [0, 0, 255];
 
 pub(super) struct Picture {
@@ -16,9 +15,31 @@ pub(super) struct Picture {
 impl Picture {
     /// The pixel in which a point of the world shows.
     pub fn at(&self, point: impl Into<DVec3>) -> [u8; 3] {
-        let pixel = (self.view.project(point.into()).unwrap() * Vec2::new(0.5, -0.5) + 0.5) * SIDE as f32;
+        let pixel = (self.view.project(point.into()).unwrap() * Vec2::new(0.5, -0.5) + 0.5)
+            * UVec2::from(self.image.dimensions()).as_vec2();
         let [r, g, b, _] = self.image.get_pixel(pixel.x as u32, pixel.y as u32).0;
         [r, g, b]
+    }
+
+    fn covers(&self, x: u32, y: u32) -> bool {
+        self.image.get_pixel_checked(x, y).is_some_and(|pixel| pixel.0[..3] != CLEAR)
+    }
+
+    /// How many pixels show something.
+    pub fn coverage(&self) -> usize {
+        self.image.enumerate_pixels().filter(|&(x, y, _)| self.covers(x, y)).count()
+    }
+
+    /// How many of those have nothing of another picture's within some pixels.
+    pub fn strays(&self, other: &Self, pixels: u32) -> usize {
+        let around = |at: u32| at.saturating_sub(pixels)..=at + pixels;
+        let is_near = |x, y| around(x).any(|x| around(y).any(|y| other.covers(x, y)));
+        self.image.enumerate_pixels().filter(|&(x, y, _)| self.covers(x, y) && !is_near(x, y)).count()
+    }
+
+    /// How many pixels differ at all.
+    pub fn differences(&self, other: &Self) -> usize {
+        self.image.pixels().zip(other.image.pixels()).filter(|(a, b)| a != b).count()
     }
 
     #[track_caller]
@@ -41,6 +62,8 @@ impl Drop for Picture {
 /// How to take a picture. By default there is only a white sun, straight behind a camera that looks along −Z.
 pub(super) struct Shot {
     pub view: View,
+    /// The width is a multiple of 64.
+    pub size: [u32; 2],
     pub options: RenderOptions,
     pub lighting: Lighting,
     /// With the backdrop and the shadows.
@@ -52,7 +75,8 @@ impl Default for Shot {
     fn default() -> Self {
         let dark = Lighting { sky: Vec3::ZERO, horizon: Vec3::ZERO, ground: Vec3::ZERO, ..Lighting::default() };
         Self {
-            view: View::perspective(DVec3::Z * 2.0, DVec3::ZERO, 1.0, 1.0, 0.1),
+            view: View::perspective(DVec3::Z * 2.0, DVec3::ZERO, 1.0, [64; 2], 0.1),
+            size: [64; 2],
             options: RenderOptions { shadow_size: 256, ..RenderOptions::new(wgpu::TextureFormat::Rgba8UnormSrgb) },
             lighting: Lighting { sun: Vec3::Z, sun_colour: Vec3::ONE, ..dark },
             outdoors: false,
@@ -67,11 +91,12 @@ impl Shot {
         let mut renderer = Renderer::new(device, queue, self.options.clone());
         renderer.set_lighting(self.lighting);
         let [colour, depth] =
-            [self.options.colour_format, self.options.depth_format].map(|format| target(device, format));
+            [self.options.colour_format, self.options.depth_format].map(|format| target(device, format, self.size));
         let mut encoder = device.create_command_encoder(&Default::default());
-        stage.crowd.update(&mut encoder, self.seconds, &[renderer.shadow_view(DVec3::ZERO, 4.0), self.view]).unwrap();
+        let views = [self.view, renderer.shadow_view(DVec3::ZERO, 4.0)];
+        stage.crowd.update(&mut encoder, self.seconds, &views[..1 + usize::from(self.outdoors)]).unwrap();
         if self.outdoors {
-            renderer.draw_shadows(&mut encoder, &stage.crowd, 0).unwrap();
+            renderer.draw_shadows(&mut encoder, &stage.crowd, 1).unwrap();
         }
         let (blue, far) =
             (wgpu::LoadOp::Clear(wgpu::Color::BLUE), wgpu::LoadOp::Clear(f32::from(!self.options.reversed_depth)));
@@ -90,19 +115,19 @@ impl Shot {
             ..Default::default()
         });
         if self.outdoors {
-            renderer.draw_backdrop(&mut pass, &stage.crowd, 1).unwrap();
+            renderer.draw_backdrop(&mut pass, &stage.crowd, 0).unwrap();
         }
-        renderer.draw(&mut pass, &stage.crowd, 1).unwrap();
+        renderer.draw(&mut pass, &stage.crowd, 0).unwrap();
         drop(pass);
         Picture { image: download(device, queue, encoder, colour.texture()), view: self.view }
     }
 }
 
-fn target(device: &wgpu::Device, format: wgpu::TextureFormat) -> wgpu::TextureView {
+fn target(device: &wgpu::Device, format: wgpu::TextureFormat, [width, height]: [u32; 2]) -> wgpu::TextureView {
     let copied = if format.has_color_aspect() { wgpu::TextureUsages::COPY_SRC } else { wgpu::TextureUsages::empty() };
     let texture = device.create_texture(&wgpu::TextureDescriptor {
         label: None,
-        size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 },
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
@@ -119,9 +144,10 @@ fn download(
     mut encoder: wgpu::CommandEncoder,
     texture: &wgpu::Texture,
 ) -> image::RgbaImage {
-    let (size, usage) = (u64::from(4 * SIDE * SIDE), wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
+    let (width, height) = (texture.width(), texture.height());
+    let (size, usage) = (u64::from(4 * width * height), wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
     let buffer = &device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
-    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * SIDE), ..Default::default() };
+    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * width), ..Default::default() };
     encoder.copy_texture_to_buffer(
         texture.as_image_copy(),
         wgpu::TexelCopyBufferInfo { buffer, layout },
@@ -130,5 +156,5 @@ fn download(
     encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., Result::unwrap);
     queue.submit([encoder.finish()]);
     device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
-    image::RgbaImage::from_raw(SIDE, SIDE, buffer.get_mapped_range(..).unwrap().to_vec()).unwrap()
+    image::RgbaImage::from_raw(width, height, buffer.get_mapped_range(..).unwrap().to_vec()).unwrap()
 }

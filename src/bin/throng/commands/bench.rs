@@ -38,8 +38,8 @@ pub struct Arguments {
     /// Where poses are computed
     #[arg(long, value_enum, default_value_t)]
     mode: Mode,
-    /// The level of detail, which can only be off
-    #[arg(long, default_value = "off", value_parser = arguments::lod)]
+    /// How much detail distant actors keep
+    #[arg(long, value_enum, default_value = "off")]
     lod: Lod,
     /// Only pose, with no camera
     #[arg(long, conflicts_with_all = ["shadows", "screenshot"])]
@@ -70,10 +70,12 @@ struct Report {
     frame_ms: f64,
     first_frame_ms: f64,
     posed_joints: u64,
+    sharing_actors: u64,
     triangles: u64,
     draw_calls: u32,
     upload_bytes: u64,
     gpu_bytes: u64,
+    clip_bytes: u64,
 }
 
 struct Frame {
@@ -107,6 +109,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let work = bench.crowd.read_work();
     let draw_calls = bench.frame()?.draw_calls;
     let work = work.wait()?;
+    if work.sharing_actors > 0 && bench.crowd.lod() == throng::Lod::OFF {
+        let sharing = work.sharing_actors;
+        console::warn(format_args!(
+            "this adapter has no room for all the palettes, so {sharing} actors share baked ones"
+        ));
+    }
     if let Some((path, (_, picture))) = arguments.screenshot.as_ref().zip(bench.target.as_ref()) {
         output::write_png(path, &picture.read(&gpu)?)?;
     }
@@ -118,18 +126,23 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         frame_ms: median(frames.iter().map(|frame| frame.frame_ms)),
         first_frame_ms,
         posed_joints: work.posed_joints,
+        sharing_actors: work.sharing_actors,
         triangles: work.triangles,
         draw_calls,
         upload_bytes: bench.crowd.upload_bytes(),
         gpu_bytes: bench.crowd.gpu_bytes(),
+        clip_bytes: bench.crowd.cache_counts().bytes,
     };
     if arguments.json { console::print_json(&report) } else { console::print(&report.text()) }
 }
 
 impl<'a> Bench<'a> {
     fn new(gpu: &'a Gpu, character: &Character, arguments: &'a Arguments) -> Result<Self> {
-        let Lod::Off = arguments.lod;
-        let mut crowd = Crowd::new(&gpu.device, &gpu.queue, arguments.mode.options())?;
+        let mut options = arguments.mode.options(if arguments.no_draw { Lod::Off } else { arguments.lod });
+        if options.lod == throng::Lod::OFF {
+            options.palette_budget = u64::MAX;
+        }
+        let mut crowd = Crowd::new(&gpu.device, &gpu.queue, options)?;
         let kind = crowd.add_character(character)?;
         let clip = |name: &str| match name.parse::<usize>() {
             Ok(index) => crowd.clip(kind, &format!("#{index}")),
@@ -164,8 +177,8 @@ impl<'a> Bench<'a> {
     fn aim(&mut self, side: f64) -> Result<()> {
         let mut canvas = Canvas::new(self.gpu, RenderOptions::new(PICTURE_FORMAT));
         canvas.backdrop = false;
-        let (eye, aspect) = (DVec3::new(0.0, 0.25 * side + 2.0, 0.75 * side + 4.0), SIZE[0] as f32 / SIZE[1] as f32);
-        self.views.push(View::perspective(eye, DVec3::ZERO, 45_f32.to_radians(), aspect, 0.1));
+        let eye = DVec3::new(0.0, 0.25 * side + 2.0, 0.75 * side + 4.0);
+        self.views.push(View::perspective(eye, DVec3::ZERO, 45_f32.to_radians(), SIZE, 0.1));
         if self.arguments.shadows {
             self.views.push(canvas.renderer.shadow_view(DVec3::ZERO, (0.75 * side + SPACING) as f32));
         }
@@ -209,6 +222,7 @@ impl Report {
             ("frame", format!("{:.3} ms", self.frame_ms)),
             ("first frame", format!("{:.0} ms, with loading", self.first_frame_ms)),
             ("posed joints", self.posed_joints.to_string()),
+            ("sharing", format!("{} actors", self.sharing_actors)),
             ("triangles", self.triangles.to_string()),
             ("draw calls", self.draw_calls.to_string()),
             ("uploaded", format!("{} bytes", self.upload_bytes)),

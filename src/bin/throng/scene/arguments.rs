@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use super::Shot;
-use crate::arguments::{self, Import, Mode};
+use crate::arguments::{self, Import, Lod, Mode};
+use crate::gpu::Gpu;
 
 #[derive(Args)]
 #[group(id = "staging")]
@@ -41,6 +42,9 @@ pub struct Casting {
     /// Where poses are computed
     #[arg(long, value_enum, default_value_t)]
     pub mode: Mode,
+    /// How much detail distant actors keep
+    #[arg(long, value_enum, default_value_t)]
+    pub lod: Lod,
     /// Metres in one of the models' units [default: whatever makes each about a person's size]
     #[arg(long, value_name = "X", value_parser = arguments::positive)]
     pub scale: Option<f32>,
@@ -53,6 +57,15 @@ pub struct Casting {
     pub yaw: f64,
     #[command(flatten)]
     pub import: Import,
+}
+
+impl Casting {
+    /// Frames that go to files don't depend on which were drawn before them.
+    pub fn options(&self, gpu: &Gpu) -> throng::CrowdOptions {
+        let mut options = self.mode.options(self.lod);
+        options.lod.repeatable = gpu.is_headless;
+        options
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]

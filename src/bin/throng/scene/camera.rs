@@ -86,7 +86,7 @@ impl Camera {
         let aspect = width as f32 / height as f32;
         // An upright picture keeps the width that a square one has.
         let field_of_view = 2.0 * ((FIELD_OF_VIEW / 2.0).tan() / aspect.min(1.0)).atan();
-        View::perspective(self.eye(), self.target, field_of_view, aspect, 0.01 * self.distance)
+        View::perspective(self.eye(), self.target, field_of_view, [width, height], 0.01 * self.distance)
     }
 
     /// The centre and the radius of the part of the scene that is near enough for its shadows to show.

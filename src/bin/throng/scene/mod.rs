@@ -70,7 +70,7 @@ pub struct Member {
 
 impl Scene {
     pub fn new(gpu: &Gpu, models: &[Model], arguments: &Arguments, budget: Budget) -> Result<Self> {
-        let mut crowd = Crowd::new(&gpu.device, &gpu.queue, arguments.casting.mode.options())?;
+        let mut crowd = Crowd::new(&gpu.device, &gpu.queue, arguments.casting.options(gpu))?;
         let role = |model| Role::new(&mut crowd, model, arguments.casting.scale, &arguments.play);
         let roles = models.iter().map(role).collect::<Result<Vec<_>>>()?;
         let (cast, dice) = (roles.iter().map(|role| role.talents).collect(), Rng::with_seed(arguments.seed));

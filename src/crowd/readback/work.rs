@@ -1,0 +1,65 @@
+//! Counts what an update did, from the tallies that the select pass leaves.
+
+use super::{Readback, Span, elements};
+use crate::crowd::Crowd;
+use crate::crowd::lists::{BINS, LEVELS, POSED, SEEN_ON_HOST, draw_list, tally_of};
+
+/// What one update gave the GPU and the host to do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Work {
+    /// On either processor.
+    pub posed_actors: u64,
+    /// Joints that move nothing aren't posed.
+    pub posed_joints: u64,
+    /// Over all the views.
+    pub triangles: u64,
+    /// Actors that are in a view and have a palette of their own, at each of the [tick rates](crate::Lod::rates).
+    pub actors_by_rate: [u64; 4],
+    /// Actors that are in a view, and share a baked palette.
+    pub sharing_actors: u64,
+    /// Actors that are drawn with each mesh, from the full one to the coarsest. Each view counts.
+    pub actors_by_mesh: [u64; LEVELS],
+}
+
+impl Crowd {
+    /// Counts the work of the next update. It reads back a few kilobytes, however large the crowd is.
+    pub fn read_work(&mut self) -> Readback<Work> {
+        self.request(|crowd, _| {
+            let walked: Vec<u64> = crowd.kinds.iter().map(|kind| kind.rig.walked() as u64).collect();
+            let triangles: Vec<Vec<u64>> =
+                crowd.kinds.iter().map(|kind| kind.geometry.levels.iter().map(|it| it.triangles).collect()).collect();
+            let mut work = Work::default();
+            for slot in crowd.host_poses.slots() {
+                work.posed_actors += 1;
+                work.posed_joints += walked[usize::from(crowd.roster.members[slot as usize].kind)];
+            }
+            let (kinds, views, buffers) = (crowd.kinds.len(), crowd.views.len(), &crowd.passes.buffers);
+            let spans = vec![
+                Span::of::<u32>(&buffers.tallies.buffer, 0, tally_of(kinds)),
+                Span::of::<u32>(&buffers.lists.buffer, 0, 2 * draw_list(views, kinds, 0, 0)),
+            ];
+            let count = move |bytes: &[u8]| {
+                let words: Vec<u64> = elements::<u32>(bytes).map(u64::from).collect();
+                let (tallies, lists) = words.split_at(tally_of(kinds));
+                let mut seen = tallies[SEEN_ON_HOST];
+                for kind in 0..kinds {
+                    let tally = &tallies[tally_of(kind)..];
+                    seen += tally[..BINS].iter().sum::<u64>();
+                    work.posed_actors += tally[POSED];
+                    work.posed_joints += tally[POSED] * walked[kind];
+                    for (level, each) in triangles[kind].iter().enumerate() {
+                        let numbers = (0..views).map(|view| draw_list(view, kinds, kind, level));
+                        let actors: u64 = numbers.map(|list| lists[2 * list + 1] - lists[2 * list]).sum();
+                        work.actors_by_mesh[level] += actors;
+                        work.triangles += actors * each;
+                    }
+                }
+                work.actors_by_rate.copy_from_slice(&tallies[..4]);
+                work.sharing_actors = seen - work.actors_by_rate.iter().sum::<u64>();
+                work
+            };
+            Ok((spans, Box::new(count)))
+        })
+    }
+}
