@@ -34,30 +34,18 @@ fn count_of(list: u32) -> u32 {
     return tally_of(frame.kinds) + list;
 }
 
-fn enlist(actor: u32, list: u32, filling: bool) {
-    let at = atomicAdd(&tallies[count_of(list)], 1u);
-    if filling {
-        lists[at] = actor;
-    }
+fn count_in(list: u32) {
+    atomicAdd(&tallies[count_of(list)], 1u);
 }
 
-// Puts an actor that is seen into the lists that don't depend on its palette.
-fn enlist_seen(actor: u32, state: State, filling: bool) {
-    if RIDING && depth_of(state.info) > 0u {
-        enlist(actor, pose_list(depth_of(state.info), RIDERS), filling);
-    }
-    var levels = state.levels;
-    var view = 0u;
-    loop {
-        if (levels & 15u) != 0u {
-            enlist(actor, draw_list(view, frame.kinds, kind_of(state.info), (levels & 15u) - 1u), filling);
-        }
-        levels >>= 4u;
-        view++;
-        if levels == 0u {
-            break;
-        }
-    }
+fn enlist(actor: u32, list: u32) {
+    lists[atomicAdd(&tallies[count_of(list)], 1u)] = actor;
+}
+
+// The draw list of an actor in one view, or 0 if it isn't in that view.
+fn list_in(view: u32, state: State) -> u32 {
+    let level = bits(state.levels, 4u * view, 4u);
+    return select(draw_list(view, frame.kinds, kind_of(state.info), level - 1u), 0u, level == 0u);
 }
 
 // A rider's place isn't known until its carrier is posed. So all that stand on one actor share that actor's bounds.
@@ -129,11 +117,18 @@ fn classify(@builtin(global_invocation_id) id: vec3u) {
         }
         if on_gpu {
             atomicAdd(&tallies[tally_of(kind_of(info)) + (score >> 8u)], 1u);
-            enlist(actor, pose_list(depth_of(info), tier_of(info)), false);
+            count_in(pose_list(depth_of(info), tier_of(info)));
         } else if HOSTED {
             atomicAdd(&tallies[SEEN_ON_HOST], 1u);
         }
-        enlist_seen(actor, state, false);
+        if RIDING && depth_of(info) > 0u {
+            count_in(pose_list(depth_of(info), RIDERS));
+        }
+        for (var view = 0u; view < frame.views; view++) {
+            if list_in(view, state) != 0u {
+                count_in(list_in(view, state));
+            }
+        }
     }
     if MOTION {
         var last = instances[actor];
@@ -194,7 +189,7 @@ fn seat_in_pool(actor: u32, classified: State) {
         var before = slot_palette(kind, state);
         if !kept | ((state.rank & DUE) != 0u) {
             state.rank = (state.rank ^ SIDE) & ~(CHANGED | STILL);
-            enlist(actor, pose_list(depth_of(state.info), tier_of(state.info)), true);
+            enlist(actor, pose_list(depth_of(state.info), tier_of(state.info)));
             atomicAdd(&tallies[tally_of(kind) + POSED], 1u);
         }
         let now = slot_palette(kind, state);
@@ -216,7 +211,14 @@ fn append(@builtin(global_invocation_id) id: vec3u) {
     if score_of(state) == 0u {
         return;
     }
-    enlist_seen(actor, state, true);
+    if RIDING && depth_of(state.info) > 0u {
+        enlist(actor, pose_list(depth_of(state.info), RIDERS));
+    }
+    for (var view = 0u; view < frame.views; view++) {
+        if list_in(view, state) != 0u {
+            enlist(actor, list_in(view, state));
+        }
+    }
     if tier_of(state.info) != HOST {
         seat_in_pool(actor, state);
     } else if HOSTED {

@@ -219,11 +219,15 @@ fn worst_sole_on_a_slope(character: &Character, clip: &str, yaw: f32, format: Cl
     stage.update(0.0);
     let (idle, normal) = (stage.crowd.upload_bytes(), DVec3::new(0.0, 1.0, -f64::from(rise)).normalize());
 
+    for frame in 0..16 {
+        stage.update(f64::from(frame) * 0.09);
+        assert_eq!(stage.crowd.upload_bytes(), idle);
+    }
+
     let (feet, mut worst, mut planted) = (foot_vertices(character), 0.0_f32, 0);
     for frame in 0..16 {
         let readbacks = [level, climber].map(|actor| stage.crowd.read_vertices(actor));
         stage.update(f64::from(frame) * 0.09);
-        assert_eq!(stage.crowd.upload_bytes(), idle);
         let [flat, sloped] = readbacks.map(|readback| readback.wait().unwrap());
         let to_world = stage.crowd.transform(climber).unwrap();
         for vertex in feet.iter().copied().filter(|&vertex| flat[vertex].y * scale < 0.02) {

@@ -135,14 +135,15 @@ fn a_character_of_two_million_vertices_is_skinned_to_the_last() {
 #[test]
 fn a_crowd_too_large_for_the_device_is_refused_with_the_numbers_and_keeps_its_actors() {
     let mut stage = Stage::new();
-    let kind = stage.crowd.add_character(&chain(&[("joint", Transform::IDENTITY); 1024])).unwrap();
-    let refusal = (0..10_000).find_map(|_| stage.crowd.spawn(kind, Placement::default()).err());
-    // 128 MiB holds 2,730 palettes of 1,024 entries, at 48 bytes each.
+    let (kind, _) = stage.cast(&slider());
+    // 128 MiB holds 1,398,101 records of 96 bytes.
+    let refusal = stage.crowd.spawn_many(kind, &vec![Placement::default(); 1_398_101]).err();
     assert!(
-        matches!(refusal, Some(CrowdError::OutOfRoom { bytes: 134_234_112, limit: 134_217_696, .. })),
+        matches!(refusal, Some(CrowdError::OutOfRoom { bytes: 134_217_792, limit: 134_217_728, .. })),
         "{refusal:?}"
     );
-    assert_eq!(stage.crowd.len(), 2730);
+    assert!(stage.crowd.spawn_many(kind, &[Placement::default(), Placement::default().scale(0.0)]).is_err());
+    assert_eq!(stage.crowd.len(), 1);
 }
 
 #[test]

@@ -69,8 +69,8 @@ impl Kind {
         let added = events.filter(|event| event.0 == clip).map(|event| &event.1);
         let mut timing = Timing::new(character, &character.clips[clip], added);
         let points = self.rules.iter().flat_map(|rules| &rules.machines[0].nodes).flat_map(|node| &node.space.points);
-        let measured = points.filter(|point| point.clip == clip && point.velocity != Vec2::ZERO);
-        timing.velocity = measured.last().map_or(Vec2::ZERO, |point| point.velocity);
+        let mut measured = points.filter(|point| point.clip == clip && point.velocity != Vec2::ZERO);
+        timing.velocity = measured.next_back().map_or(Vec2::ZERO, |point| point.velocity);
         match self.clips.get_mut(clip) {
             Some(old) => *old = timing,
             None => self.clips.push(timing),

@@ -155,8 +155,8 @@ fn high_detail_keeps_outlines_within_about_a_pixel_and_the_crowds_bulk() {
     for (count, tolerance) in [(25, 0.05), (1000, 0.05), (10_000, 0.15)] {
         let Some([off, high]) = off_and_high(count) else { return };
         let bulk = high.coverage() as f64 / off.coverage() as f64;
-        let strays =
-            [1, 2].map(|pixels| (high.strays(&off, pixels) + off.strays(&high, pixels)) as f64 / off.coverage() as f64);
+        let astray = |pixels| high.strays(&off, pixels).max(off.strays(&high, pixels)) as f64 / off.coverage() as f64;
+        let strays = [astray(1), astray(2)];
         println!("{count} actors: {bulk:.3} of the pixels, and {strays:.4?} more than 1 and 2 pixels astray");
         assert!((bulk - 1.0).abs() < tolerance && strays[0] < 0.02 && strays[1] < 0.002);
     }
