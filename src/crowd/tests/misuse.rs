@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, Quat, Vec3};
 
 use super::stage::Stage;
 use super::toys::{assert_near, at, chain, slider};
-use crate::asset::{Character, Clip, InvalidCharacter, Transform};
+use crate::asset::{Character, Clip, InvalidCharacter};
 use crate::{Crowd, CrowdError, CrowdOptions, Gaze, Ground, Limb, Placement, TwoBoneIk, View, asset, limits};
 
 #[test]
