@@ -1,88 +1,153 @@
 // Draws one material of one kind of character, for every actor in a draw list.
 
-// Whether any actor has colours of its own, or hidden parts.
-override DRESSED = true;
 // Whether the material has holes. Without them a GPU can test depth before it shades.
 override CUT_OUT = true;
-// Whether the material has a texture.
-override TEXTURED = true;
+// Whether it reflects more than a matte surface does.
+override GLOSSY = true;
+// Which textures it has.
+override BASE_MAP = true;
+override FINISH_MAP = true;
+override NORMAL_MAP = true;
+override EMISSIVE_MAP = true;
 
 struct Material {
     base_colour: vec4f,
+    emissive: vec3f,
     alpha_cutoff: f32,
-    // Its draw list, counted from the view's first.
-    list: u32,
-    // Among the character's materials.
-    index: u32,
+    metallic: f32,
+    roughness: f32,
+    normal_scale: f32,
     flags: u32,
 }
 
 const TWO_SIDED = 1u;
 const UNLIT = 2u;
 
-@group(0) @binding(1) var<storage> lists: array<u32>;
-@group(0) @binding(2) var<storage> instances: array<Instance>;
-@group(0) @binding(4) var<storage> actors: array<Actor>;
+@group(2) @binding(0) var<uniform> material: Material;
+@group(2) @binding(1) var base_map: texture_2d<f32>;
+@group(2) @binding(2) var base_sampler: sampler;
+// Roughness in green, and metal in blue.
+@group(2) @binding(3) var finish_map: texture_2d<f32>;
+@group(2) @binding(4) var finish_sampler: sampler;
+@group(2) @binding(5) var normal_map: texture_2d<f32>;
+@group(2) @binding(6) var normal_sampler: sampler;
+@group(2) @binding(7) var emissive_map: texture_2d<f32>;
+@group(2) @binding(8) var emissive_sampler: sampler;
 
-@group(1) @binding(1) var<uniform> material: Material;
-@group(1) @binding(2) var base_colour_texture: texture_2d<f32>;
-@group(1) @binding(3) var base_colour_sampler: sampler;
-
+// Most of a crowd's triangles are tiny, and setting them up costs by the vector. So the UV rides in two spare places.
 struct Surface {
-    @builtin(position) clip: vec4f,
+    @builtin(position) @invariant clip: vec4f,
     // Relative to the eye.
-    @location(0) position: vec3f,
-    @location(1) normal: vec3f,
+    @location(0) position_u: vec4f,
+    @location(1) normal_v: vec4f,
     @location(2) colour: vec4f,
-    @location(3) uv: vec2f,
+}
+
+struct MovingSurface {
+    @builtin(position) @invariant clip: vec4f,
+    @location(0) position_u: vec4f,
+    @location(1) normal_v: vec4f,
+    @location(2) colour: vec4f,
+    @location(3) last_clip: vec4f,
+}
+
+struct Outline {
+    @builtin(position) @invariant clip: vec4f,
+    @location(0) uv_alpha: vec3f,
+}
+
+fn surface_of(vertex: Vertex, placed: Placed) -> Surface {
+    let colour = vec4f(dressed(placed.actor, material.base_colour.rgb), material.base_colour.a) * vertex.colour;
+    return Surface(placed.clip, vec4f(placed.position, vertex.uv.x), vec4f(placed.normal, vertex.uv.y), colour);
 }
 
 @vertex
-fn place_vertex(vertex: Vertex, @builtin(instance_index) index: u32) -> Surface {
-    let actor = lists[lists[2u * (view.lists + material.list)] + index];
-    let instance = instances[actor];
-    let skinned = skin(vertex, instance.palette, instance.to_cell);
-    let position = from_eye(instance.cell, skinned.position);
-    var clip = view.to_clip * vec4f(position, 1.0);
-    var colour = material.base_colour;
-    if DRESSED {
-        let dress = actors[actor].dress;
-        if dress != 0u {
-            colour = vec4f(dressed_colour(dress, material.index, colour.rgb), colour.a);
-            clip = select(clip, vec4f(2.0, 2.0, 2.0, 1.0), is_hidden(dress, vertex.part));
-        }
-    }
-    return Surface(clip, position, skinned.normal, colour * vertex.colour, vertex.uv);
+fn place_surface(vertex: Vertex, @builtin(instance_index) index: u32) -> Surface {
+    return surface_of(vertex, place_vertex(vertex, index));
 }
 
-fn albedo(surface: Surface) -> vec4f {
-    if TEXTURED {
-        return surface.colour * textureSample(base_colour_texture, base_colour_sampler, surface.uv);
+@vertex
+fn place_moving(vertex: Vertex, @builtin(instance_index) index: u32) -> MovingSurface {
+    let placed = place_vertex(vertex, index);
+    let now = surface_of(vertex, placed);
+    return MovingSurface(now.clip, now.position_u, now.normal_v, now.colour, last_clip(vertex, placed.actor));
+}
+
+@vertex
+fn place_outline(vertex: Vertex, @builtin(instance_index) index: u32) -> Outline {
+    return Outline(place_vertex(vertex, index).clip, vec3f(vertex.uv, material.base_colour.a * vertex.colour.a));
+}
+
+fn base_texel(uv: vec2f) -> vec4f {
+    if BASE_MAP {
+        return textureSample(base_map, base_sampler, uv);
     }
-    return surface.colour;
+    return vec4f(1.0);
+}
+
+// Bends a normal by the map. The way that the image lies on the surface follows from how the UV changes on screen.
+fn bumped(normal: vec3f, position: vec3f, uv: vec2f) -> vec3f {
+    let bump = (textureSample(normal_map, normal_sampler, uv).xyz * 2.0 - 1.0) * vec3f(vec2f(material.normal_scale), 1.0);
+    let across = dpdx(uv);
+    let down = dpdy(uv);
+    let winding = sign(across.x * down.y - across.y * down.x);
+    let right = (dpdx(position) * down.y - dpdy(position) * across.y) * winding;
+    let up = (dpdx(position) * down.x - dpdy(position) * across.x) * winding;
+    let flat_right = right - normal * dot(right, normal);
+    let tangent = flat_right * inverseSqrt(max(dot(flat_right, flat_right), 1e-36));
+    let bitangent = cross(normal, tangent) * sign(dot(cross(normal, tangent), up));
+    return normalize(tangent * bump.x + bitangent * bump.y + normal * max(bump.z, 1e-3));
+}
+
+fn colour_of(surface: Surface) -> vec4f {
+    let position = surface.position_u.xyz;
+    let uv = vec2f(surface.position_u.w, surface.normal_v.w);
+    let albedo = surface.colour * base_texel(uv);
+    // The triangle's own normal, on the side that is seen.
+    let across = cross(dpdx(position), dpdy(position));
+    let facet = across * select(1.0, -1.0, dot(across, position) > 0.0);
+    let given = surface.normal_v.xyz;
+    let flipped = ((material.flags & TWO_SIDED) != 0u) & (dot(given, facet) < 0.0);
+    let chosen = select(facet, select(given, -given, flipped), dot(given, given) > 1e-6);
+    var normal = chosen * inverseSqrt(max(dot(chosen, chosen), 1e-37));
+    if NORMAL_MAP {
+        normal = bumped(normal, position, uv);
+    }
+    var finish = vec2f(material.roughness, material.metallic);
+    if FINISH_MAP {
+        finish *= textureSample(finish_map, finish_sampler, uv).gb;
+    }
+    var lit = material.emissive;
+    if EMISSIVE_MAP {
+        lit *= textureSample(emissive_map, emissive_sampler, uv).rgb;
+    }
+    if CUT_OUT && albedo.a < material.alpha_cutoff {
+        discard;
+    }
+    if GLOSSY {
+        lit += shade_glossy(albedo.rgb, finish.x, finish.y, position, normal);
+    } else {
+        lit += shade(albedo.rgb, position, normal);
+    }
+    let unlit = (material.flags & UNLIT) != 0u;
+    let hazy = through_haze(select(lit, albedo.rgb, unlit), position);
+    return to_target(select(tone_mapped(hazy), hazy, unlit));
 }
 
 @fragment
 fn shade_surface(surface: Surface) -> @location(0) vec4f {
-    let colour = albedo(surface);
-    // The triangle's own normal, on the side that is seen.
-    let across = cross(normalize(dpdx(surface.position)), normalize(dpdy(surface.position)));
-    let facet = normalize(across) * select(1.0, -1.0, dot(across, surface.position) > 0.0);
-    if CUT_OUT && colour.a < material.alpha_cutoff {
-        discard;
-    }
-    var normal = select(facet, normalize(surface.normal), dot(surface.normal, surface.normal) > 1e-6);
-    if ((material.flags & TWO_SIDED) != 0u) & (dot(normal, facet) < 0.0) {
-        normal = -normal;
-    }
-    let lit = select(shade(colour.rgb, surface.position, normal), colour.rgb, (material.flags & UNLIT) != 0u);
-    return to_target(through_haze(lit, surface.position));
+    return colour_of(surface);
 }
 
-// For a depth-only pass.
 @fragment
-fn cut_surface(surface: Surface) {
-    if albedo(surface).a < material.alpha_cutoff {
+fn shade_moving(moving: MovingSurface) -> Shaded {
+    let colour = colour_of(Surface(moving.clip, moving.position_u, moving.normal_v, moving.colour));
+    return Shaded(colour, motion_of(view.to_clip * vec4f(moving.position_u.xyz, 1.0), moving.last_clip));
+}
+
+@fragment
+fn cut_outline(outline: Outline) {
+    if outline.uv_alpha.z * base_texel(outline.uv_alpha.xy).a < material.alpha_cutoff {
         discard;
     }
 }

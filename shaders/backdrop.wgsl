@@ -35,14 +35,28 @@ fn cover_screen(@builtin(vertex_index) index: u32) -> Screen {
     return Screen(vec4f(at, 0.5, 1.0), at);
 }
 
-@fragment
-fn shade_sky(screen: Screen) -> @location(0) vec4f {
+fn still_motion(position: vec4f) -> vec4f {
+    return motion_of(view.to_clip * position, view.to_last_clip * position);
+}
+
+fn sky_or_ground(screen: Screen) -> Shaded {
     let far = view.from_clip * vec4f(screen.at, 0.5, 1.0);
     let ray = normalize(far.xyz / far.w);
-    let sky = mix(light.horizon, light.sky, sqrt(saturate(1.6 * ray.y)) * saturate(12.0 * ray.y));
     let height = -from_eye(vec3i(), vec3f()).y;
-    let ground = ground_colour(ray * (height / max(-ray.y, 1e-6)), vec3f(0.0, 1.0, 0.0));
-    return to_target(select(sky, ground, ray.y < 0.0 && height > 0.0));
+    let underfoot = ray * (height / max(-ray.y, 1e-6));
+    let grounded = (ray.y < 0.0) & (height > 0.0);
+    let colour = select(sky_towards(ray), ground_colour(underfoot, vec3f(0.0, 1.0, 0.0)), grounded);
+    return Shaded(to_target(tone_mapped(colour)), still_motion(select(vec4f(ray, 0.0), vec4f(underfoot, 1.0), grounded)));
+}
+
+@fragment
+fn shade_sky(screen: Screen) -> @location(0) vec4f {
+    return sky_or_ground(screen).colour;
+}
+
+@fragment
+fn shade_moving_sky(screen: Screen) -> Shaded {
+    return sky_or_ground(screen);
 }
 
 struct Slope {
@@ -62,7 +76,16 @@ fn place_terrain(@builtin(vertex_index) index: u32, @builtin(instance_index) str
     return Slope(view.to_clip * vec4f(position, 1.0), position, vec3f(-ground.y, 1.0, -ground.z));
 }
 
+fn slope_colour(slope: Slope) -> vec4f {
+    return to_target(tone_mapped(ground_colour(slope.position, normalize(slope.normal))));
+}
+
 @fragment
 fn shade_terrain(slope: Slope) -> @location(0) vec4f {
-    return to_target(ground_colour(slope.position, normalize(slope.normal)));
+    return slope_colour(slope);
+}
+
+@fragment
+fn shade_moving_terrain(slope: Slope) -> Shaded {
+    return Shaded(slope_colour(slope), still_motion(vec4f(slope.position, 1.0)));
 }

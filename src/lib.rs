@@ -20,7 +20,7 @@ mod render;
 pub use asset::Character;
 pub use crowd::{
     ActorId, ActorMut, CacheCounts, ClipFormat, Crowd, CrowdError, CrowdOptions, Event, Fit, Follower, Ground, Hit,
-    JointId, KindId, Lod, Placement, Processor, Readback, Snapshot, TwoBoneIk, View, Work, limits,
+    JointId, KindId, Lod, Placement, Processor, Readback, Snapshot, TwoBoneIk, View, Work, limits, skinning,
 };
 pub use export::{ExportError, to_glb};
 pub use glam;

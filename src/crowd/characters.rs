@@ -21,8 +21,15 @@ impl Crowd {
     fn add_kind(&mut self, character: &Character, graph: Option<&Graph>) -> Result<KindId, CrowdError> {
         CrowdError::check_count("kinds of character", self.kinds.len() + 1, limits::KINDS)?;
         let masks = graph.map_or(&[][..], Graph::masks);
-        let kind =
-            Kind::new(&mut self.gpu, &mut self.library, character, masks, self.clip_format, self.lod.mesh_error > 0.0)?;
+        let kind = Kind::new(
+            &mut self.gpu,
+            &mut self.library,
+            self.kinds.len(),
+            character,
+            masks,
+            self.clip_format,
+            self.lod.mesh_error > 0.0,
+        )?;
         let id = KindId { owner: kind.owner, index: self.kinds.len() as u32 };
         self.director.add_kind(kind.owner, character, graph);
         self.cache.extend(self.kinds.len(), character.clips.len());

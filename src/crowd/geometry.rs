@@ -2,13 +2,13 @@
 //! each level.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
 use super::CrowdError;
 use super::gpu::Gpu;
+use super::skinning::batch_group;
 use crate::asset::{Character, Clip, Influences, Mesh, Target};
 use crate::pose::rig::Rig;
 use crate::prepare::levels::Level;
@@ -59,11 +59,13 @@ pub(crate) struct Detail {
     /// In model space.
     pub error: f32,
     pub triangles: u64,
+    /// See [`Level::painted`].
+    pub painted: bool,
 }
 
 pub(crate) struct Geometry {
-    /// Lets a renderer see when it is gone.
-    pub alive: Arc<()>,
+    /// Group 1 of its draws, at a batch's dynamic offset.
+    pub group: wgpu::BindGroup,
     pub vertices: wgpu::Buffer,
     pub indices: wgpu::Buffer,
     pub deltas: wgpu::Buffer,
@@ -85,15 +87,22 @@ pub(crate) struct Geometry {
 }
 
 impl Geometry {
-    pub fn new(gpu: &mut Gpu, character: &Character, rig: &Rig, coarser: Option<&[Level]>) -> Result<Self, CrowdError> {
-        let coarse = coarser.into_iter().flatten().map(|level| (level.error, &level.meshes));
-        let all: Vec<_> = [(0.0, &character.meshes)].into_iter().chain(coarse).collect();
+    /// `number` is its kind's, in the crowd.
+    pub fn new(
+        gpu: &mut Gpu,
+        number: usize,
+        character: &Character,
+        rig: &Rig,
+        coarser: Option<&[Level]>,
+    ) -> Result<Self, CrowdError> {
+        let coarse = coarser.into_iter().flatten().map(|level| (level.error, level.painted, &level.meshes));
+        let all: Vec<_> = [(0.0, false, &character.meshes)].into_iter().chain(coarse).collect();
         let count = |meshes: &[Mesh]| meshes.iter().map(|mesh| mesh.positions.len()).sum::<usize>();
-        let total = all.iter().map(|(_, meshes)| count(meshes)).sum();
+        let total = all.iter().map(|(.., meshes)| count(meshes)).sum();
         CrowdError::check_room::<Vertex>("vertices", total, gpu.device.limits().max_buffer_size)?;
         let (mut vertices, mut deltas, mut parts) = (Vec::with_capacity(total), Vec::new(), Vec::<String>::new());
         let (mut indices, mut batches, mut levels) = (Vec::new(), Vec::new(), Vec::new());
-        for (level, (error, meshes)) in all.into_iter().enumerate() {
+        for (level, (error, painted, meshes)) in all.into_iter().enumerate() {
             let mut placed = Vec::new();
             for mesh in meshes {
                 let part = parts.iter().position(|name| *name == mesh.name).unwrap_or(parts.len());
@@ -106,17 +115,23 @@ impl Geometry {
                 }
                 CrowdError::check_room::<Delta>("morph targets", deltas.len(), gpu.binding_limit)?;
             }
-            levels.push(Detail { error, triangles: meshes.iter().map(|mesh| mesh.indices.len() as u64 / 3).sum() });
+            levels.push(Detail {
+                error,
+                painted,
+                triangles: meshes.iter().map(|mesh| mesh.indices.len() as u64 / 3).sum(),
+            });
             batches.extend(batch(character, level, placed, &mut indices));
         }
+        let morphs = !deltas.is_empty();
+        let deltas = gpu.create("morph deltas", wgpu::BufferUsages::STORAGE, &deltas);
         Ok(Self {
-            alive: Arc::default(),
+            group: batch_group(gpu, number, &batches, &deltas),
             wide: vertices.iter().any(|vertex| vertex.weights[4] > 0),
-            morphs: !deltas.is_empty(),
+            morphs,
             flips: character.clips.iter().any(|clip| flips(character, clip)),
             vertices: gpu.create("vertices", wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::STORAGE, &vertices),
             indices: gpu.create("indices", wgpu::BufferUsages::INDEX, &indices),
-            deltas: gpu.create("morph deltas", wgpu::BufferUsages::STORAGE, &deltas),
+            deltas,
             vertex_count: count(&character.meshes),
             levels,
             coarsened: coarser.is_some(),

@@ -21,6 +21,8 @@ type Block = Arc<[Quad]>;
 pub(crate) struct Kind {
     /// Tells its handles from those of any other kind.
     pub owner: u32,
+    /// Lets a renderer see when it is gone.
+    pub alive: Arc<()>,
     /// With its source keys, so that its clips can be baked again.
     pub character: Character,
     pub shape: Shape,
@@ -42,10 +44,11 @@ pub(crate) struct Kind {
 }
 
 impl Kind {
-    /// `coarsens` says whether to make coarser meshes.
+    /// `number` is its place in the crowd, and `coarsens` says whether to make coarser meshes.
     pub fn new(
         gpu: &mut Gpu,
         library: &mut Library,
+        number: usize,
         source: &Character,
         masks: &[Vec<f32>],
         format: ClipFormat,
@@ -55,12 +58,13 @@ impl Kind {
         let (rig, shape) = (Rig::new(source), Shape::new(source));
         let (levels, clips) =
             threads::join(|| coarsens.then(|| coarser_levels(source)), || bake_all(source, &rig, &shape, format));
-        let (geometry, clips) = (Geometry::new(gpu, source, &rig, levels.as_deref())?, clips?);
+        let (geometry, clips) = (Geometry::new(gpu, number, source, &rig, levels.as_deref())?, clips?);
         let masks: Vec<Block> = masks.iter().map(|weights| rig.mask(weights).into()).collect();
         let mut addresses = library.store(&[vec![rig.quads.clone()], masks.clone()].concat())?;
         let extremes = Extremes::at_rest(source);
         Ok(Self {
             owner: next_serial(),
+            alive: Arc::default(),
             character: source.clone(),
             reach: shape.reach_within(source, &extremes),
             extremes,
@@ -81,9 +85,10 @@ impl Kind {
     }
 
     /// Makes its coarser meshes, if it hasn't yet.
-    pub fn add_levels(&mut self, gpu: &mut Gpu) -> Result<(), CrowdError> {
+    pub fn add_levels(&mut self, gpu: &mut Gpu, number: usize) -> Result<(), CrowdError> {
         if !self.geometry.coarsened {
-            self.geometry = Geometry::new(gpu, &self.character, &self.rig, Some(&coarser_levels(&self.character)))?;
+            self.geometry =
+                Geometry::new(gpu, number, &self.character, &self.rig, Some(&coarser_levels(&self.character)))?;
         }
         Ok(())
     }

@@ -71,7 +71,7 @@ impl Crowd {
         lod.check()?;
         if lod.mesh_error > 0.0 {
             self.stale.commands = true;
-            self.kinds.iter_mut().try_for_each(|kind| kind.add_levels(&mut self.gpu))?;
+            self.kinds.iter_mut().enumerate().try_for_each(|(number, kind)| kind.add_levels(&mut self.gpu, number))?;
         }
         self.stale.poses |= std::mem::replace(&mut self.lod, lod) != lod;
         Ok(())

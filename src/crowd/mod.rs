@@ -32,6 +32,7 @@ pub(crate) mod readback;
 mod riding;
 mod roster;
 mod shared;
+pub mod skinning;
 mod snapshot;
 mod steering;
 mod supply;
@@ -127,13 +128,13 @@ pub struct Crowd {
     pub(crate) field: Field,
     /// How many actors have colours of their own, or hidden parts.
     pub(crate) dressed: usize,
-    pub(crate) lod: Lod,
+    lod: Lod,
     stale: Stale,
     clip_format: ClipFormat,
     library: Library,
     cache: Cache,
     pub(crate) palettes: Palettes,
-    pub(crate) roster: Roster,
+    roster: Roster,
     /// The actors that the host poses because a clip of theirs doesn't fit the cache.
     spilled: BTreeSet<u32>,
     warned_of_spill: bool,

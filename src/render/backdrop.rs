@@ -35,12 +35,16 @@ impl Backdrop {
         device: &wgpu::Device,
         light_layout: &wgpu::BindGroupLayout,
         options: &RenderOptions,
-        shadowed: bool,
+        cascades: usize,
     ) -> Self {
         let terrain_layout = bindings::layout(device, wgpu::ShaderStages::VERTEX, &[Slot::Uniform]);
-        let layout = bindings::pipeline_layout(device, &[&draw_layout(device), &terrain_layout, light_layout]);
+        let groups = [Some(&draw_layout(device)), Some(&terrain_layout), None, Some(light_layout)];
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &groups,
+            ..Default::default()
+        });
         let module = &shaders::BACKDROP.compile(device);
-        let constants = &[("ENCODE_SRGB", options.encodes_srgb().into()), ("SHADOWED", shadowed.into())];
+        let constants = &options.constants(cascades);
         let compilation_options = || wgpu::PipelineCompilationOptions { constants, ..Default::default() };
         let pipeline = |vertex, fragment, depth| {
             device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -57,12 +61,12 @@ impl Backdrop {
                     ..Default::default()
                 },
                 depth_stencil: Some(depth),
-                multisample: options.multisample(),
+                multisample: wgpu::MultisampleState { count: options.samples, ..Default::default() },
                 fragment: Some(wgpu::FragmentState {
                     module,
                     entry_point: Some(fragment),
                     compilation_options: compilation_options(),
-                    targets: &[Some(options.colour_format.into())],
+                    targets: &options.targets(),
                 }),
                 multiview_mask: None,
                 cache: None,
@@ -79,9 +83,14 @@ impl Backdrop {
             usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
             mapped_at_creation: false,
         });
+        let moves = options.motion_format.is_some();
         Self {
-            sky: pipeline("cover_screen", "shade_sky", behind_all),
-            terrain: pipeline("place_terrain", "shade_terrain", options.depth()),
+            sky: pipeline("cover_screen", if moves { "shade_moving_sky" } else { "shade_sky" }, behind_all),
+            terrain: pipeline(
+                "place_terrain",
+                if moves { "shade_moving_terrain" } else { "shade_terrain" },
+                options.depth(),
+            ),
             group: bindings::group(device, &terrain_layout, [uniform.as_entire_binding()]),
             uniform,
         }

@@ -1,17 +1,14 @@
-//! What each batch of a kind of character binds: its material, its texture and its morph deltas.
+//! What each material of a kind of character binds: its numbers and its textures.
 
 use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 use wgpu::util::DeviceExt;
 
-use super::textures;
-use crate::asset::Texture;
-use crate::crowd::geometry::Batch;
+use super::textures::{self, Encoding};
+use crate::asset::{Character, Material, Texture};
 use crate::crowd::gpu::bindings::{self, Slot};
-use crate::crowd::kind::Kind;
-use crate::crowd::lists::LEVELS;
 
 const TWO_SIDED: u32 = 1;
 const UNLIT: u32 = 2;
@@ -21,54 +18,65 @@ const UNLIT: u32 = 2;
 #[repr(C)]
 pub(crate) struct MaterialUniform {
     pub base_colour: Vec4,
+    pub emissive: Vec3,
     pub alpha_cutoff: f32,
-    pub list: u32,
-    pub index: u32,
+    pub metallic: f32,
+    pub roughness: f32,
+    pub normal_scale: f32,
     pub flags: u32,
 }
 
 pub(super) fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
     let texture = Slot::Texture(wgpu::TextureSampleType::Float { filterable: true });
-    let slots = [Slot::Read, Slot::Uniform, texture, Slot::Sampler(wgpu::SamplerBindingType::Filtering)];
-    bindings::layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT, &slots)
+    let maps = [texture, Slot::Sampler(wgpu::SamplerBindingType::Filtering)].repeat(4);
+    bindings::layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT, &[&[Slot::Uniform], &maps[..]].concat())
 }
 
-/// A bind group for each batch. `number` is the kind's, in its crowd.
+/// Two bind groups for each material: one for meshes that have their own UVs, and one for painted levels.
+///
+/// A painted level's UVs suit only the base colour, so it gets the average of the other maps.
 pub(super) fn bind(
     device: &wgpu::Device,
     queue: &wgpu::Queue,
     layout: &wgpu::BindGroupLayout,
-    kind: &Kind,
-    number: usize,
-) -> Vec<wgpu::BindGroup> {
+    character: &Character,
+) -> Vec<[wgpu::BindGroup; 2]> {
     let white = Texture { width: 1, height: 1, rgba: [255; 4].into(), ..Texture::default() };
     // Textures may share an image, and a device has only so many samplers.
     let (mut images, mut samplers) = (HashMap::new(), HashMap::new());
-    let group = |batch: &Batch| {
-        let material = &kind.character.materials[batch.material];
-        let texture = material.base_colour_texture.map_or(&white, |index| &kind.character.textures[index]);
-        let image = images.entry(texture.rgba.as_ptr()).or_insert_with(|| textures::upload(device, queue, texture));
-        let sampler =
-            samplers.entry((texture.wrap, texture.pixelated)).or_insert_with(|| textures::sampler(device, texture));
-        let uniform = MaterialUniform {
-            base_colour: material.base_colour,
-            alpha_cutoff: material.alpha_cutoff.unwrap_or(0.0),
-            list: (number * LEVELS + batch.level) as u32,
-            index: batch.material as u32,
-            flags: u32::from(material.double_sided) * TWO_SIDED + u32::from(material.unlit) * UNLIT,
-        };
+    let mut map = |index: Option<usize>, encoding: Encoding| {
+        let texture = index.map_or(&white, |index| &character.textures[index]);
+        let image = images.entry((texture.rgba.as_ptr(), encoding));
+        let views = image.or_insert_with(|| textures::upload(device, queue, texture, encoding));
+        let sampler = samplers.entry((texture.wrap, texture.pixelated));
+        (views.clone(), sampler.or_insert_with(|| textures::sampler(device, texture)).clone())
+    };
+    let groups = |material: &Material| {
+        let maps = [
+            map(material.base_colour_texture, Encoding::Srgb),
+            map(material.metallic_roughness_texture, Encoding::Linear),
+            map(material.normal_texture, Encoding::Linear),
+            map(material.emissive_texture, Encoding::Srgb),
+        ];
         let uniform = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: Some("material"),
-            contents: bytemuck::bytes_of(&uniform),
+            contents: bytemuck::bytes_of(&uniform(material)),
             usage: wgpu::BufferUsages::UNIFORM,
         });
-        let resources = [
-            kind.geometry.deltas.as_entire_binding(),
-            uniform.as_entire_binding(),
-            wgpu::BindingResource::TextureView(image),
-            wgpu::BindingResource::Sampler(sampler),
-        ];
-        bindings::group(device, layout, resources)
+        [false, true].map(|painted| {
+            let pairs = maps.iter().enumerate().flat_map(|(index, (views, sampler))| {
+                let view = if painted && index > 0 { &views.average } else { &views.whole };
+                [wgpu::BindingResource::TextureView(view), wgpu::BindingResource::Sampler(sampler)]
+            });
+            bindings::group(device, layout, [uniform.as_entire_binding()].into_iter().chain(pairs))
+        })
     };
-    kind.geometry.batches.iter().map(group).collect()
+    character.materials.iter().map(groups).collect()
+}
+
+fn uniform(material: &Material) -> MaterialUniform {
+    let &Material { base_colour, emissive, metallic, roughness, normal_scale, .. } = material;
+    let flags = u32::from(material.double_sided) * TWO_SIDED + u32::from(material.unlit) * UNLIT;
+    let alpha_cutoff = material.alpha_cutoff.unwrap_or(0.0);
+    MaterialUniform { base_colour, emissive, alpha_cutoff, metallic, roughness, normal_scale, flags }
 }

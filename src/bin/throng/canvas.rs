@@ -2,21 +2,22 @@
 
 use anyhow::{Context, Result, ensure};
 use image::RgbImage;
-use throng::{Crowd, RenderOptions, Renderer};
+use throng::{Crowd, RenderOptions, Renderer, View};
 
 use crate::gpu::Gpu;
+use crate::profile::Profiler;
 
 /// The format of a picture that is saved.
 pub const PICTURE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
-/// The camera's place among the views of an update. The sun's view, if there is one, comes next.
+/// The camera's place among the views of an update. The sun's views, if there are any, come next.
 const CAMERA: usize = 0;
-const SUN: usize = 1;
 
 /// A renderer, with the depth and multisampled targets that it needs at one size.
 pub struct Canvas {
     pub renderer: Renderer,
     /// Whether a sky and a ground are drawn. Without them, the background is black.
     pub backdrop: bool,
+    pub profiler: Profiler,
     options: RenderOptions,
     targets: Option<Targets>,
 }
@@ -29,32 +30,33 @@ struct Targets {
 impl Canvas {
     pub fn new(gpu: &Gpu, options: RenderOptions) -> Self {
         let renderer = Renderer::new(&gpu.device, &gpu.queue, options.clone());
-        Self { renderer, backdrop: true, options, targets: None }
+        Self { renderer, backdrop: true, profiler: Profiler::new(gpu), options, targets: None }
     }
 
-    /// Draws the crowd's last update, and counts the actors' draw calls. With `shadows`, that update had the sun's view.
+    /// Updates the crowd for some views, draws it, and counts the actors' draw calls.
     pub fn draw(
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        crowd: &Crowd,
+        (crowd, seconds, views): (&mut Crowd, f64, &[View]),
         target: &wgpu::TextureView,
-        shadows: bool,
     ) -> Result<u32> {
-        let mut calls = 0;
-        if shadows {
-            calls += self.renderer.draw_shadows(encoder, crowd, SUN)?;
-        } else {
-            self.renderer.clear_shadows();
-        }
+        let measured = self.profiler.begin(crowd, &mut self.renderer);
+        crowd.update(encoder, seconds, views)?;
+        let shadow_calls = self.renderer.draw_shadows(encoder, crowd)?;
         let size = target.texture().size();
         self.targets.take_if(|targets| targets.depth.texture().size() != size);
         let targets = self.targets.get_or_insert_with(|| Targets::new(gpu, &self.options, size));
-        let mut pass = targets.begin(encoder, target);
+        let mut pass = targets.begin(encoder, target, self.profiler.timestamps().filter(|_| measured.is_some()));
         if self.backdrop {
             self.renderer.draw_backdrop(&mut pass, crowd, CAMERA)?;
         }
-        Ok(calls + self.renderer.draw(&mut pass, crowd, CAMERA)?)
+        let calls = self.renderer.draw(&mut pass, crowd, CAMERA)?;
+        drop(pass);
+        if let Some(measured) = measured {
+            self.profiler.end(gpu, encoder, crowd, measured, [shadow_calls, calls]);
+        }
+        Ok(shadow_calls + calls)
     }
 }
 
@@ -65,7 +67,12 @@ impl Targets {
         Self { depth: target(options.depth_format), multisampled }
     }
 
-    fn begin<'a>(&self, encoder: &'a mut wgpu::CommandEncoder, target: &wgpu::TextureView) -> wgpu::RenderPass<'a> {
+    fn begin<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        target: &wgpu::TextureView,
+        timestamp_writes: Option<wgpu::RenderPassTimestampWrites>,
+    ) -> wgpu::RenderPass<'a> {
         let (view, resolve_target, store) = match &self.multisampled {
             Some(multisampled) => (multisampled, Some(target), wgpu::StoreOp::Discard),
             None => (target, None, wgpu::StoreOp::Store),
@@ -84,6 +91,7 @@ impl Targets {
                 depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Discard }),
                 stencil_ops: None,
             }),
+            timestamp_writes,
             ..Default::default()
         })
     }

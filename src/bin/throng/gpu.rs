@@ -64,7 +64,9 @@ impl Gpu {
             max_texture_dimension_2d: most.max_texture_dimension_2d,
             ..wgpu::Limits::default().or_worse_values_from(&most)
         };
-        let descriptor = wgpu::DeviceDescriptor { label: Some("throng"), required_limits, ..Default::default() };
+        let required_features = adapter.features() & wgpu::Features::TIMESTAMP_QUERY;
+        let descriptor =
+            wgpu::DeviceDescriptor { label: Some("throng"), required_features, required_limits, ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| anyhow!("the adapter {:?} can't be used: {error}\n  {REMEDY}", adapter.get_info().name))?;
         let fault = Arc::new(OnceLock::new());

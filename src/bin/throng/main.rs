@@ -8,6 +8,7 @@ mod console;
 mod game;
 mod gpu;
 mod output;
+mod profile;
 mod scene;
 mod window;
 
@@ -24,6 +25,9 @@ struct Cli {
     command: Option<Command>,
     #[command(flatten)]
     scene: scene::Arguments,
+    /// While a crowd is drawn, print a line each second: times, levels of detail, the clip cache and memory
+    #[arg(long, global = true)]
+    profile: bool,
 }
 
 #[derive(Subcommand)]
@@ -52,6 +56,8 @@ enum Command {
 fn main() -> ExitCode {
     let cli = Cli::parse();
     gpu::quieten_drivers();
+    console::hear_library();
+    profile::PRINTS.store(cli.profile, std::sync::atomic::Ordering::Relaxed);
     let result = match cli.command {
         None => check_for_slip(&cli.scene).and_then(|()| window::run(&cli.scene)),
         Some(Command::Render(arguments)) => commands::render::run(&arguments),

@@ -12,6 +12,8 @@ pub(crate) enum Slot {
     Read,
     Write,
     Texture(wgpu::TextureSampleType),
+    /// An array of depth textures.
+    DepthLayers,
     Sampler(wgpu::SamplerBindingType),
 }
 
@@ -30,6 +32,11 @@ impl Slot {
             Self::Texture(sample_type) => wgpu::BindingType::Texture {
                 sample_type,
                 view_dimension: wgpu::TextureViewDimension::D2,
+                multisampled: false,
+            },
+            Self::DepthLayers => wgpu::BindingType::Texture {
+                sample_type: wgpu::TextureSampleType::Depth,
+                view_dimension: wgpu::TextureViewDimension::D2Array,
                 multisampled: false,
             },
             Self::Sampler(kind) => wgpu::BindingType::Sampler(kind),

@@ -29,9 +29,12 @@ pub(crate) const POSE: Shader = shader!(
     "supplied", "turn", "goals", "look", "ik", "feet", "walk", "state"
 );
 pub(crate) const READ_VERTICES: Shader = shader!("read_vertices", "affine", "track", "record", "skin");
-pub(crate) const ACTORS: Shader =
-    shader!("actors", "affine", "quad", "track", "record", "lists", "view", "skin", "dress", "light");
-pub(crate) const BACKDROP: Shader = shader!("backdrop", "view", "light");
+pub(crate) const PLACED: Shader = shader!("placed", "affine", "quad", "track", "record", "view", "skin", "dress");
+#[rustfmt::skip]
+pub(crate) const ACTORS: Shader = shader!(
+    "actors", "placed", "affine", "quad", "track", "record", "view", "skin", "dress", "light", "shadow", "target"
+);
+pub(crate) const BACKDROP: Shader = shader!("backdrop", "affine", "view", "light", "shadow", "target");
 
 impl Shader {
     pub fn compile(&self, device: &wgpu::Device) -> wgpu::ShaderModule {

@@ -86,7 +86,9 @@ pub(crate) struct Buffers {
 pub(crate) struct Passes {
     pub buffers: Buffers,
     /// Of the last update.
-    pub frame: Frame,
+    frame: Frame,
+    /// Whether that could use coarser meshes.
+    pub coarsens: bool,
     select: SelectPass,
     pose: PosePass,
     /// Group 0 of every draw, at a view's dynamic offset. `None` before the first update.
@@ -117,7 +119,7 @@ impl Passes {
             field: gpu.create_texture("ground", wgpu::TextureFormat::Rgba32Float, [1, 1]),
         };
         let (select, pose) = (SelectPass::new(&gpu.device), PosePass::new(gpu));
-        Self { buffers, frame: Frame::zeroed(), select, pose, draw_group: None }
+        Self { buffers, frame: Frame::zeroed(), coarsens: false, select, pose, draw_group: None }
     }
 
     /// Sizes the buffers, uploads the frame's constants, and binds anything that is new.
@@ -126,7 +128,7 @@ impl Passes {
         if inputs.stale.commands {
             self.pose.fit(inputs);
         }
-        self.frame = self.frame_of(inputs);
+        (self.frame, self.coarsens) = (self.frame_of(inputs), inputs.lod.mesh_error > 0.0);
         self.reserve(gpu, inputs);
 
         let (buffers, views) = (&self.buffers, inputs.views);

@@ -22,6 +22,7 @@ use crate::pose::track::{self, Track};
 use crate::render::backdrop::TerrainUniform;
 use crate::render::lighting::LightUniform;
 use crate::render::materials::MaterialUniform;
+use crate::render::shadows::Cascade;
 
 const ALL: [Shader; 7] = [SCATTER, GATHER, SELECT, POSE, READ_VERTICES, ACTORS, BACKDROP];
 
@@ -97,8 +98,9 @@ fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {
     same_layout!(read, "StoredVertex", Vertex: position part entries weights normal colour uv deltas);
     same_layout!(actors, "Delta", Delta: position entry normal axis);
     same_layout!(actors, "View", ViewUniform: to_clip from_clip to_last_clip cell lists offset);
-    same_layout!(actors, "Material", MaterialUniform: base_colour alpha_cutoff list index flags);
-    same_layout!(actors, "Light", LightUniform: sun haze sun_colour shadow_texel sky tile horizon ground shadow);
+    same_layout!(actors, "Material", MaterialUniform: base_colour emissive alpha_cutoff metallic roughness normal_scale flags);
+    same_layout!(actors, "Light", LightUniform: sun haze sun_colour sky tile horizon ground);
+    same_layout!(actors, "Cascade", Cascade: to_map cell texel offset);
     same_layout!(backdrop, "Terrain", TerrainUniform: cell spacing offset squares);
 }
 

@@ -63,7 +63,7 @@ fn mesh(model: &Model, draft: &Draft, faces: &[&Face], error: f32) -> Mesh {
     let normal = |(corner, point): (&Corner, &&Point)| {
         (model.skin(&model.rest, point.source).matrix3.transpose() * corner.normal).normalize_or_zero()
     };
-    let textured = albedo::texture(model, faces[0].mesh).is_some();
+    let textured = model.material(faces[0].mesh).textures().next().is_some();
     let coloured = corners.iter().any(|corner| !corner.colour.abs_diff_eq(Vec4::ONE, 1e-3));
     Mesh {
         name: original.name.clone(),

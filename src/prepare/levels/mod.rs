@@ -45,6 +45,8 @@ const PAINTED_ERROR: f32 = 1.0 / 128.0;
 pub(crate) struct Level {
     /// How far its silhouette is from the full mesh's, in the rest pose's model space.
     pub error: f32,
+    /// Whether its triangles each show one texel of the base colour, so that its UVs mean nothing to other textures.
+    pub painted: bool,
     /// Each has the name and the material of the mesh that it stands for.
     pub meshes: Vec<Mesh>,
 }
@@ -59,7 +61,11 @@ pub(crate) fn coarser_levels(character: &Character) -> Vec<Level> {
         let Some((next, error)) = coarsen(&model, &views, &draft, left) else { break };
         draft = next;
         let faces = if draft.seamless { paint::faces(&model, &views, &draft) } else { meshes::faces(&model, &draft) };
-        let level = Level { error: error * model.size, meshes: meshes::build(&model, &draft, &faces, error) };
+        let level = Level {
+            error: error * model.size,
+            painted: draft.seamless,
+            meshes: meshes::build(&model, &draft, &faces, error),
+        };
         if level.meshes.is_empty() || !level.error.is_normal() {
             break;
         }

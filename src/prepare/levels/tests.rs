@@ -166,7 +166,7 @@ fn a_mirrored_ball_of_loose_triangles_in_a_small_bind_space_keeps_its_bulk() {
     character.bindings[0].inverse_bind = Affine3A::from_scale(Vec3::new(-100.0, 100.0, 100.0));
     let levels = valid_levels(&character);
     assert!(levels.len() >= 4);
-    for Level { meshes, error } in levels {
+    for Level { meshes, error, .. } in levels {
         let corners =
             meshes[0].indices.as_chunks::<3>().0.iter().map(|it| it.map(|it| meshes[0].positions[it as usize]));
         let volume: f32 = corners.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum();

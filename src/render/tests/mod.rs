@@ -1,6 +1,8 @@
 //! What is in the picture.
 
 mod detail;
+mod materials;
+mod motion;
 mod shot;
 
 use glam::camera::rh::proj::directx;
@@ -26,7 +28,11 @@ fn half_the_light_is_188_whether_the_target_or_the_shader_encodes_srgb() {
     for mut stage in Stage::each() {
         stage.cast(&block(Transform::IDENTITY, Vec4::new(0.5, 1.0, 0.0, 1.0)));
         for format in [wgpu::TextureFormat::Rgba8UnormSrgb, wgpu::TextureFormat::Rgba8Unorm] {
-            let picture = Shot { options: RenderOptions::new(format), ..Shot::default() }.take(&mut stage);
+            let picture = Shot {
+                options: RenderOptions { tone_mapping: false, ..RenderOptions::new(format) },
+                ..Shot::default()
+            }
+            .take(&mut stage);
             picture.assert(Vec3::ZERO, [188, 255, 0]);
             picture.assert(Vec3::X * 0.2, CLEAR);
         }
@@ -162,6 +168,26 @@ fn a_shadow_on_the_ground_follows_the_pose() {
         for (seconds, shaded, lit) in [(0.0, 0.0, 1.5), (0.5, 1.5, 0.0)] {
             let picture = outdoors(seconds).take(&mut stage);
             assert!(picture.at(Vec3::X * shaded)[0] + 50 < picture.at(Vec3::X * lit)[0], "{:?}", stage.backend);
+        }
+    }
+}
+
+#[test]
+fn actors_out_of_view_cast_shadows_in_every_cascade() {
+    for mut stage in Stage::each() {
+        let kind = stage.crowd.add_character(&slider()).unwrap();
+        let view = View::perspective(DVec3::Y * 2.0, DVec3::NEG_Z * 4.0, 1.0, [128; 2], 0.1);
+        let shadows = [-2.5, -5.5, -11.0].map(|z| DVec3::Z * z);
+        let casters = shadows.map(|point| Placement::at(point + DVec3::Y * 12.0).scale(-2.0 * point.z as f32));
+        stage.crowd.spawn_many(kind, &casters).unwrap();
+        assert_eq!(stage.work(0.0, &[view]).triangles, 0);
+        let picture = Shot { view, size: [128; 2], ..outdoors(0.0) }.take(&mut stage);
+        for point in shadows {
+            assert!(
+                picture.at(point)[0] + 50 < picture.at(point.with_x(0.4 * point.z))[0],
+                "{point} {:?}",
+                stage.backend
+            );
         }
     }
 }

@@ -9,16 +9,30 @@ pub(super) const CLEAR: [u8; 3] = [0, 0, 255];
 
 pub(super) struct Picture {
     image: image::RgbaImage,
+    /// Two halves of a float in each pixel.
+    motion: Option<image::RgbaImage>,
     view: View,
 }
 
 impl Picture {
     /// The pixel in which a point of the world shows.
     pub fn at(&self, point: impl Into<DVec3>) -> [u8; 3] {
-        let pixel = (self.view.project(point.into()).unwrap() * Vec2::new(0.5, -0.5) + 0.5)
-            * UVec2::from(self.image.dimensions()).as_vec2();
-        let [r, g, b, _] = self.image.get_pixel(pixel.x as u32, pixel.y as u32).0;
+        let [r, g, b, _] = self.pixel(&self.image, point.into());
         [r, g, b]
+    }
+
+    /// The motion vector of something that shows at a point.
+    pub fn motion_at(&self, point: DVec3) -> Vec2 {
+        assert_ne!(self.at(point), CLEAR, "nothing is at {point}");
+        let float =
+            |half: u16| f32::from_bits(u32::from(half >> 15) << 31 | u32::from(half & 0x7fff) << 13) * 2_f32.powi(112);
+        Vec2::from(bytemuck::cast::<_, [u16; 2]>(self.pixel(self.motion.as_ref().unwrap(), point)).map(float))
+    }
+
+    fn pixel(&self, image: &image::RgbaImage, point: DVec3) -> [u8; 4] {
+        let pixel = (self.view.project(point).unwrap() * Vec2::new(0.5, -0.5) + 0.5)
+            * UVec2::from(image.dimensions()).as_vec2();
+        image.get_pixel(pixel.x as u32, pixel.y as u32).0
     }
 
     fn covers(&self, x: u32, y: u32) -> bool {
@@ -66,7 +80,7 @@ pub(super) struct Shot {
     pub size: [u32; 2],
     pub options: RenderOptions,
     pub lighting: Lighting,
-    /// With the backdrop and the shadows.
+    /// With the backdrop, and shadows up to 16 from the camera.
     pub outdoors: bool,
     pub seconds: f64,
 }
@@ -77,7 +91,11 @@ impl Default for Shot {
         Self {
             view: View::perspective(DVec3::Z * 2.0, DVec3::ZERO, 1.0, [64; 2], 0.1),
             size: [64; 2],
-            options: RenderOptions { shadow_size: 256, ..RenderOptions::new(wgpu::TextureFormat::Rgba8UnormSrgb) },
+            options: RenderOptions {
+                shadow_size: 256,
+                tone_mapping: false,
+                ..RenderOptions::new(wgpu::TextureFormat::Rgba8UnormSrgb)
+            },
             lighting: Lighting { sun: Vec3::Z, sun_colour: Vec3::ONE, ..dark },
             outdoors: false,
             seconds: 0.0,
@@ -92,21 +110,18 @@ impl Shot {
         renderer.set_lighting(self.lighting);
         let [colour, depth] =
             [self.options.colour_format, self.options.depth_format].map(|format| target(device, format, self.size));
+        let motion = self.options.motion_format.map(|format| target(device, format, self.size));
         let mut encoder = device.create_command_encoder(&Default::default());
-        let views = [self.view, renderer.shadow_view(DVec3::ZERO, 4.0)];
-        stage.crowd.update(&mut encoder, self.seconds, &views[..1 + usize::from(self.outdoors)]).unwrap();
-        if self.outdoors {
-            renderer.draw_shadows(&mut encoder, &stage.crowd, 1).unwrap();
-        }
+        let views = [&[self.view], &renderer.shadow_views(&self.view, 2.0..16.0)[..]].concat();
+        stage.crowd.update(&mut encoder, self.seconds, if self.outdoors { &views } else { &views[..1] }).unwrap();
+        renderer.draw_shadows(&mut encoder, &stage.crowd).unwrap();
         let (blue, far) =
             (wgpu::LoadOp::Clear(wgpu::Color::BLUE), wgpu::LoadOp::Clear(f32::from(!self.options.reversed_depth)));
+        let ops = wgpu::Operations { load: blue, store: wgpu::StoreOp::Store };
+        let attach =
+            |view| Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops });
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: &colour,
-                depth_slice: None,
-                resolve_target: None,
-                ops: wgpu::Operations { load: blue, store: wgpu::StoreOp::Store },
-            })],
+            color_attachments: &[&colour].into_iter().chain(&motion).map(attach).collect::<Vec<_>>(),
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
                 view: &depth,
                 depth_ops: Some(wgpu::Operations { load: far, store: wgpu::StoreOp::Store }),
@@ -119,7 +134,9 @@ impl Shot {
         }
         renderer.draw(&mut pass, &stage.crowd, 0).unwrap();
         drop(pass);
-        Picture { image: download(device, queue, encoder, colour.texture()), view: self.view }
+        queue.submit([encoder.finish()]);
+        let download = |target: &wgpu::TextureView| download(device, queue, target.texture());
+        Picture { image: download(&colour), motion: motion.as_ref().map(download), view: self.view }
     }
 }
 
@@ -138,16 +155,12 @@ fn target(device: &wgpu::Device, format: wgpu::TextureFormat, [width, height]: [
     texture.create_view(&Default::default())
 }
 
-fn download(
-    device: &wgpu::Device,
-    queue: &wgpu::Queue,
-    mut encoder: wgpu::CommandEncoder,
-    texture: &wgpu::Texture,
-) -> image::RgbaImage {
+fn download(device: &wgpu::Device, queue: &wgpu::Queue, texture: &wgpu::Texture) -> image::RgbaImage {
     let (width, height) = (texture.width(), texture.height());
     let (size, usage) = (u64::from(4 * width * height), wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
     let buffer = &device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
     let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * width), ..Default::default() };
+    let mut encoder = device.create_command_encoder(&Default::default());
     encoder.copy_texture_to_buffer(
         texture.as_image_copy(),
         wgpu::TexelCopyBufferInfo { buffer, layout },

@@ -180,7 +180,9 @@ impl<'a> Bench<'a> {
         let eye = DVec3::new(0.0, 0.25 * side + 2.0, 0.75 * side + 4.0);
         self.views.push(View::perspective(eye, DVec3::ZERO, 45_f32.to_radians(), SIZE, 0.1));
         if self.arguments.shadows {
-            self.views.push(canvas.renderer.shadow_view(DVec3::ZERO, (0.75 * side + SPACING) as f32));
+            // From the nearest row to the furthest corner.
+            let distances = (0.3 * side + 4.0) as f32..(1.4 * side + 8.0) as f32;
+            self.views.extend(canvas.renderer.shadow_views(&self.views[0], distances));
         }
         self.target = Some((canvas, Picture::new(self.gpu, SIZE)?));
         Ok(())
@@ -199,12 +201,11 @@ impl<'a> Bench<'a> {
             self.crowd.actor(actor)?.set_weights(&[weight, 1.0 - weight], 0.0)?;
         }
         let mut encoder = self.gpu.encoder();
-        self.crowd.update(&mut encoder, seconds, &self.views)?;
         let draw_calls = match &mut self.target {
             Some((canvas, picture)) => {
-                canvas.draw(self.gpu, &mut encoder, &self.crowd, &picture.view, self.arguments.shadows)?
+                canvas.draw(self.gpu, &mut encoder, (&mut self.crowd, seconds, &self.views), &picture.view)?
             }
-            None => 0,
+            None => self.crowd.update(&mut encoder, seconds, &[]).map(|()| 0)?,
         };
         let commands = encoder.finish();
         let host_ms = milliseconds(start);

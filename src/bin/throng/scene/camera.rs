@@ -88,13 +88,4 @@ impl Camera {
         let field_of_view = 2.0 * ((FIELD_OF_VIEW / 2.0).tan() / aspect.min(1.0)).atan();
         View::perspective(self.eye(), self.target, field_of_view, [width, height], 0.01 * self.distance)
     }
-
-    /// The centre and the radius of the part of the scene that is near enough for its shadows to show.
-    pub fn foreground(&self, extent: Extent) -> (DVec3, f32) {
-        let whole = 1.2 * (extent.radius + 2.0 * extent.size);
-        let radius = 3.2 * self.distance.max(self.eye().y as f32).max(3.0 * extent.size);
-        let ahead = self.eye() + (self.forward().with_y(0.0) * 0.8 * radius).as_dvec3();
-        let all_in_sight = whole < radius && self.target.length() < whole.into();
-        if all_in_sight { (DVec3::ZERO, whole) } else { (ahead.with_y(0.0), radius) }
-    }
 }

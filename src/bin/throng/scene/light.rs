@@ -1,5 +1,7 @@
 //! Lights a scene and draws it.
 
+use std::ops::Range;
+
 use anyhow::Result;
 use throng::glam::Vec3;
 use throng::{Crowd, Lighting, RenderOptions};
@@ -35,11 +37,10 @@ impl Moment {
     ) -> Result<()> {
         let Self { seconds, camera, shadows } = self;
         canvas.renderer.set_lighting(lighting(extent, &camera));
-        let (centre, radius) = camera.foreground(extent);
-        let size = [target.texture().width(), target.texture().height()];
-        let views = [camera.view(size), canvas.renderer.shadow_view(centre, radius)];
-        crowd.update(encoder, seconds, &views[..if shadows { 2 } else { 1 }])?;
-        canvas.draw(gpu, encoder, crowd, target, shadows).map(drop)
+        let view = camera.view([target.texture().width(), target.texture().height()]);
+        let cascades = canvas.renderer.shadow_views(&view, shadow_distances(extent, &camera));
+        let views = [&[view], &cascades[..if shadows { cascades.len() } else { 0 }]].concat();
+        canvas.draw(gpu, encoder, (crowd, seconds, &views), target).map(drop)
     }
 }
 
@@ -55,6 +56,14 @@ fn lighting(Extent { radius, size, .. }: Extent, camera: &Camera) -> Lighting {
     lighting
 }
 
+/// From about where the nearest actors are, to where they are too small for their shadows to show.
+fn shadow_distances(Extent { radius, size, .. }: Extent, camera: &Camera) -> Range<f32> {
+    // In steps, so that shadows don't crawl while the camera moves in and out.
+    let rounded = |distance: f32| distance.log2().ceil().exp2();
+    let near = rounded(0.4 * camera.distance.max(camera.eye().y as f32).max(size));
+    near..rounded(camera.eye().length() as f32 + radius + size).clamp(4.0 * near, 24.0 * near)
+}
+
 /// What differs from one picture of a scene to the next.
 #[derive(Clone, Copy)]
 pub struct Moment {
@@ -63,9 +72,9 @@ pub struct Moment {
     pub shadows: bool,
 }
 
-/// Smooth edges and fine shadows.
+/// Smooth edges.
 pub fn fine_options(format: wgpu::TextureFormat) -> RenderOptions {
     let mut options = RenderOptions::new(format);
-    (options.samples, options.shadow_size) = (4, 4096);
+    options.samples = 4;
     options
 }

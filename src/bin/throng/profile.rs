@@ -1,0 +1,184 @@
+//! Measures one frame each second: the host's time, the GPU's for each pass, the actors at each level, and memory.
+//!
+//! The results are read some frames later, and never waited for.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use throng::{CacheCounts, Crowd, Readback, Renderer, Work};
+
+use crate::console;
+use crate::gpu::Gpu;
+
+const PERIOD: Duration = Duration::from_secs(1);
+/// Each has a timestamp at its start and one at its end. Shadows come last, because they may be missing.
+const PASSES: [&str; 4] = ["select", "pose", "draw", "shadows"];
+const QUERY_BYTES: u64 = 2 * PASSES.len() as u64 * wgpu::QUERY_SIZE as u64;
+
+/// Whether `--profile` was given.
+pub static PRINTS: AtomicBool = AtomicBool::new(false);
+
+pub struct Profiler {
+    /// Whether it measures, even if nothing is printed.
+    pub is_shown: bool,
+    pub latest: Option<Profile>,
+    /// `None` on a device with no timestamps.
+    queries: Option<wgpu::QuerySet>,
+    measured_at: Option<Instant>,
+    awaited: Option<Awaited>,
+}
+
+#[derive(Clone, Default)]
+pub struct Profile {
+    /// In the crowd's update, and in recording its draws.
+    host: Duration,
+    /// In milliseconds, for the first so many of [`PASSES`].
+    passes: Vec<f64>,
+    work: Work,
+    cache: CacheCounts,
+    gpu_bytes: u64,
+    upload_bytes: u64,
+    draw_calls: u32,
+}
+
+struct Awaited {
+    profile: Profile,
+    work: Result<Work, Readback<Work>>,
+    passes: Arc<OnceLock<Vec<f64>>>,
+}
+
+impl Profiler {
+    pub fn new(gpu: &Gpu) -> Self {
+        let descriptor =
+            wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 * PASSES.len() as u32 };
+        let has_timestamps = gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
+        let queries = has_timestamps.then(|| gpu.device.create_query_set(&descriptor));
+        Self { is_shown: false, latest: None, queries, measured_at: None, awaited: None }
+    }
+
+    /// Call it before an update. If that frame is to be measured, this gives what [`Self::end`] needs.
+    pub fn begin(&mut self, crowd: &mut Crowd, renderer: &mut Renderer) -> Option<(Instant, Readback<Work>)> {
+        self.collect();
+        let is_due = self.awaited.is_none() && self.measured_at.is_none_or(|then| then.elapsed() >= PERIOD);
+        (is_due && (self.is_shown || PRINTS.load(Ordering::Relaxed))).then(|| {
+            if let Some(queries) = &self.queries {
+                crowd.time_next_update(queries, 0);
+                renderer.time_next_shadows(queries, 6);
+            }
+            (*self.measured_at.insert(Instant::now()), crowd.read_work())
+        })
+    }
+
+    /// For the pass that draws.
+    pub fn timestamps(&self) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
+        self.queries.as_ref().map(|query_set| wgpu::RenderPassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index: Some(4),
+            end_of_pass_write_index: Some(5),
+        })
+    }
+
+    /// Call it once the frame is recorded. `draw_calls` are those for shadows, and the others.
+    pub fn end(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        crowd: &Crowd,
+        (start, work): (Instant, Readback<Work>),
+        draw_calls: [u32; 2],
+    ) {
+        let profile = Profile {
+            host: start.elapsed(),
+            cache: crowd.cache_counts(),
+            gpu_bytes: crowd.gpu_bytes(),
+            upload_bytes: crowd.upload_bytes(),
+            draw_calls: draw_calls.iter().sum(),
+            ..Profile::default()
+        };
+        let passes = Arc::new(OnceLock::new());
+        match &self.queries {
+            Some(queries) => read_times(gpu, encoder, queries, PASSES.len() - usize::from(draw_calls[0] == 0), &passes),
+            None => _ = passes.set(Vec::new()),
+        }
+        self.awaited = Some(Awaited { profile, work: Err(work), passes });
+    }
+
+    fn collect(&mut self) {
+        let Some(awaited) = &mut self.awaited else { return };
+        match awaited.work.as_mut().err().and_then(Readback::try_take) {
+            Some(Ok(work)) => awaited.work = Ok(work),
+            // That frame was never submitted.
+            Some(Err(_)) => return self.awaited = None,
+            None => {}
+        }
+        if let (Ok(work), Some(passes)) = (&awaited.work, awaited.passes.get()) {
+            let profile = Profile { work: *work, passes: passes.clone(), ..awaited.profile.clone() };
+            if PRINTS.load(Ordering::Relaxed) {
+                console::note(profile.rows().map(|(name, value)| format!("{name} {value}")).join(" | "));
+            }
+            (self.latest, self.awaited) = (Some(profile), None);
+        }
+    }
+}
+
+/// A run may end before another frame collects its last measurement.
+impl Drop for Profiler {
+    fn drop(&mut self) {
+        self.collect();
+    }
+}
+
+fn read_times(
+    gpu: &Gpu,
+    encoder: &mut wgpu::CommandEncoder,
+    queries: &wgpu::QuerySet,
+    passes: usize,
+    reply: &Arc<OnceLock<Vec<f64>>>,
+) {
+    use wgpu::BufferUsages as Usage;
+    let [resolved, staging] =
+        [Usage::QUERY_RESOLVE | Usage::COPY_SRC, Usage::MAP_READ | Usage::COPY_DST].map(|usage| {
+            gpu.device.create_buffer(&wgpu::BufferDescriptor {
+                label: None,
+                size: QUERY_BYTES,
+                usage,
+                mapped_at_creation: false,
+            })
+        });
+    encoder.resolve_query_set(queries, 0..2 * passes as u32, &resolved, 0);
+    encoder.copy_buffer_to_buffer(&resolved, 0, &staging, 0, QUERY_BYTES);
+    let (reply, tick) = (Arc::clone(reply), f64::from(gpu.queue.get_timestamp_period()) / 1e6);
+    encoder.map_buffer_on_submit(&staging.clone(), wgpu::MapMode::Read, .., move |_| {
+        let bytes = staging.get_mapped_range(..).map(|bytes| bytes.to_vec()).unwrap_or_default();
+        let ticks: Vec<u64> = bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
+        let times =
+            ticks.as_chunks().0.iter().take(passes).map(|[start, end]| end.saturating_sub(*start) as f64 * tick);
+        reply.get_or_init(|| times.collect());
+    });
+}
+
+impl Profile {
+    pub fn rows(&self) -> [(&'static str, String); 7] {
+        let Self { work, cache, .. } = self;
+        let list = |counts: &[u64]| counts.iter().map(u64::to_string).collect::<Vec<_>>().join("/");
+        let passes = PASSES.iter().zip(&self.passes).map(|(name, time)| format!("{name} {time:.2}"));
+        let passes = passes.collect::<Vec<_>>().join(", ");
+        let megabytes = |bytes: u64| format!("{:.1} MB", bytes as f64 / 1e6);
+        [
+            ("host", format!("{:.2} ms, {} bytes uploaded", self.host.as_secs_f64() * 1e3, self.upload_bytes)),
+            ("GPU", if passes.is_empty() { "has no timestamps".into() } else { passes + " ms" }),
+            (
+                "rates",
+                format!("{}, {} sharing, {} posed", list(&work.actors_by_rate), work.sharing_actors, work.posed_actors),
+            ),
+            ("meshes", list(&work.actors_by_mesh)),
+            ("draws", format!("{} calls, {} triangles", self.draw_calls, work.triangles)),
+            ("cache", format!("{} hits, {} misses, {} evictions", cache.hits, cache.misses, cache.evictions)),
+            (
+                "memory",
+                format!("{}, with {} clips in {}", megabytes(self.gpu_bytes), cache.clips, megabytes(cache.bytes)),
+            ),
+        ]
+    }
+}

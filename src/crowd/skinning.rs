@@ -1,0 +1,172 @@
+//! Drawing a crowd with your own shader and pipeline. `docs/embedding.md` shows how.
+
+use std::collections::HashSet;
+use std::mem::offset_of;
+
+use wgpu::VertexFormat::{Float32x2, Float32x3, Snorm16x4, Uint16x4, Uint32, Uint32x2, Unorm16x4};
+
+use super::geometry::{Batch, Vertex};
+use super::gpu::bindings::{self, Slot, UNIFORM_STRIDE};
+use super::gpu::{Gpu, shaders};
+use super::kind::Kind;
+use super::lists::LEVELS;
+use super::passes::{Command, draw_layout};
+use super::{Crowd, CrowdError, KindId};
+
+/// In the order of the shader's locations.
+const ATTRIBUTES: [wgpu::VertexAttribute; 10] = {
+    const fn at(shader_location: u32, format: wgpu::VertexFormat, offset: usize) -> wgpu::VertexAttribute {
+        wgpu::VertexAttribute { format, offset: offset as u64, shader_location }
+    }
+    [
+        at(0, Float32x3, offset_of!(Vertex, position)),
+        at(1, Uint32, offset_of!(Vertex, part)),
+        at(2, Uint16x4, offset_of!(Vertex, entries)),
+        at(3, Uint16x4, offset_of!(Vertex, entries) + 8),
+        at(4, Unorm16x4, offset_of!(Vertex, weights)),
+        at(5, Unorm16x4, offset_of!(Vertex, weights) + 8),
+        at(6, Snorm16x4, offset_of!(Vertex, normal)),
+        at(7, Unorm16x4, offset_of!(Vertex, colour)),
+        at(8, Float32x2, offset_of!(Vertex, uv)),
+        at(9, Uint32x2, offset_of!(Vertex, deltas)),
+    ]
+};
+
+/// The one vertex buffer of your pipeline. Its triangles are a list, and their fronts are counter-clockwise.
+pub fn vertex_layout() -> wgpu::VertexBufferLayout<'static> {
+    let array_stride = size_of::<Vertex>() as u64;
+    wgpu::VertexBufferLayout { array_stride, step_mode: wgpu::VertexStepMode::Vertex, attributes: &ATTRIBUTES }
+}
+
+/// Groups 0 and 1 of your pipeline, which [`Draw::record`] binds. They take 7 of a stage's storage buffers.
+pub fn bind_group_layouts(device: &wgpu::Device) -> [wgpu::BindGroupLayout; 2] {
+    [draw_layout(device), batch_layout(device)]
+}
+
+/// WGSL to put before your own. Every name that it declares starts with `throng_`, `Throng` or `THRONG_`.
+///
+/// | Name | Is |
+/// |---|---|
+/// | `ThrongVertex` | The vertex stage's input. You may read its `uv` and its linear `colour` |
+/// | `throng_place_vertex(vertex, instance_index) -> ThrongPlaced` | Morphs, skins and places it |
+/// | `ThrongPlaced` | Its `clip` position, its `position` relative to the eye, its `normal`, and its `actor` |
+/// | `throng_dressed(actor, base_colour) -> vec3f` | The material's colour with the actor's zone and tint |
+/// | `throng_last_clip(vertex, actor) -> vec4f` | Its clip position in the last frame |
+///
+/// A `normal` is zero where the mesh is to be shaded flat. Other names may change in any release.
+pub fn wgsl() -> String {
+    let source = shaders::PLACED.source;
+    let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let declared = |line: &'static str| {
+        let starts = ["fn ", "struct ", "const ", "override ", "alias "];
+        let binding = || line.strip_prefix("@group")?.split_once(':')?.0.rsplit(' ').next();
+        starts.iter().find_map(|start| line.strip_prefix(start)).or_else(binding)?.split(|it| !is_in_word(it)).next()
+    };
+    let names: HashSet<&str> = source.lines().filter_map(declared).collect();
+    let prefixed = |piece: &str| match piece.trim_end_matches(|it| !is_in_word(it)) {
+        word if !names.contains(word) => piece.to_owned(),
+        word if !word.contains(char::is_lowercase) => format!("THRONG_{piece}"),
+        word if word.starts_with(char::is_uppercase) => format!("Throng{piece}"),
+        _ => format!("throng_{piece}"),
+    };
+    let code = source.lines().filter(|line| !line.trim_start().starts_with("//"));
+    code.map(|line| line.split_inclusive(|it| !is_in_word(it)).map(prefixed).collect::<String>() + "\n").collect()
+}
+
+/// One indirect draw: one material of one kind of character, for the actors that a view gives one level of its mesh.
+#[derive(Clone, Copy)]
+pub struct Draw<'a> {
+    crowd: &'a Crowd,
+    view: usize,
+    number: usize,
+    /// Among its kind's batches.
+    index: usize,
+}
+
+impl<'a> Draw<'a> {
+    /// Whose draw it is.
+    pub fn kind(&self) -> KindId {
+        KindId { owner: self.source().owner, index: self.number as u32 }
+    }
+
+    /// Among the materials of that kind's [character](Crowd::character).
+    pub fn material(&self) -> usize {
+        self.batch().material
+    }
+
+    /// Binds groups 0 and 1 and the buffers, and draws with the pipeline that the pass has.
+    pub fn record(&self, pass: &mut wgpu::RenderPass) {
+        self.bind_kind(pass);
+        self.record_batch(pass);
+    }
+
+    /// What all of a kind's draws in one view share.
+    pub(crate) fn bind_kind(&self, pass: &mut wgpu::RenderPass) {
+        let geometry = &self.source().geometry;
+        self.crowd.bind_view(pass, self.view);
+        pass.set_vertex_buffer(0, geometry.vertices.slice(..));
+        pass.set_index_buffer(geometry.indices.slice(..), wgpu::IndexFormat::Uint32);
+    }
+
+    pub(crate) fn record_batch(&self, pass: &mut wgpu::RenderPass) {
+        let tables = &self.crowd.passes.buffers.tables;
+        pass.set_bind_group(1, &self.source().geometry.group, &[self.index as u32 * UNIFORM_STRIDE]);
+        let command = tables.draw_command(self.view, self.number, self.index) * size_of::<Command>();
+        pass.draw_indexed_indirect(&tables.commands.buffer, command as u64);
+    }
+
+    pub(crate) fn source(&self) -> &'a Kind {
+        &self.crowd.kinds[self.number]
+    }
+
+    pub(crate) fn batch(&self) -> &'a Batch {
+        &self.source().geometry.batches[self.index]
+    }
+}
+
+impl Crowd {
+    /// The draws for one view of the last update, kind by kind. How many there are doesn't depend on the actors' number.
+    pub fn draws(&self, view: usize) -> Result<impl Iterator<Item = Draw<'_>>, CrowdError> {
+        Ok(self.all_draws(view)?.filter(|draw| draw.batch().shaded))
+    }
+
+    /// With those that are only for depth.
+    pub(crate) fn all_draws(&self, view: usize) -> Result<impl Iterator<Item = Draw<'_>>, CrowdError> {
+        self.check_view(view)?;
+        let tables = &self.passes.buffers.tables;
+        // A kind that was added or given its levels since the update has no commands yet.
+        let is_ready = move |&number: &usize| {
+            self.roster.census.of_kind(number) > 0
+                && tables.batches(number) == self.kinds[number].geometry.batches.len()
+        };
+        let of_kind =
+            move |number| (0..tables.batches(number)).map(move |index| Draw { crowd: self, view, number, index });
+        let draws = (0..self.kinds.len()).filter(is_ready).flat_map(of_kind);
+        Ok(draws.filter(|draw| draw.batch().level == 0 || self.passes.coarsens))
+    }
+
+    pub(crate) fn check_view(&self, view: usize) -> Result<(), CrowdError> {
+        CrowdError::check(view < self.views.len(), "a view's index", "that of a view in the crowd's last update")
+    }
+
+    /// Binds group 0, for a view that has been checked.
+    pub(crate) fn bind_view(&self, pass: &mut wgpu::RenderPass, view: usize) {
+        pass.set_bind_group(0, self.passes.draw_group.as_ref(), &[view as u32 * UNIFORM_STRIDE]);
+    }
+}
+
+fn batch_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
+    bindings::layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT, &[Slot::Read, Slot::OneOfUniforms])
+}
+
+/// Group 1 for a kind of this number, with a `Batch` of `shaders/placed.wgsl` at each batch's dynamic offset.
+pub(super) fn batch_group(gpu: &mut Gpu, number: usize, batches: &[Batch], deltas: &wgpu::Buffer) -> wgpu::BindGroup {
+    let uniform = |batch: &Batch| {
+        let mut words = [0; UNIFORM_STRIDE as usize / 4];
+        [words[0], words[1]] = [number * LEVELS + batch.level, batch.material].map(|word| word as u32);
+        words
+    };
+    let uniforms = gpu.create("batches", wgpu::BufferUsages::UNIFORM, &batches.iter().map(uniform).collect::<Vec<_>>());
+    let resources = [deltas.as_entire_binding(), bindings::part(&uniforms, 0, 16)];
+    bindings::group(&gpu.device, &batch_layout(&gpu.device), resources)
+}
