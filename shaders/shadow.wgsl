@@ -30,7 +30,8 @@ fn sunlit(position: vec3f, normal: vec3f, sun: vec3f) -> f32 {
     if CASCADES == 0u {
         return 1.0;
     }
-    let lift = normal * 1.5 + sun;
+    // The map may hold a coarser mesh than the one that is shaded, which stands out by up to two texels.
+    let lift = normal * 2.25 + sun;
     var layer = max(CASCADES, 1u) - 1u;
     var at = in_map(layer, position, lift);
     // Shadows fade out towards the last map's edge.

@@ -48,9 +48,10 @@ fn bench_counts_the_work_of_its_scene() {
         assert!(report["gpu_bytes"].as_u64().unwrap() > 0);
         ["actors", "posed_joints", "triangles", "draw_calls"].map(|count| report[count].as_u64().unwrap())
     };
-    // A saved sign has 2 bones and a node for each square, 4 triangles and 2 materials. Shadows draw it all again.
+    // A saved sign has 2 bones and a node for each square, 4 triangles and 2 materials.
+    // Each of 3 shadow maps draws both materials in one call, for the signs that are in it.
     assert_eq!(counts("--screenshot grid.png"), [9, 36, 36, 2]);
-    assert_eq!(counts("--shadows"), [9, 36, 72, 4]);
+    assert!(matches!(counts("--shadows"), [9, 36, 72..=144, 5]));
     assert_eq!(counts("--no-draw --mode cpu"), [9, 36, 0, 0]);
 
     let picture = folder.picture("grid.png");

@@ -235,7 +235,7 @@ fn worst_sole_on_a_slope(character: &Character, clip: &str, yaw: f32, format: Cl
             (worst, planted) = (worst.max((above as f32 - flat[vertex].y * scale).abs()), planted + 1);
         }
     }
-    assert!(planted > 50 && idle < 100);
+    assert!(planted > 50 && idle == size_of::<crate::crowd::passes::Frame>() as u64);
     worst
 }
 

@@ -50,7 +50,7 @@ fn every_shader_translates_for_metal_and_direct3d() {
     for shader in &ALL {
         let (module, info) = parse(shader);
         let (module, info) = pipeline_constants::process_overrides(&module, &info, None, &Default::default()).unwrap();
-        let options = msl::Options { lang_version: (2, 0), ..Default::default() };
+        let options = msl::Options { lang_version: (2, 1), ..Default::default() };
         let (_, metal) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
         assert!(metal.entry_point_names.iter().all(Result::is_ok), "{}", shader.name);
         let (mut text, options, pipeline) = (String::new(), hlsl::Options::default(), hlsl::PipelineOptions::default());

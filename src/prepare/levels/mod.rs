@@ -37,8 +37,10 @@ pub(crate) const LEVELS: usize = 8;
 /// The triangles that the last level aims for.
 const FEWEST: usize = 24;
 /// The error, as a share of the character's size, from which levels are painted. Any larger on screen, a character
-/// would be seen to lose its texture.
+/// would be seen to lose the edges between its colours.
 const PAINTED_ERROR: f32 = 1.0 / 128.0;
+/// The same for a character with a texture, whose colours change where no edge of the mesh does.
+const PAINTED_TEXTURE_ERROR: f32 = 1.0 / 48.0;
 
 /// A stand-in for all of a character's meshes.
 #[derive(Clone, Debug, PartialEq)]
@@ -92,8 +94,10 @@ fn coarsen(model: &Model, views: &Views, draft: &Draft, left: usize) -> Option<(
     };
     let fine = (!draft.seamless).then(|| simplify::with_seams(model, draft, target));
     let fine = fine.filter(|next| next.triangles.len() <= (5 * target / 4).max(count / 2)).and_then(finish);
-    fine.filter(|&(_, error)| error < PAINTED_ERROR).or_else(|| {
+    let textured = model.character.materials.iter().any(|material| material.textures().next().is_some());
+    let painted_error = if textured { PAINTED_TEXTURE_ERROR } else { PAINTED_ERROR };
+    fine.filter(|&(_, error)| error < painted_error).or_else(|| {
         let (next, error) = finish(simplify::seamless(model, draft, target))?;
-        Some((next, error.max(PAINTED_ERROR)))
+        Some((next, error.max(painted_error)))
     })
 }
