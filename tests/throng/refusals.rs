@@ -88,7 +88,7 @@ fn a_bad_value_is_refused_with_what_would_do() {
         assert_refused(&mut folder.command(&format!("render model.glb --out crowd.png {flags}")), &words);
     }
     assert_refused(&mut folder.command("rendr model.glb"), &["rendr", "nor a command"]);
-    assert_refused(&mut folder.command("bench model.glb --lod ultra"), &["--lod", "\"off\""]);
+    assert_refused(&mut folder.command("bench model.glb --lod ultra"), &["--lod", "off, low, medium, high"]);
     assert_refused(&mut folder.command("bench model.glb --clips 0,2"), &["model.glb", "--clips", "\"west\""]);
     assert_refused(&mut folder.command("pose model.glb --clip east --blend west 2"), &["--blend", "from 0 to 1"]);
     assert_eq!(folder.files(), ["graph.toml", "model.glb"]);
