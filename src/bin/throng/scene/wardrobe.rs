@@ -47,6 +47,7 @@ impl Wardrobe {
     }
 
     /// Colours its clothes. A user's model is tinted all over, and only so far that its own colours still show.
+    #[cfg(any(feature = "net", feature = "replay"))]
     pub fn paint(&self, actor: &mut ActorMut, colour: Vec3) -> Result<(), CrowdError> {
         if self.zones.is_empty() {
             return actor.set_tint(Some((colour / colour.max_element().max(0.01)).lerp(Vec3::ONE, 0.15))).map(drop);
