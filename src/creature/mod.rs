@@ -38,7 +38,7 @@ pub enum Plan {
 /// Makes a character. The same plan and seed give the same one.
 ///
 /// Each has the clips `idle`, `walk` and `run`, with `footstep` events. A person also has `strafe_left`,
-/// `strafe_right`, `walk_back`, `wave`, `cheer`, `hit` and `death`.
+/// `strafe_right`, `walk_back`, `wave`, `cheer`, `hit`, `death`, `talk` and `sit`.
 ///
 /// ```
 /// use throng::creature::{Plan, generate};

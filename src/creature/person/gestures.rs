@@ -10,8 +10,11 @@ use crate::asset::Clip;
 use crate::creature::motion::{Pose, curve, once, repeat, wave};
 use crate::creature::rig::{Rig, SIDES};
 
-pub fn clips(rig: &Rig, physique: &Physique) -> [Clip; 5] {
-    [idle, greet, cheer, hit, death].map(|clip| clip(rig, physique))
+/// The height of the seat that a person sits on, in metres.
+const SEAT: f32 = 0.42;
+
+pub fn clips(rig: &Rig, physique: &Physique) -> [Clip; 7] {
+    [idle, greet, cheer, hit, death, talk, sit].map(|clip| clip(rig, physique))
 }
 
 /// The stance that all these clips share, so that the feet stay put from one to another.
@@ -82,6 +85,47 @@ fn cheer(rig: &Rig, _: &Physique) -> Clip {
         trunk(pose, Vec3::X * pitches[0], Vec3::X * pitches[1], Vec3::X * pitches[2]);
         let (spread, elbow) = (2.55 - 0.85 * crouch(0.0), 0.2 + 1.4 * crouch(0.0));
         let arm = Arm { swing: -0.15, spread, twist: 1.1, elbow, wrist: 0.0, palm: 0.0 };
+        (0..2).for_each(|side| arm.apply(pose, side));
+    })
+}
+
+/// Makes a point with one hand, then with both, and nods.
+fn talk(rig: &Rig, physique: &Physique) -> Clip {
+    repeat("talk", rig, 4.0, 40, |pose, phase| {
+        stand(pose);
+        let (lean, beat) = (wave(phase - 0.2), wave(5.0 * phase));
+        pose.shift = vec3(0.018 * lean, -0.003, 0.014);
+        let head = vec3(0.03 + 0.045 * wave(4.0 * phase), 0.14 * wave(phase + 0.1), 0.05 * wave(2.0 * phase));
+        trunk(
+            pose,
+            vec3(0.01, 0.03 * lean, 0.03 * lean),
+            vec3(0.02 + 0.01 * beat, 0.07 * wave(phase), -0.02 * lean),
+            head,
+        );
+        let left = curve(&[(0.0, 0.1), (0.4, 0.1), (0.55, 0.85), (0.75, 0.8), (0.92, 0.1), (1.0, 0.1)], phase);
+        let right = curve(&[(0.0, 0.55), (0.15, 1.0), (0.4, 0.75), (0.65, 0.95), (0.88, 0.55), (1.0, 0.55)], phase);
+        for (side, raised) in [left, right].into_iter().enumerate() {
+            let arm = Arm::relaxed(physique);
+            let (swing, elbow) = (arm.swing + 0.2 * raised, arm.elbow + raised * (1.1 + 0.13 * beat));
+            let (twist, palm) = (arm.twist + raised * (0.3 + 0.2 * wave(3.0 * phase)), arm.palm - 1.1 * raised);
+            Arm { swing, twist, elbow, palm, ..arm }.apply(pose, side);
+        }
+    })
+}
+
+/// Sits on a seat behind its feet with its hands on its thighs, and follows a game from side to side.
+fn sit(rig: &Rig, physique: &Physique) -> Clip {
+    let hips = SEAT / physique.scale + physique.size(0.13, [0.01, 0.02, 0.0]);
+    repeat("sit", rig, 8.0, 32, |pose, phase| {
+        stand(pose);
+        let look =
+            curve(&[(0.0, 0.0), (0.15, 0.4), (0.3, 0.35), (0.45, -0.1), (0.7, -0.42), (0.85, -0.3), (1.0, 0.0)], phase);
+        let keen = curve(&[(0.0, 0.0), (0.35, 0.1), (0.55, 1.0), (0.75, 0.9), (1.0, 0.0)], phase);
+        pose.shift = vec3(0.0, hips - rig.places[HIPS].y, -0.38);
+        let chest = vec3(0.1 + 0.14 * keen + 0.012 * wave(3.0 * phase), 0.25 * look, 0.0);
+        trunk(pose, vec3(-0.12 + 0.06 * keen, 0.0, 0.0), chest, vec3(0.06, look, 0.0));
+        let arm = Arm::relaxed(physique);
+        let arm = Arm { swing: 0.36 + 0.02 * keen, twist: -0.3, elbow: 0.85 + 0.3 * keen, palm: 1.3, ..arm };
         (0..2).for_each(|side| arm.apply(pose, side));
     })
 }

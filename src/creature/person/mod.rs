@@ -35,7 +35,7 @@ pub(super) fn generate(seed: u64) -> Character {
     outfit.dress(&mut figure, &physique);
     face::draw(&mut figure, &physique, &mut Dice::new(seed, b'f'));
     hair::grow(&mut figure, &physique, &mut Dice::new(seed, b'h'));
-    let [idle, wave, cheer, hit, death] = gestures::clips(&figure.rig, &physique);
-    let clips = [idle].into_iter().chain(locomotion::clips(&figure.rig, &physique)).chain([wave, cheer, hit, death]);
+    let [idle, gestures @ ..] = gestures::clips(&figure.rig, &physique);
+    let clips = [idle].into_iter().chain(locomotion::clips(&figure.rig, &physique)).chain(gestures);
     figure.finish(format!("person-{seed}"), clips.collect(), physique.scale, seed)
 }

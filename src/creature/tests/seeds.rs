@@ -121,7 +121,7 @@ fn planted_feet_do_not_slide(character: &Character, clip: &Clip, plan: Plan) {
     let contacts = contacts(character, clip);
     let planted = |foot: usize| contacts[foot].iter().flatten().copied();
     let ground = match (clip.name.as_str(), plan) {
-        ("idle" | "wave" | "hit", _) => {
+        ("idle" | "wave" | "hit" | "talk" | "sit", _) => {
             let still =
                 contacts.iter().flatten().all(|velocity| velocity.is_some_and(|velocity| velocity.length() < 0.03));
             return assert!(still, "{} shuffles in {}", character.name, clip.name);
