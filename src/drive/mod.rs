@@ -1,9 +1,27 @@
 //! Outside sources of a crowd. Each yields plain [`Mover`]s, which a [`Follower`](crate::Follower) turns into actors.
 
+#[cfg(feature = "tables")]
+mod camera_path;
 #[cfg(feature = "net")]
 pub mod net;
+#[cfg(feature = "tables")]
+mod seats;
+#[cfg(feature = "tables")]
+mod table;
+#[cfg(feature = "replay")]
+mod tracks;
 
 use glam::DVec3;
+
+#[cfg(feature = "replay")]
+pub use self::tracks::{Polygon, TrackOptions, Trajectories};
+#[cfg(feature = "tables")]
+pub use self::{
+    camera_path::CameraPath,
+    seats::{Seat, Seats},
+    table::Unit,
+    table::error::{TableCause, TableError},
+};
 
 /// Somebody whom an outside source moves, at one moment.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -1,0 +1,112 @@
+//! A table of timed eye and target points.
+
+use std::path::Path;
+
+use glam::DVec3;
+
+use super::table::error::{Fault, TableCause, TableError};
+use super::table::{Schema, Table};
+
+const MOST: usize = 1_000_000;
+
+const TIME: usize = 0;
+const EYE: usize = 1;
+const TARGET: usize = 4;
+
+static SCHEMA: Schema = Schema {
+    columns: &[
+        &["time", "t", "seconds"],
+        &["eyex", "camerax", "ex", "posx", "x"],
+        &["eyey", "cameray", "ey", "posy", "y"],
+        &["eyez", "cameraz", "ez", "posz", "z"],
+        &["targetx", "lookatx", "lookx", "atx", "tx"],
+        &["targety", "lookaty", "looky", "aty", "ty"],
+        &["targetz", "lookatz", "lookz", "atz", "tz"],
+    ],
+    required: &[&[0], &[1], &[2], &[3], &[4], &[5], &[6]],
+    numeric: &[0, 1, 2, 3, 4, 5, 6],
+    headless: &[0, 1, 2, 3, 4, 5, 6],
+    remedy: "Name the columns time, eye_x, eye_y, eye_z, target_x, target_y and target_z.",
+};
+
+/// A smooth way for a camera through some points. It never swings past a point, and two equal ones make it pause.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CameraPath {
+    /// At least one, by time.
+    keys: Vec<Key>,
+    warnings: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Key {
+    seconds: f64,
+    /// The eye and the target.
+    points: [DVec3; 2],
+    line: u64,
+}
+
+impl CameraPath {
+    /// Reads a table with the columns time, eye_x, eye_y, eye_z, target_x, target_y and target_z.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, TableError> {
+        Self::read(path.as_ref()).map_err(|fault| fault.of(path.as_ref()))
+    }
+
+    fn read(path: &Path) -> Result<Self, Fault> {
+        let (mut table, mut keys) = (Table::open(path, &SCHEMA)?, Vec::new());
+        while table.next()? {
+            if keys.len() == MOST {
+                return Err(TableCause::TooMany { what: "points", limit: MOST }.at(table.line));
+            }
+            let point = |x| Ok::<_, Fault>(DVec3::new(table.metres(x)?, table.metres(x + 1)?, table.metres(x + 2)?));
+            let (seconds, points) = (table.needed(TIME, table.seconds(TIME)?)?, [point(EYE)?, point(TARGET)?]);
+            if points[0].distance(points[1]) < 1e-3 {
+                return Err(table.refuse("the eye is at the target", "Move one of them."));
+            }
+            keys.push(Key { seconds, points, line: table.line });
+        }
+        keys.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        if let Some(pair) = keys.windows(2).find(|pair| pair[1].seconds - pair[0].seconds < 1e-6) {
+            let fault = format!("its time is that of line {}", pair[0].line);
+            return Err(TableCause::malformed(fault, "For a cut, make it a little later.").at(pair[1].line));
+        }
+        if keys.is_empty() {
+            return Err(TableCause::malformed("it has no rows", "Give it a row for each point.").into());
+        }
+        Ok(Self { keys, warnings: table.warnings() })
+    }
+
+    /// The time of the last point.
+    pub fn end(&self) -> f64 {
+        self.keys[self.keys.len() - 1].seconds
+    }
+
+    /// What was guessed or left out.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The eye and the target. Before the first point and after the last, they stay there.
+    pub fn at(&self, seconds: f64) -> [DVec3; 2] {
+        let next = self.keys.partition_point(|key| key.seconds <= seconds);
+        let Some(&[from, to]) = next.checked_sub(1).and_then(|last| self.keys.get(last..=next)) else {
+            return self.keys[next.saturating_sub(1)].points;
+        };
+        let span = to.seconds - from.seconds;
+        let done = (seconds - from.seconds) / span;
+        [0, 1].map(|which| {
+            let bend = self.velocity(next - 1, which) * (1.0 - done) - self.velocity(next, which) * done;
+            from.points[which].lerp(to.points[which], done * done * (3.0 - 2.0 * done))
+                + bend * span * done * (1.0 - done)
+        })
+    }
+
+    /// The harmonic mean of the slopes on either side, as Fritsch and Butland chose it, so that no axis overshoots.
+    fn velocity(&self, key: usize, which: usize) -> DVec3 {
+        let slope = |first: usize| {
+            let [from, to] = [first, first + 1].map(|index| self.keys[index]);
+            (to.points[which] - from.points[which]) / (to.seconds - from.seconds)
+        };
+        let (before, after) = (slope(key.saturating_sub(1)), slope(key.min(self.keys.len() - 2)));
+        DVec3::select((before * after).cmpgt(DVec3::ZERO), 2.0 * before * after / (before + after), DVec3::ZERO)
+    }
+}

@@ -1,0 +1,188 @@
+//! Finds a table's header among its first lines, and the columns in it.
+
+use super::cells::{Cells, SEPARATORS};
+use super::error::{Fault, TableCause, quoted};
+use super::number::Marks;
+
+/// The columns that a kind of table may have. They are known by their place in `columns`.
+pub struct Schema {
+    /// Each column's names, the best first, in lower case and with only letters and digits.
+    pub columns: &'static [&'static [&'static str]],
+    /// A table must have one column out of each of these.
+    pub required: &'static [&'static [usize]],
+    /// The columns that hold numbers.
+    pub numeric: &'static [usize],
+    /// The columns of a table with no header, in order.
+    pub headless: &'static [usize],
+    /// Says what a header must have.
+    pub remedy: &'static str,
+}
+
+/// Where a column is in the rows.
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub cell: usize,
+    /// In lower case. Empty if the table gives none.
+    pub unit: String,
+}
+
+pub struct Header {
+    /// One for each of the schema's columns.
+    pub places: Vec<Option<Place>>,
+    /// The whole line, to know it when it comes again.
+    pub text: String,
+    /// How many cells it has. `None` for a comment or no header, which need not name them all.
+    pub width: Option<usize>,
+    pub separator: u8,
+    /// How many lines come before the rows.
+    pub lines: usize,
+}
+
+const UNITS: [&str; 17] = [
+    "m", "cm", "mm", "ft", "in", "px", "meters", "metres", "feet", "pixels", "s", "ms", "sec", "seconds", "min", "deg",
+    "rad",
+];
+
+impl Header {
+    /// `start` is the file's first lines.
+    pub fn find(start: &[String], schema: &Schema) -> Result<Self, Fault> {
+        let mut found: Option<Self> = None;
+        for (index, line) in start.iter().enumerate() {
+            if found.is_some() && separator_of_row(line).is_some() {
+                break;
+            }
+            // A title or a comment may happen to name the columns too. The real header comes later.
+            let named = Self::named(line, index + 1, schema).find(|header| header.lacks(schema).is_none());
+            found =
+                named.filter(|new| new.width.is_some() || found.as_ref().is_none_or(|f| f.width.is_none())).or(found);
+        }
+        let mut header = found.map_or_else(|| Self::absent(start, schema), Ok)?;
+        header.check_for_twins(schema)?;
+        if header.width.is_none() {
+            // A comment's words are parted by spaces, whatever parts the cells. Tabs there only line numbers up.
+            let of_rows = start[header.lines..].iter().find_map(|line| separator_of_row(line));
+            header.separator = of_rows.filter(|&separator| separator != b'\t').unwrap_or(b' ');
+        }
+        Ok(header)
+    }
+
+    /// The line as a header, with each separator in turn.
+    fn named<'a>(line: &'a str, lines: usize, schema: &'a Schema) -> impl Iterator<Item = Self> + 'a {
+        SEPARATORS.into_iter().map(move |separator| {
+            // A lone # heads a column of row numbers.
+            let numbered = line.starts_with('#') && line[1..].starts_with([',', ';']);
+            let remark = comment(line).filter(|_| !numbered);
+            let cells = Cells::of(remark.unwrap_or(line), separator);
+            let mut names = names(&cells, separator);
+            names.retain(|(name, _)| remark.is_none() || separator != b'\t' || !name.is_empty());
+            let place = |aliases: &&[&str]| {
+                let cell = aliases.iter().find_map(|alias| names.iter().position(|(name, _)| name == alias))?;
+                Some(Place { cell, unit: names[cell].1.clone() })
+            };
+            let (places, width) = (schema.columns.iter().map(place).collect(), remark.is_none().then_some(names.len()));
+            Self { places, text: line.to_owned(), width, separator, lines }
+        })
+    }
+
+    /// The name of a column that it needs and hasn't got.
+    fn lacks(&self, schema: &Schema) -> Option<&'static str> {
+        let lacking = schema.required.iter().find(|any| any.iter().all(|&column| self.places[column].is_none()));
+        lacking.map(|any| schema.columns[any[0]][0])
+    }
+
+    /// A table of numbers alone has its columns in the schema's order. Any other has a header that won't do.
+    fn absent(start: &[String], schema: &Schema) -> Result<Self, Fault> {
+        let first = start.iter().enumerate().find_map(|(index, line)| Some((index, separator_of_row(line)?)));
+        let above = &start[..first.map_or(start.len(), |(index, _)| index)];
+        let tries = above.iter().enumerate().flat_map(|(index, line)| Self::named(line, index + 1, schema));
+        let nearest = tries.max_by_key(|header| (header.places.iter().flatten().count(), header.lines));
+        let refuse = |fault: String| TableCause::malformed(fault, schema.remedy);
+        if let Some(header) =
+            nearest.filter(|header| header.width.is_some() && header.places.iter().flatten().count() > 1)
+        {
+            let fault =
+                format!("the header {} has no column {:?}", quoted(&header.text), header.lacks(schema).unwrap_or(""));
+            return Err(refuse(fault).at(header.lines as u64));
+        }
+        let Some((lines, separator)) = first else { return Err(refuse("it has no header and no rows".into()).into()) };
+        let cells = Cells::of(&start[lines], separator).len();
+        let heads = |line: &&String| comment(line).is_none() && Cells::of(line, separator).len() >= cells;
+        if let Some(line) = above.iter().rfind(|line| !line.trim().is_empty()).filter(heads) {
+            return Err(refuse(format!("the header {} names no columns that are known", quoted(line))).into());
+        }
+        let mut places = vec![None; schema.columns.len()];
+        for (cell, &column) in schema.headless.iter().enumerate().take(cells) {
+            places[column] = Some(Place { cell, unit: String::new() });
+        }
+        let header = Self { places, text: String::new(), width: None, separator, lines };
+        match header.lacks(schema) {
+            Some(_) => Err(refuse(format!("it has no header, and only {cells} columns")).into()),
+            None => Ok(header),
+        }
+    }
+
+    /// Of two columns with one name, either may be the one that is meant.
+    fn check_for_twins(&self, schema: &Schema) -> Result<(), Fault> {
+        let cells = Cells::of(&self.text, self.separator);
+        for place in self.places.iter().flatten().filter(|_| self.width.is_some() && self.separator != b' ') {
+            let name = cells.get(place.cell);
+            if cells.iter().filter(|other| other.eq_ignore_ascii_case(name)).count() > 1 {
+                let fault = format!("two columns are named {}", quoted(name));
+                return Err(TableCause::malformed(fault, schema.remedy).at(self.lines as u64));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What follows the `#` of a comment. A spreadsheet may have put it in quotes.
+pub fn comment(line: &str) -> Option<&str> {
+    let line = line.trim_start();
+    let in_quotes = || Some(line.strip_prefix("\"#")?.trim_end_matches([',', ';', '\t']).trim_end_matches('"'));
+    line.strip_prefix('#').or_else(in_quotes)
+}
+
+/// What parts a line that is mostly numbers.
+pub fn separator_of_row(line: &str) -> Option<u8> {
+    let numbers = |separator| {
+        let cells = Cells::of(line, separator);
+        let numbers = cells.iter().filter(|cell| Marks::default().read(cell).is_some()).count();
+        (numbers >= 3 && 2 * numbers >= cells.iter().filter(|cell| !cell.is_empty()).count()).then_some(numbers)
+    };
+    // With decimal commas, a line splits into numbers at its commas as well.
+    let counted = SEPARATORS.into_iter().filter_map(|separator| Some((numbers(separator)?, separator)));
+    let most =
+        counted.reduce(|best, next| if next.0 > best.0 && best.1 != b';' && best.1 != b'\t' { next } else { best });
+    most.map(|(_, separator)| separator).filter(|_| comment(line).is_none())
+}
+
+/// Each cell's name and unit. Between spaces, a unit in brackets belongs to the name before it.
+fn names(cells: &Cells, separator: u8) -> Vec<(String, String)> {
+    let mut names: Vec<(String, String)> = Vec::new();
+    for cell in cells.iter() {
+        let (name, unit) = name_and_unit(cell);
+        match names.last_mut().filter(|_| separator == b' ' && cell.starts_with(['(', '['])) {
+            Some(last) => last.1 = unit,
+            None => names.push((name, unit)),
+        }
+    }
+    names
+}
+
+/// From `x/cm`, `X (cm)`, `x [cm]`, `x_cm` or `x in cm`. Vadere's `-PID1` is no part of a name.
+pub fn name_and_unit(cell: &str) -> (String, String) {
+    let narrow = |letter: char| match letter {
+        '\u{ff01}'..='\u{ff5e}' => char::from((u32::from(letter) - 0xfee0) as u8),
+        _ => letter,
+    };
+    let cell = cell.chars().map(narrow).collect::<String>().to_lowercase();
+    let cell = cell.split("-pid").next().unwrap_or_default();
+    let suffixed = || {
+        let (name, unit) = cell.rsplit_once(['_', ' ', '-']).filter(|(_, unit)| UNITS.contains(unit))?;
+        Some((name.strip_suffix(" in").unwrap_or(name), unit))
+    };
+    let (name, unit) = cell.split_once(['/', '(', '[']).or_else(suffixed).unwrap_or((cell, ""));
+    let bare =
+        |text: &str| text.chars().filter(|letter| letter.is_alphanumeric() || *letter == '°').collect::<String>();
+    (bare(name), bare(unit.trim_start().trim_start_matches("in ")))
+}

@@ -1,0 +1,270 @@
+//! Reads a table as people really save it, row by row. `docs/tables.md` lists the ways.
+
+mod cells;
+pub(super) mod error;
+mod header;
+pub(super) mod lines;
+mod number;
+#[cfg(test)]
+pub(super) mod tests;
+mod unit;
+
+use std::collections::VecDeque;
+use std::path::Path;
+
+use self::cells::Cells;
+use self::error::{Fault, TableCause, quoted};
+pub(super) use self::header::Schema;
+use self::header::{Header, comment};
+use self::lines::{LONGEST, Lines};
+use self::number::Marks;
+pub use self::unit::Unit;
+
+/// The header must be among this many lines. They also show which mark is the decimal one.
+const START: usize = 1000;
+
+pub(super) struct Table {
+    schema: &'static Schema,
+    header: Header,
+    lines: Lines,
+    /// Lines that were read to find the header, and come after it.
+    ahead: VecDeque<String>,
+    row: Cells,
+    marks: Marks,
+    /// How many cells the first row has.
+    first_width: Option<usize>,
+    /// Why rows were left out, how many, and the line of the first.
+    left_out: Vec<(&'static str, u64, u64)>,
+    warnings: Vec<String>,
+    /// The titles and comments above the rows, and the header, in lower case.
+    pub preamble: Vec<String>,
+    /// That of the present row.
+    pub line: u64,
+}
+
+impl Table {
+    pub fn open(path: &Path, schema: &'static Schema) -> Result<Self, Fault> {
+        let (mut lines, mut start, mut line) = (Lines::open(path)?, Vec::new(), String::new());
+        while start.len() < START && lines.progress[0] < 4 * LONGEST as u64 && lines.next(&mut line)? {
+            start.push(line.clone());
+        }
+        let header = Header::find(&start, schema)?;
+        let ahead = VecDeque::from(start.split_off(header.lines));
+        let remarks = ahead.iter().take_while(|line| comment(line).is_some() || line.trim().is_empty());
+        let preamble = start.iter().chain(remarks).map(|line| line.to_lowercase()).collect();
+        let (row, marks, first_width, left_out, warnings) = Default::default();
+        let mut table =
+            Self { schema, header, lines, ahead, row, marks, first_width, left_out, warnings, preamble, line: 0 };
+        for (line, text) in (1..).zip(&start) {
+            if header::separator_of_row(text) == Some(table.header.separator) {
+                table.line = line;
+                table.leave_out("above the header");
+            }
+        }
+        table.take_units();
+        table.learn_marks();
+        Ok(table)
+    }
+
+    /// Some programs put the units in a row of their own, under the header.
+    fn take_units(&mut self) {
+        let Some(line) = self.ahead.iter_mut().find(|line| line.contains(char::is_alphanumeric)) else { return };
+        let cells = Cells::of(line, self.header.separator);
+        let numeric = self.schema.numeric.iter().filter_map(|&column| self.header.places[column].as_ref());
+        let mut texts = numeric.map(|place| cells.get(place.cell));
+        let is_word = |text: &str| !text.contains(|letter: char| letter.is_numeric());
+        if comment(line).is_none() && texts.clone().all(is_word) && !texts.all(number::is_missing) {
+            for place in self.header.places.iter_mut().flatten().filter(|place| place.unit.is_empty()) {
+                place.unit = header::name_and_unit(&format!("/{}", cells.get(place.cell))).1;
+            }
+            line.clear();
+        }
+    }
+
+    fn learn_marks(&mut self) {
+        let rows = self.ahead.iter().filter(|line| comment(line).is_none());
+        let rows: Vec<Cells> = rows.map(|line| Cells::of(line, self.header.separator)).collect();
+        let places = self.schema.numeric.iter().filter_map(|&column| self.header.places[column].as_ref());
+        let mut cells = places.flat_map(|place| rows.iter().map(|row| row.get(place.cell)));
+        cells.clone().for_each(|cell| self.marks.learn(cell));
+        if let Some(cell) = cells.find(|cell| self.marks.guesses(cell)) {
+            self.warnings.push(format!("the comma in {} is taken as a decimal mark", quoted(cell)));
+        }
+    }
+
+    /// Moves to the next row that holds anything. False at the end.
+    pub fn next(&mut self) -> Result<bool, Fault> {
+        loop {
+            let mut text = std::mem::take(&mut self.row.text);
+            if !self.next_line(&mut text)? {
+                return Ok(false);
+            }
+            (self.row.text, self.line) = (text, self.lines.number - self.ahead.len() as u64);
+            if self.is_aside() {
+                continue;
+            }
+            self.split()?;
+            self.check_width()?;
+            if ["total", "totals", "sum", "grand total"].iter().any(|word| self.row.get(0).eq_ignore_ascii_case(word)) {
+                self.leave_out("of totals");
+                continue;
+            }
+            return Ok(true);
+        }
+    }
+
+    fn next_line(&mut self, text: &mut String) -> Result<bool, Fault> {
+        match self.ahead.pop_front() {
+            Some(line) => *text = line,
+            None => return self.lines.next(text),
+        }
+        Ok(true)
+    }
+
+    /// Whether the line is empty, a rule, a comment, or the header again.
+    fn is_aside(&mut self) -> bool {
+        let text = &self.row.text;
+        let Some(remark) = comment(text) else {
+            return !text.contains(char::is_alphanumeric) || *text == self.header.text;
+        };
+        let first = self.header.places.iter().position(|place| place.as_ref().is_some_and(|place| place.cell == 0));
+        let is_colour = remark.bytes().take_while(u8::is_ascii_hexdigit).count() >= 3;
+        if is_colour && first.is_some_and(|column| self.schema.columns[column][0] == "colour") {
+            return false;
+        }
+        if header::separator_of_row(remark).is_some() {
+            self.leave_out("behind a #");
+        }
+        true
+    }
+
+    /// A cell in quotes may go on over more lines.
+    fn split(&mut self) -> Result<(), Fault> {
+        let mut more = String::new();
+        while !self.row.split(self.header.separator) {
+            loop {
+                if self.row.text.len() > LONGEST / 16 || !self.next_line(&mut more)? {
+                    return Err(self.refuse("a quote is never closed", "Close it, or take it out."));
+                }
+                // Two stray quotes would swallow all the rows between them.
+                if header::separator_of_row(&more) == Some(self.header.separator) && !more.contains('"') {
+                    return Err(self.refuse("a quote is still open in the next row", "Close it, or take it out."));
+                }
+                self.row.text.extend(["\n", &more]);
+                if more.contains('"') {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// With a cell too many, or between spaces one too few, the cells may be under the wrong names.
+    fn check_width(&mut self) -> Result<(), Fault> {
+        let (cells, spaced) = (self.row.len(), self.header.separator == b' ');
+        let expected = self.header.width.unwrap_or(*self.first_width.get_or_insert(cells));
+        let stops_short = cells < expected && spaced;
+        if cells > expected && (spaced || self.header.width.is_some()) || stops_short {
+            let fault = format!("the row has {cells} cells, where {expected} are expected");
+            return Err(
+                self.refuse(fault, "Give every column a name and a value, and quote cells that hold the separator.")
+            );
+        }
+        Ok(())
+    }
+
+    pub fn has(&self, column: usize) -> bool {
+        self.header.places[column].is_some()
+    }
+
+    /// Whether the columns are named by a comment, or not at all.
+    #[cfg(feature = "replay")]
+    pub fn is_bare(&self) -> bool {
+        self.header.width.is_none()
+    }
+
+    /// As the table gives it, in lower case. Empty if it gives none.
+    pub fn unit(&self, column: usize) -> &str {
+        self.header.places[column].as_ref().map_or("", |place| &place.unit)
+    }
+
+    /// Empty if there is no such column.
+    pub fn text(&self, column: usize) -> &str {
+        self.header.places[column].as_ref().map_or("", |place| self.row.get(place.cell))
+    }
+
+    /// `None` if the cell has no value, or there is no such column.
+    pub fn number(&self, column: usize) -> Result<Option<f64>, Fault> {
+        let (cell, unit) = (self.text(column), self.unit(column));
+        let with_unit = || self.marks.read(cell.strip_suffix('°').or(cell.strip_suffix(unit))?.trim_end());
+        match self.marks.read(cell).or_else(with_unit) {
+            None if !number::is_missing(cell) => {
+                let fault =
+                    format!("{} is {}, which can't be read as a number", self.schema.columns[column][0], quoted(cell));
+                Err(self.refuse(
+                    fault,
+                    "Write it like 1234.5, with one decimal mark throughout and any unit in the header.",
+                ))
+            }
+            number => Ok(number),
+        }
+    }
+
+    /// As [`Self::number`], for a cell that must have a value.
+    pub fn needed(&self, column: usize, number: Option<f64>) -> Result<f64, Fault> {
+        let fault = || format!("{} has no value", self.schema.columns[column][0]);
+        number.ok_or_else(|| self.refuse(fault(), "Fill it in, or remove the row."))
+    }
+
+    /// A number in its column's unit of time, or a clock's reading.
+    pub fn seconds(&self, column: usize) -> Result<Option<f64>, Fault> {
+        let cell = self.text(column);
+        if let Some(seconds) = cell.contains(':').then(|| self.marks.clock(cell)).flatten() {
+            return Ok(Some(seconds));
+        }
+        let each_second = unit::in_a_second(self.unit(column)).ok_or_else(|| {
+            self.refuse(format!("the time is in {}", quoted(self.unit(column))), "Give it in s, ms or min.")
+        })?;
+        Ok(self.number(column)?.map(|number| number / each_second))
+    }
+
+    /// A length, from its column's unit, or else from metres.
+    pub fn metres(&self, column: usize) -> Result<f64, Fault> {
+        let unit = Unit::named(self.unit(column)).map_err(|fault| self.refuse(fault, "Give it in m, cm, mm or ft."))?;
+        let metres = self.needed(column, self.number(column)?)? * unit.map_or(1.0, Unit::metres);
+        if metres.abs() > FURTHEST {
+            return Err(self.refuse(format!("a length is {metres:e} m"), "Keep it within 10⁸ m."));
+        }
+        Ok(metres)
+    }
+
+    pub fn refuse(&self, fault: impl Into<String>, remedy: &'static str) -> Fault {
+        TableCause::malformed(fault, remedy).at(self.line)
+    }
+
+    /// Counts the present row among those that the user is told about. `why` follows the word "rows".
+    pub fn leave_out(&mut self, why: &'static str) {
+        match self.left_out.iter_mut().find(|(other, ..)| *other == why) {
+            Some((_, count, _)) => *count += 1,
+            None => self.left_out.push((why, 1, self.line)),
+        }
+    }
+
+    /// The share of the file that has been read.
+    #[cfg(feature = "replay")]
+    pub fn progress(&self) -> f32 {
+        (self.lines.progress[0] as f32 / self.lines.progress[1].max(1) as f32).min(1.0)
+    }
+
+    /// What was guessed or left out.
+    pub fn warnings(self) -> Vec<String> {
+        let left_out = self.left_out.into_iter().map(|(why, count, line)| match count {
+            1 => format!("1 row {why} is left out, on line {line}"),
+            _ => format!("{count} rows {why} are left out, the first on line {line}"),
+        });
+        self.warnings.into_iter().chain(left_out).collect()
+    }
+}
+
+/// Metres from the origin, along each axis.
+pub(super) const FURTHEST: f64 = 1e8;

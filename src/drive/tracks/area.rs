@@ -1,0 +1,55 @@
+//! Walkable areas, from well-known text.
+
+use glam::DVec2;
+
+use crate::drive::table::FURTHEST;
+
+/// Corners in all of a file's areas.
+pub const CORNERS: usize = 200_000;
+
+/// A piece of floor, in the file's own plane.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Polygon {
+    /// The outline, and then each hole. A ring has at least three corners, and doesn't repeat its first.
+    pub rings: Vec<Vec<DVec2>>,
+}
+
+/// Adds the polygons of a `POLYGON`, a `MULTIPOLYGON` or a `GEOMETRYCOLLECTION`: all of them, or none.
+pub fn add_polygons(text: &str, area: &mut Vec<Polygon>) -> Result<(), String> {
+    let mut corners: usize = area.iter().flat_map(|polygon| &polygon.rings).map(Vec::len).sum();
+    let (mut polygons, mut in_polygons) = (Vec::<Polygon>::new(), false);
+    // Each piece ends with the innermost brackets of one ring. What comes before them says whose it is.
+    for piece in text.split(')') {
+        let Some((before, ring)) = piece.rsplit_once('(') else { continue };
+        if let Some(word) = before.rsplit([',', '(']).find(|word| word.contains(char::is_alphabetic)) {
+            in_polygons = word.to_uppercase().contains("POLYGON");
+        }
+        if !in_polygons {
+            continue;
+        }
+        corners += ring.matches(',').count();
+        if corners > CORNERS {
+            return Err(format!("it has more than {CORNERS} corners"));
+        }
+        let mut ring: Vec<DVec2> = ring.split(',').map(corner).collect::<Option<_>>().ok_or("a corner is no place")?;
+        ring.dedup();
+        if ring.len() < 4 || ring.pop() != ring.first().copied() {
+            return Err("an outline isn't closed".into());
+        }
+        match polygons.last_mut().filter(|_| !before.trim_end().ends_with('(')) {
+            Some(polygon) => polygon.rings.push(ring),
+            None => polygons.push(Polygon { rings: vec![ring] }),
+        }
+    }
+    if polygons.is_empty() {
+        return Err("it holds no polygon".into());
+    }
+    area.extend(polygons);
+    Ok(())
+}
+
+fn corner(text: &str) -> Option<DVec2> {
+    let mut numbers = text.split_whitespace().map(|word| word.parse().ok().filter(|x: &f64| x.abs() <= FURTHEST));
+    Some(DVec2::new(numbers.next()??, numbers.next()??))
+}

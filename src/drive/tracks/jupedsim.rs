@@ -1,0 +1,69 @@
+//! JuPedSim's SQLite files, in versions 1 and 2.
+
+use std::io::Read;
+use std::path::Path;
+
+use glam::DVec2;
+use rusqlite::{Connection, OpenFlags, OptionalExtension};
+
+use super::collect::{Collector, frame_rate};
+use super::track::Point;
+use super::{TrackOptions, area};
+use crate::drive::Unit;
+use crate::drive::table::error::{Fault, TableCause};
+use crate::drive::table::lines;
+
+const MAGIC: &[u8] = b"SQLite format 3\0";
+const REMEDY: &str = "Give the trajectory file that JuPedSim wrote, once its run has ended.";
+
+impl From<rusqlite::Error> for TableCause {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::malformed(format!("it can't be read as a JuPedSim database: {error}"), REMEDY)
+    }
+}
+
+pub fn is_database(path: &Path) -> Result<bool, Fault> {
+    let mut start = Vec::new();
+    lines::open(path)?.take(MAGIC.len() as u64).read_to_end(&mut start)?;
+    Ok(start == MAGIC)
+}
+
+pub fn read(path: &Path, options: TrackOptions, progress: &mut dyn FnMut(f32)) -> Result<Collector, Fault> {
+    // A relative path that begins with "file:" would be taken for a URI.
+    let database = Connection::open_with_flags(std::path::absolute(path)?, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+    if !has_table(&database, "trajectory_data")? {
+        return Err(TableCause::malformed("it is a database with no table trajectory_data", REMEDY).into());
+    }
+    let mut collector = Collector::default();
+    collector.unit = options.unit.or(Some(Unit::Metres));
+    let stated = match has_table(&database, "metadata")? {
+        true => database.query_row("SELECT CAST(value AS REAL) FROM metadata WHERE key = 'fps'", [], |row| row.get(0)),
+        false => Ok(None),
+    };
+    let fps = frame_rate(options.fps, stated.optional()?.flatten(), &mut collector.warnings)?;
+
+    let count: f64 = database.query_row("SELECT count(*) FROM trajectory_data", [], |row| row.get(0))?;
+    let mut query = database.prepare("SELECT CAST(id AS TEXT), frame, pos_x, pos_y FROM trajectory_data")?;
+    let mut rows = query.query([])?;
+    while let Some(row) = rows.next()? {
+        let person = collector.person(row.get_ref(0)?.as_str().map_err(rusqlite::Error::from)?)?;
+        let (seconds, at) = (row.get::<_, f64>(1)? / fps, DVec2::new(row.get(2)?, row.get(3)?));
+        collector.add(Point { seconds, at, z: 0.0, person })?;
+        if collector.len() % 16_384 == 0 {
+            progress((collector.len() as f64 / count) as f32);
+        }
+    }
+    if has_table(&database, "geometry")? {
+        for text in database.prepare("SELECT wkt FROM geometry")?.query_map([], |row| row.get::<_, String>(0))? {
+            if let Err(fault) = area::add_polygons(&text?, &mut collector.area) {
+                collector.warnings.push(format!("a walkable area is left out: {fault}"));
+            }
+        }
+    }
+    Ok(collector)
+}
+
+/// A view doesn't count, because it could compute rows for ever.
+fn has_table(database: &Connection, name: &str) -> rusqlite::Result<bool> {
+    database.query_row("SELECT count(*) > 0 FROM pragma_table_list(?1) WHERE type = 'table'", [name], |row| row.get(0))
+}
