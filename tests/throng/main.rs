@@ -13,6 +13,9 @@ mod process;
 mod program;
 mod references;
 mod refusals;
+#[cfg(feature = "replay")]
+mod replay;
 mod reports;
+mod staging;
 #[cfg(target_os = "linux")]
 mod window;

@@ -90,16 +90,17 @@ fn play_and_a_graph_choose_the_clip() {
 
 #[test]
 fn frames_rendered_alone_equal_those_of_the_whole_run() {
-    let folder = Folder::with(&generate(Plan::Quadruped, 1));
-    let scene = "render model.glb --actors 12 --size 160x90";
-    folder.run(&format!("{scene} --seconds 3 --fps 2 --out whole.png"));
-    folder.run(&format!("{scene} --seconds 3 --fps 2 --frames 3..5 --out part.png"));
-    folder.run(&format!("{scene} --time 2 --fps 2 --seconds 0.5 --out late.png"));
-    let whole: Vec<_> = (0..6).map(|frame| folder.picture(&format!("whole-{frame:04}.png"))).collect();
-    assert!(whole.windows(2).all(|pair| differing(&pair[0], &pair[1]) > 100), "the crowd stands still");
-    assert!(folder.picture("part-0003.png") == whole[3] && folder.picture("part-0004.png") == whole[4]);
-    assert!(folder.picture("late-0000.png") == whole[4]);
-    assert_eq!(folder.files().len(), 1 + 6 + 2 + 1);
+    // A person changes pastimes, and notices the camera.
+    let folder = Folder::with(&generate(Plan::Person, 1));
+    let scene = "render model.glb --actors 6 --camera orbit --size 96x54 --fps 10";
+    folder.run(&format!("{scene} --seconds 6 --out whole.png"));
+    folder.run(&format!("{scene} --seconds 6 --frames 30..60 --out part.png"));
+    folder.run(&format!("{scene} --time 0.5 --seconds 0.1 --out late.png"));
+    let whole: Vec<_> = (0..60).map(|frame| folder.picture(&format!("whole-{frame:04}.png"))).collect();
+    assert!(whole.windows(2).all(|pair| differing(&pair[0], &pair[1]) > 10), "the crowd stands still");
+    assert!((30..60).all(|frame| folder.picture(&format!("part-{frame:04}.png")) == whole[frame]));
+    assert!(differing(&folder.picture("late-0000.png"), &whole[5]) == 0);
+    assert_eq!(folder.files().len(), 1 + 60 + 30 + 1);
 }
 
 #[test]

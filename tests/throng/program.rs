@@ -28,6 +28,10 @@ impl Folder {
         std::fs::write(self.path(name), throng::to_glb(model).unwrap()).unwrap();
     }
 
+    pub fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.path(name), text).unwrap();
+    }
+
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
         self.0.path().join(name)
     }

@@ -56,8 +56,7 @@ fn a_bad_output_is_refused_before_any_model_is_read() {
     let folder = Folder::new();
     std::fs::create_dir(folder.path("folder.png")).unwrap();
     for (out, remedy) in [
-        ("crowd.gif", "only PNG"),
-        ("crowd.mp4", "only PNG"),
+        ("crowd.avi", ".gif or .mp4"),
         ("crowd", "ends in .png"),
         ("nowhere/crowd.png", "Make that folder"),
         ("folder.png", "is a folder"),

@@ -172,3 +172,20 @@ fn connect_walks_runs_and_stops_by_the_keys_and_outlives_its_server() {
     session.xdotool("key Escape");
     assert_eq!(session.exit_code(), Some(0));
 }
+
+#[test]
+#[cfg(feature = "replay")]
+fn a_replay_plays_to_its_end_and_is_scrubbed_by_keys_and_by_its_timeline() {
+    let folder = Folder::with(&sign(0.9));
+    folder.write("pair.csv", crate::replay::PAIR);
+    let mut session = Session::open(folder, "replay pair.csv --model model.glb --at 13.5");
+    session.wait_for_title("throng: replay, paused at 14.00 s with 2 people");
+    session.xdotool("key Left Left comma");
+    session.wait_for_title("throng: replay, paused at 11.96 s with 2 people");
+    assert!(patch(&session.screenshot(), RED).0 > 1000);
+    session.xdotool(&format!("mousemove --window {} 23 665 mousedown 1", session.window));
+    session.wait_for_title("throng: replay, paused at 10.00 s with 1 person");
+    session.xdotool("mouseup 1");
+    session.xdotool("key Escape");
+    assert_eq!(session.exit_code(), Some(0));
+}

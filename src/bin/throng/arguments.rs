@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
+use throng::glam::DVec3;
 use throng::{Character, ClipFormat, CrowdOptions, ImportCause, ImportOptions, Processor};
 
 use crate::console;
@@ -91,6 +92,13 @@ pub fn actors(text: &str) -> Result<usize, String> {
 
 pub fn finite(text: &str) -> Result<f64, String> {
     text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or_else(|| "it must be a number, such as 1.5".into())
+}
+
+pub fn point(text: &str) -> Result<DVec3, String> {
+    let axis = |text: &str| finite(text.trim()).ok().filter(|metres| metres.abs() <= 1e8);
+    let axes: Option<Vec<f64>> = text.split(',').map(axis).collect();
+    let axes = axes.filter(|axes| axes.len() == 3).ok_or("it must be three numbers, such as 10,0,-2.5")?;
+    Ok(DVec3::from_slice(&axes))
 }
 
 pub fn positive(text: &str) -> Result<f32, String> {

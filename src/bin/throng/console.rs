@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 /// Prints a command's result. A reader that stops early, as `head` does, is no failure.
 pub fn print(result: &str) -> Result<()> {
@@ -24,9 +25,11 @@ pub fn note(message: impl Display) {
     writeln!(io::stderr(), "{}", lines.join("\n")).ok();
 }
 
-/// Rewrites a terminal's last line, and ends it when all is done.
-pub fn progress(done: usize, of: usize) {
-    write!(io::stderr(), "\rframe {done} of {of}{}", if done == of { "\n" } else { "" }).ok();
+/// A bar after some words, which may hold `{pos}`, `{len}` or `{percent}`. It shows only on a terminal, until it is dropped.
+pub fn progress(words: &str, length: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template(&format!("{words} [{{wide_bar}}] {{eta}} left"));
+    let style = style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> ");
+    ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
 pub fn warn(message: impl Display) {

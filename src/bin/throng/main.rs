@@ -4,11 +4,14 @@ mod arguments;
 mod canvas;
 mod commands;
 mod console;
+mod film;
 #[cfg(feature = "net")]
 mod game;
 mod gpu;
 mod output;
 mod profile;
+#[cfg(feature = "replay")]
+mod replay;
 mod scene;
 mod window;
 
@@ -32,8 +35,11 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Renders a crowd to a PNG, or to numbered frames
+    /// Renders a crowd to a PNG, numbered frames, a GIF or an MP4
     Render(commands::render::Arguments),
+    /// Shows recorded or simulated trajectories as walking people
+    #[cfg(feature = "replay")]
+    Replay(commands::replay::Arguments),
     /// Lists a model's joints, meshes and clips, and all that was repaired or ignored
     Inspect(commands::inspect::Arguments),
     /// Prints one pose, read back from the chosen mode
@@ -61,6 +67,8 @@ fn main() -> ExitCode {
     let result = match cli.command {
         None => check_for_slip(&cli.scene).and_then(|()| window::run(&cli.scene)),
         Some(Command::Render(arguments)) => commands::render::run(&arguments),
+        #[cfg(feature = "replay")]
+        Some(Command::Replay(arguments)) => commands::replay::run(&arguments),
         Some(Command::Inspect(arguments)) => commands::inspect::run(&arguments),
         Some(Command::Pose(arguments)) => commands::pose::run(&arguments),
         Some(Command::Bench(arguments)) => commands::bench::run(&arguments),

@@ -1,9 +1,9 @@
 //! Writes files whole or not at all.
 
-use std::io::Write;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, ensure};
 use image::{ImageEncoder, RgbImage, codecs::png::PngEncoder};
 
 /// Refuses a path that [`write`] would fail on, before any time is spent on what goes there.
@@ -15,19 +15,18 @@ pub fn check(path: &Path) -> Result<()> {
 /// As [`check`], for a picture.
 pub fn check_png(path: &Path) -> Result<()> {
     check(path)?;
-    match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
-        "png" => Ok(()),
-        "gif" | "mp4" => bail!(
-            "{path:?}: this version writes only PNG\n  \
-             Give a name that ends in .png. With --seconds, `throng render` writes frames that ffmpeg can join."
-        ),
-        _ => bail!("{path:?} isn't named as a PNG\n  Give a name that ends in .png."),
-    }
+    let is_png = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
+    ensure!(is_png, "{path:?} isn't named as a PNG\n  Give a name that ends in .png.");
+    Ok(())
 }
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    copy(path, bytes)
+}
+
+pub fn copy(path: &Path, mut contents: impl Read) -> Result<()> {
     let mut draft = draft(path)?;
-    draft.write_all(bytes).map_err(|error| refusal(path, &error))?;
+    std::io::copy(&mut contents, &mut draft).map_err(|error| refusal(path, &error))?;
     draft.persist(path).map(drop).map_err(|error| refusal(path, &error.error))
 }
 

@@ -37,6 +37,7 @@ pub(super) struct Table {
     left_out: Vec<(&'static str, u64, u64)>,
     warnings: Vec<String>,
     /// The titles and comments above the rows, and the header, in lower case.
+    #[cfg_attr(not(feature = "replay"), expect(dead_code, reason = "only trajectories have remarks that count"))]
     pub preamble: Vec<String>,
     /// That of the present row.
     pub line: u64,

@@ -9,5 +9,7 @@ pub mod creature;
 pub mod inspect;
 pub mod pose;
 pub mod render;
+#[cfg(feature = "replay")]
+pub mod replay;
 #[cfg(feature = "net")]
 pub mod serve;

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use throng::glam::DVec3;
 
-use super::Shot;
+use super::{Shot, set};
 use crate::arguments::{self, Import, Lod, Mode};
 use crate::gpu::Gpu;
 
@@ -20,8 +21,14 @@ pub struct Arguments {
     /// How the actors are laid out
     #[arg(long, value_enum, default_value_t)]
     pub scene: Layout,
-    /// How the camera moves [default: orbit in a window, still in a file]
-    #[arg(long, value_enum)]
+    /// Put an actor on each row of this table: x, y, z, and any of yaw, model, clip, start and colour
+    #[arg(long, value_name = "FILE", conflicts_with = "scene")]
+    pub place: Option<PathBuf>,
+    /// Move all those places, in metres
+    #[arg(long, value_name = "X,Y,Z", value_parser = arguments::point, allow_hyphen_values = true, requires = "place")]
+    pub place_offset: Option<DVec3>,
+    /// orbit, flyover, still, or a table of timed eye and target points [default: orbit in a window, still in a file]
+    #[arg(long, value_name = "SHOT", value_parser = super::shot)]
     pub camera: Option<Shot>,
     /// Deal these clips out by weight, to be played in place
     #[arg(long, value_name = "CLIP:WEIGHT", value_delimiter = ',', value_parser = share, conflicts_with = "graph")]
@@ -32,6 +39,8 @@ pub struct Arguments {
     /// Chooses who stands where, and what they wear and do
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
+    #[command(flatten)]
+    pub set: set::Arguments,
     #[command(flatten)]
     pub casting: Casting,
 }

@@ -1,10 +1,13 @@
 //! Where a scene is seen from.
 
-use clap::ValueEnum;
+use std::sync::Arc;
+
 use throng::View;
+use throng::drive::CameraPath;
 use throng::glam::{DVec3, Quat, Vec3};
 
 use super::Role;
+use crate::console;
 
 /// Vertical, in radians.
 const FIELD_OF_VIEW: f32 = 0.62;
@@ -12,25 +15,46 @@ const FIELD_OF_VIEW: f32 = 0.62;
 const FIRST_YAW: f64 = -0.4;
 
 /// How a camera moves by itself.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Debug)]
 pub enum Shot {
-    /// Slowly round the crowd
+    /// Slowly round the crowd.
     Orbit,
-    /// Across the crowd, above its heads
+    /// Across the crowd, above its heads.
     Flyover,
-    /// Not at all
+    /// Not at all.
     Still,
+    /// As the user's table says.
+    Path(Arc<CameraPath>),
+}
+
+/// Reads `--camera`.
+pub fn shot(text: &str) -> Result<Shot, String> {
+    match text {
+        "orbit" => Ok(Shot::Orbit),
+        "flyover" => Ok(Shot::Flyover),
+        "still" => Ok(Shot::Still),
+        _ if !std::path::Path::new(text).exists() => {
+            Err("it must be orbit, flyover, still, or a file that exists".into())
+        }
+        _ => {
+            let path = CameraPath::load(text).map_err(|error| error.to_string())?;
+            path.warnings().iter().for_each(|warning| console::warn(format_args!("{text:?}: {warning}")));
+            Ok(Shot::Path(path.into()))
+        }
+    }
 }
 
 /// How much there is to see, in metres.
 #[derive(Clone, Copy, Debug)]
 pub struct Extent {
-    /// Of the crowd, about the origin.
+    /// Of the crowd, about its centre.
     pub radius: f32,
     /// The largest side of any body.
     pub size: f32,
     /// Of the tallest body.
     pub height: f32,
+    /// The corners of a box that people stand in, for a crowd that is staged anywhere and should be seen whole.
+    stage: Option<[DVec3; 2]>,
 }
 
 impl Extent {
@@ -40,7 +64,34 @@ impl Extent {
             radius,
             size: bodies.clone().map(|body| body.size()).fold(0.0, f32::max),
             height: bodies.map(|body| body.standing.y).fold(0.0, f32::max),
+            stage: None,
         }
+    }
+
+    /// For the same bodies, standing among these points.
+    pub fn around(self, points: impl IntoIterator<Item = DVec3>) -> Self {
+        let stage = points.into_iter().map(|point| [point; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        Self { radius: stage.map_or(0.0, |[min, max]| (min.distance(max) / 2.0) as f32), stage, ..self }
+    }
+
+    pub fn centre(&self) -> DVec3 {
+        self.stage.map_or(DVec3::ZERO, |[min, max]| min.midpoint(max))
+    }
+
+    /// How far under the ground the lowest actor stands.
+    pub fn depth(&self) -> f32 {
+        self.stage.map_or(0.0, |[min, _]| -min.y.min(0.0) as f32)
+    }
+
+    /// How far back a camera must stand to have all of the stage in a picture of 3 by 2.
+    fn distance_to_fit(&self, [min, max]: [DVec3; 2], yaw: f32, pitch: f32) -> f32 {
+        let half = ((max - min).as_vec3() + Vec3::new(self.size, self.height, self.size)) / 2.0;
+        let (to_camera, slope) =
+            (Quat::from_rotation_x(pitch) * Quat::from_rotation_y(-yaw), (FIELD_OF_VIEW / 2.0).tan());
+        let corners = (0..8)
+            .map(|bits| to_camera * (half * Vec3::from([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 }))));
+        // The box's corners are mostly air, so they may be a little out of sight.
+        corners.map(|corner| corner.z + (corner.x.abs() / 1.6).max(corner.y.abs() / 1.2) / slope).fold(0.0, f32::max)
     }
 }
 
@@ -56,12 +107,46 @@ pub struct Camera {
 }
 
 impl Shot {
+    /// When a path ends.
+    pub fn end(&self) -> Option<f64> {
+        if let Self::Path(path) = self { Some(path.end()) } else { None }
+    }
+
+    pub fn camera(&self, extent: Extent, seconds: f64) -> Camera {
+        match (self, extent.stage) {
+            (Self::Path(path), _) => Camera::between(path.at(seconds)),
+            (_, Some(stage)) => self.over(extent, stage, seconds),
+            (_, None) => self.among(extent, seconds),
+        }
+    }
+
+    /// It shows all of a stage from above, with X to the right, or flies along its longer side.
+    fn over(&self, extent: Extent, stage: [DVec3; 2], seconds: f64) -> Camera {
+        let (mut target, sides) = (extent.centre() + DVec3::Y * f64::from(0.5 * extent.height), stage[1] - stage[0]);
+        let (pitch, fit) = (0.6, |yaw| extent.distance_to_fit(stage, yaw, 0.6));
+        // A corridor along Z fills more of the picture when it is seen from its side.
+        let front = if sides.z > 2.0 * sides.x + 4.0 { -1.2 } else { -0.25 };
+        let (yaw, distance) = match self {
+            Self::Orbit => {
+                let yaw = (f64::from(front) + 0.15 * seconds).rem_euclid(std::f64::consts::TAU) as f32;
+                (yaw, (0..8_u8).map(|step| fit(0.4 * f32::from(step))).fold(0.0, f32::max))
+            }
+            Self::Flyover => {
+                let longer = sides * if sides.x > sides.z { DVec3::X } else { DVec3::Z };
+                target -= 0.4 * longer * (3.0 * seconds / (longer.length() + 12.0)).cos();
+                (front, (0.5 * fit(front)).min(12.0 * extent.size + 2.0 * sides.y as f32))
+            }
+            _ => (front, fit(front)),
+        };
+        Camera { target, distance, yaw, pitch }
+    }
+
     /// It stands back to show all of a small crowd. It goes in among a large one, so that the nearest are still large.
-    pub fn camera(self, Extent { radius, size, height }: Extent, seconds: f64) -> Camera {
+    fn among(&self, Extent { radius, size, height, .. }: Extent, seconds: f64) -> Camera {
         let distance = (1.6 * radius + 2.6 * size).min(4.2 * size + 2.2 * height);
         let (outwards, laps) = ((1.1 * radius - distance).max(0.0), seconds / f64::from(radius / size + 8.0));
         let (yaw, along, pitch) = match self {
-            Self::Still => (FIRST_YAW, outwards.min(0.4 * radius), 0.25),
+            Self::Still | Self::Path(_) => (FIRST_YAW, outwards.min(0.4 * radius), 0.25),
             Self::Orbit => (FIRST_YAW + 0.6 * laps, outwards.min(0.4 * radius), 0.25),
             Self::Flyover => (FIRST_YAW, (outwards + 0.5 * size) * (1.2 * laps + 0.3).cos() as f32, 0.42),
         };
@@ -73,6 +158,12 @@ impl Shot {
 }
 
 impl Camera {
+    fn between([eye, target]: [DVec3; 2]) -> Self {
+        let back = (eye - target).as_vec3();
+        let (yaw, pitch) = (back.x.atan2(back.z), back.y.atan2(back.x.hypot(back.z)));
+        Self { target, distance: back.length().max(1e-3), yaw, pitch }
+    }
+
     /// From the eye to the target, of unit length.
     pub fn forward(&self) -> Vec3 {
         Quat::from_rotation_y(self.yaw) * Quat::from_rotation_x(-self.pitch) * Vec3::NEG_Z

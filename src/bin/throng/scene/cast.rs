@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use throng::glam::{Quat, Vec2};
 use throng::graph::{ClipId, Graph, Parameter, Speeds};
-use throng::{Character, Crowd, KindId, creature};
+use throng::{Character, Crowd, Gaze, KindId, creature};
 
 use super::arguments::{Arguments, Casting, Share, Up};
 use super::body::{self, Body};
@@ -15,7 +15,7 @@ use super::wardrobe::Wardrobe;
 use crate::console;
 
 /// Words in the names of clips that suit someone who stands about, and how often each is dealt beside the idle's 1.
-const GESTURES: [(&str, f32); 4] = [("talk", 0.6), ("wave", 0.2), ("cheer", 0.12), ("dance", 0.08)];
+const GESTURES: [(&str, f32); 4] = [("talk", 0.7), ("wave", 0.08), ("cheer", 0.03), ("dance", 0.03)];
 /// And words that rule a clip out.
 const SEATED: [&str; 2] = ["sit", "lie"];
 /// No graph is anywhere near this many bytes.
@@ -42,6 +42,8 @@ pub struct Role {
     pub talents: Talents,
     /// What its actors do in place, each with a weight. `None` leaves them to the graph.
     pub pastimes: Vec<(Option<ClipId>, f32)>,
+    pub wave: Option<ClipId>,
+    pub gaze: Option<Gaze>,
     pub wardrobe: Wardrobe,
     pub triangles: usize,
 }
@@ -54,6 +56,8 @@ pub struct Talents {
     pub stands: bool,
     /// Its walk and its run, in metres a second. `None` if it stays in place.
     pub gaits: Option<[f32; 2]>,
+    /// Whether its pastimes are gestures, which it may take up and leave at any time.
+    pub gestures: bool,
     /// Past this speed its feet would slide.
     pub top_speed: f32,
 }
@@ -66,7 +70,7 @@ pub fn load(arguments: &Arguments) -> Result<Vec<Model>> {
             Some((path, text)) => {
                 Graph::from_toml(character, text).with_context(|| format!("{path:?}, for {label}"))?
             }
-            None => Graph::auto(character),
+            None => Graph::pedestrian(character),
         };
         if arguments.play.is_empty() {
             pass_on_warnings(&graph, label);
@@ -157,6 +161,7 @@ impl Role {
             body,
             stands: !roams || moving.iter().all(|&(clip, _)| Some(clip) != stance),
             gaits: roams.then_some([speeds.walk * body.scale, speeds.run * body.scale]),
+            gestures: roams && !model.own_graph,
             top_speed: speeds.top * body.scale,
         };
 
@@ -169,6 +174,8 @@ impl Role {
             speeds,
             talents,
             pastimes: pastimes.map(|(clip, weight)| (clip.map(|clip| clips[clip]), weight)).collect(),
+            wave: gesture(character, "wave").map(|clip| clips[clip]),
+            gaze: Gaze::head(character).ok(),
             wardrobe,
             triangles: character.meshes.iter().map(|mesh| mesh.indices.len() / 3).sum(),
         })
@@ -184,12 +191,15 @@ fn pastimes(model: &Model, moves: bool, play: &[Share]) -> Vec<(Option<usize>, f
     } else if model.own_graph {
         Vec::new()
     } else if moves {
-        let gesture = |&(word, weight): &(&str, f32)| {
-            let suits = |name: String| name.contains(word) && !SEATED.iter().any(|seated| name.contains(seated));
-            clips.clone().find(|(_, clip)| suits(clip.name.to_lowercase())).map(|(index, _)| (Some(index), weight))
-        };
-        GESTURES.iter().filter_map(gesture).chain([(None, 1.0)]).collect()
+        let found = |&(word, weight): &(&str, f32)| Some((Some(gesture(character, word)?), weight));
+        GESTURES.iter().filter_map(found).chain([(None, 1.0)]).collect()
     } else {
         clips.map(|(index, _)| (Some(index), 1.0)).collect()
     }
+}
+
+/// A clip with a word in its name, for someone who stands.
+fn gesture(character: &Character, word: &str) -> Option<usize> {
+    let suits = |name: String| name.contains(word) && !SEATED.iter().any(|seated| name.contains(seated));
+    character.clips.iter().position(|clip| clip.seconds() > 0.0 && suits(clip.name.to_lowercase()))
 }

@@ -17,6 +17,6 @@ pub fn spots(cast: Vec<Talents>, mut dice: Rng) -> impl Iterator<Item = Spot> {
         let (role, at): (_, Vec2) = (index % cast.len(), cell.as_vec2() * spacing);
         let [walk, run] = cast[role].gaits.unwrap_or_default();
         let speed = [walk, run, 0.0][dice.u8(..if cast[role].stands { 3 } else { 2 }) as usize];
-        Spot { role, route: Route::Stay { at, yaw: 0.0 }, speed }
+        Spot::new(role, Route::Stay { at, yaw: 0.0 }, speed)
     })
 }

@@ -8,6 +8,7 @@ use throng::{Crowd, Lighting, RenderOptions};
 
 use super::{Camera, Extent, Scene};
 use crate::canvas::Canvas;
+use crate::film::Subject;
 use crate::gpu::Gpu;
 
 impl Scene {
@@ -19,7 +20,7 @@ impl Scene {
         onto: (&mut Canvas, &wgpu::TextureView),
         moment: Moment,
     ) -> Result<()> {
-        self.advance(moment.seconds)?;
+        self.direct(&moment)?;
         let extent = self.extent();
         moment.draw(gpu, encoder, onto, &mut self.crowd, extent)
     }
@@ -57,11 +58,12 @@ fn lighting(Extent { radius, size, .. }: Extent, camera: &Camera) -> Lighting {
 }
 
 /// From about where the nearest actors are, to where they are too small for their shadows to show.
-fn shadow_distances(Extent { radius, size, .. }: Extent, camera: &Camera) -> Range<f32> {
+fn shadow_distances(extent: Extent, camera: &Camera) -> Range<f32> {
+    let (Extent { radius, size, .. }, eye) = (extent, (camera.eye() - extent.centre()).as_vec3());
     // In steps, so that shadows don't crawl while the camera moves in and out.
     let rounded = |distance: f32| distance.log2().ceil().exp2();
-    let near = rounded(0.4 * camera.distance.max(camera.eye().y as f32).max(size));
-    near..rounded(camera.eye().length() as f32 + radius + size).clamp(4.0 * near, 24.0 * near)
+    let near = rounded(0.4 * camera.distance.max(eye.y).max(size));
+    near..rounded(eye.length() + radius + size).clamp(4.0 * near, 24.0 * near)
 }
 
 /// What differs from one picture of a scene to the next.

@@ -1,13 +1,17 @@
 //! The crowd that the window and `render` show. It works with any models, in any units.
 
 mod arguments;
+mod attention;
 mod body;
 mod camera;
 mod cast;
 mod grid;
 mod light;
+mod pastime;
 mod plaza;
 mod route;
+mod seating;
+pub mod set;
 #[cfg(any(feature = "net", feature = "replay"))]
 pub mod troupe;
 mod wardrobe;
@@ -16,16 +20,18 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
-use throng::glam::Vec3;
-use throng::graph::{Play, RootMotion};
-use throng::{ActorId, Crowd, CrowdError};
+use throng::glam::{Vec2, Vec3};
+use throng::graph::{ClipId, Play, RootMotion};
+use throng::{ActorId, Crowd, CrowdError, View};
 
 pub use self::arguments::Arguments;
 use self::arguments::Layout;
-pub use self::camera::{Camera, Extent, Shot};
+use self::attention::Attention;
+pub use self::camera::{Camera, Extent, Shot, shot};
 pub use self::cast::{Model, Role, load};
 pub use self::light::{Moment, fine_options};
-use self::route::Spot;
+use self::route::{Route, Spot};
+use crate::film::Subject;
 use crate::gpu::Gpu;
 
 /// What the actors may cost together, where the user doesn't say how many there are.
@@ -43,6 +49,11 @@ pub struct Scene {
     pub crowd: Crowd,
     pub roles: Vec<Role>,
     pub members: Vec<Member>,
+    pub attention: Attention,
+    /// Whether anybody pays the camera attention.
+    is_plaza: bool,
+    /// That of all the seats, if the user gave some.
+    seats: Option<(usize, Extent)>,
     /// Whether the actors follow the crowd's ground.
     on_ground: bool,
     /// Every spot that has been filled so far, so that an actor who is removed comes back the same.
@@ -66,6 +77,8 @@ pub struct Member {
     due: Option<u64>,
     /// Whether someone else places and directs it.
     lent: bool,
+    /// The clip that it plays in place of its graph.
+    doing: Option<ClipId>,
 }
 
 impl Scene {
@@ -74,15 +87,24 @@ impl Scene {
         let role = |model| Role::new(&mut crowd, model, arguments.casting.scale, &arguments.play);
         let roles = models.iter().map(role).collect::<Result<Vec<_>>>()?;
         let (cast, dice) = (roles.iter().map(|role| role.talents).collect(), Rng::with_seed(arguments.seed));
-        let layout: Box<dyn Iterator<Item = Spot>> = match arguments.scene {
-            Layout::Plaza => Box::new(plaza::spots(cast, dice)),
-            Layout::Grid => Box::new(grid::spots(cast, dice)),
+        let mut seats = None;
+        let layout: Box<dyn Iterator<Item = Spot>> = match (&arguments.place, arguments.scene) {
+            (Some(path), _) => {
+                let spots = seating::spots(path, arguments.place_offset.unwrap_or_default(), &crowd, &roles, dice)?;
+                let extent = Extent::of(&roles, 0.0).around(spots.iter().map(|spot| spot.route.roughly(0.0)));
+                seats = Some((spots.len(), extent));
+                Box::new(spots.into_iter())
+            }
+            (None, Layout::Plaza) => Box::new(plaza::spots(cast, dice)),
+            (None, Layout::Grid) => Box::new(grid::spots(cast, dice)),
         };
+        arguments.set.load(&arguments.casting.import)?.map(|set| set.add_to(&mut crowd)).transpose()?;
         let triangles = roles.iter().map(|role| role.triangles).sum::<usize>().div_ceil(roles.len()).max(1);
         let affordable = (budget.triangles / triangles).min(budget.actors).max(roles.len());
-        let (members, spots, due) = Default::default();
-        let mut scene = Self { crowd, roles, members, on_ground: false, spots, layout, due, seed: arguments.seed };
-        scene.resize(arguments.actors.unwrap_or(affordable))?;
+        let (members, attention, on_ground, spots, due) = Default::default();
+        let (is_plaza, seed) = (seats.is_none() && arguments.scene == Layout::Plaza, arguments.seed);
+        let mut scene = Self { crowd, roles, members, attention, is_plaza, seats, on_ground, spots, layout, due, seed };
+        scene.resize(arguments.actors.unwrap_or(seats.map_or(affordable, |(seats, _)| seats)))?;
         Ok(scene)
     }
 
@@ -90,6 +112,8 @@ impl Scene {
     pub fn resize(&mut self, actors: usize) -> Result<()> {
         let (before, limit) = (self.members.len(), throng::limits::ACTORS);
         ensure!(actors <= limit, "a crowd holds at most {limit} actors");
+        let seats = self.seats.map_or(limit, |(seats, _)| seats);
+        ensure!(actors <= seats, "there are {seats} seats, for {actors} actors\n  Ask for no more actors than that.");
         let grown = (before..actors).try_for_each(|_| self.add());
         let kept = if grown.is_ok() { actors } else { before };
         for (index, member) in (kept..).zip(self.members.split_off(kept)) {
@@ -109,29 +133,32 @@ impl Scene {
         let scale = role.talents.body.scale * plaza::LARGEST.powf(2.0 * dice.f32() - 1.0);
         let reach = self.members.last().map_or(0.0, |last| last.reach).max(spot.route.reach());
         let actor = self.crowd.spawn(role.kind, Default::default())?;
-        self.members.push(Member { actor, role: spot.role, scale, reach, due: None, lent: false });
+        self.members.push(Member { actor, role: spot.role, scale, reach, due: None, lent: false, doing: None });
         role.wardrobe.dress(&mut self.crowd.actor(actor)?, &mut dice)?;
-        Ok(self.direct(index)?)
+        if let Some(colour) = spot.orders.colour {
+            role.wardrobe.paint(&mut self.crowd.actor(actor)?, colour)?;
+        }
+        Ok(self.cue(index)?)
     }
 
     /// Gives a member its part, and has the next update put it on its route.
-    fn direct(&mut self, index: usize) -> Result<(), CrowdError> {
+    fn cue(&mut self, index: usize) -> Result<(), CrowdError> {
+        self.members[index].doing = None;
         let (spot, member, mut dice) = (self.spots[index], self.members[index], self.dice(index));
         let (role, mut actor) = (&self.roles[spot.role], self.crowd.actor(member.actor)?);
         if let Some(speed) = role.speed.filter(|_| role.talents.gaits.is_some()) {
             actor.set(speed, spot.speed / member.scale)?;
         }
-        if spot.speed == 0.0 {
-            let mut left = dice.f32() * role.pastimes.iter().map(|(_, weight)| weight).sum::<f32>();
-            let dealt = role.pastimes.iter().find(|(_, weight)| {
-                left -= weight;
-                left < 0.0
-            });
-            if let Some(&(Some(clip), _)) = dealt.or(role.pastimes.last()) {
-                actor.play(Play::new(clip).rate(0.9 + 0.2 * dice.f32()).root_motion(RootMotion::Remove), 0.2)?;
+        actor.set_phase(dice.f32())?;
+        if spot.speed == 0.0 && !spot.restless {
+            match (spot.orders.clip.or_else(|| self.deal(index, &mut dice)), spot.orders.start) {
+                (Some(clip), Some(start)) => {
+                    let play = Play::new(clip).start_at(start).root_motion(RootMotion::Remove);
+                    self.crowd.actor(member.actor)?.play(play, 0.2)?;
+                }
+                (clip, _) => self.take_up(index, clip, &mut dice)?,
             }
         }
-        actor.set_phase(dice.f32())?;
         self.schedule(index, Some(0));
         Ok(())
     }
@@ -159,7 +186,7 @@ impl Scene {
 
     /// Sends a member that was lent back to its spot and its part.
     pub fn take_back(&mut self, index: usize) -> Result<(), CrowdError> {
-        if std::mem::take(&mut self.members[index].lent) { self.direct(index) } else { Ok(()) }
+        if std::mem::take(&mut self.members[index].lent) { self.cue(index) } else { Ok(()) }
     }
 
     /// Has everybody follow the crowd's ground, or not.
@@ -183,10 +210,28 @@ impl Scene {
             let (mut placement, until) = self.spots[index].route.at(seconds);
             placement.position += (placement.rotation * self.roles[role].talents.body.offset * scale).as_dvec3();
             placement.on_ground = self.on_ground;
-            self.crowd.actor(actor)?.place(placement.scale(scale))?;
+            let (Spot { route, restless, .. }, mut actor) = (self.spots[index], self.crowd.actor(actor)?);
+            actor.place(placement.scale(scale))?;
+            if let (Route::Ring(_), Some(speed)) = (route, self.roles[role].speed) {
+                actor.set(speed, placement.velocity.length() / scale)?;
+            }
+            let until = if restless { Some(self.fidget(index, seconds)?) } else { until };
             self.schedule(index, until.map(|until| ((until * 1e6) as u64).max(now + 1)));
         }
         Ok(())
+    }
+
+    /// The member at a point of a view's picture.
+    pub fn member_at(&self, view: &View, at: Vec2) -> Option<usize> {
+        let index = |actor| self.members.iter().position(|member| member.actor == actor);
+        let (origin, direction) = view.ray(at);
+        // A ray meets the box around a set before anybody who is inside it.
+        index(self.crowd.cast_ray(origin, direction)?.actor).or_else(|| {
+            let distance = |actor| self.crowd.placement(actor).map_or(f64::MAX, |at| at.position.distance(origin));
+            let mut under = self.crowd.actors_in_rectangle(view, at - 0.002, at + 0.002);
+            under.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
+            under.into_iter().find_map(index)
+        })
     }
 
     /// How many actors there are, in words.
@@ -200,6 +245,25 @@ impl Scene {
     }
 
     pub fn extent(&self) -> Extent {
-        Extent::of(&self.roles, self.members.last().map_or(0.0, |last| last.reach))
+        let reach = self.members.last().map_or(0.0, |last| last.reach);
+        self.seats.map_or_else(|| Extent::of(&self.roles, reach), |(_, extent)| extent)
+    }
+}
+
+impl Subject for Scene {
+    fn direct(&mut self, moment: &Moment) -> Result<()> {
+        self.advance(moment.seconds)?;
+        if self.is_plaza {
+            self.attend(moment.camera.eye(), moment.seconds)?;
+        }
+        Ok(())
+    }
+
+    fn crowd(&mut self) -> &mut Crowd {
+        &mut self.crowd
+    }
+
+    fn extent(&self) -> Extent {
+        self.extent()
     }
 }

@@ -1,6 +1,7 @@
 //! A square full of people: rings of lanes, with bands between them where groups stand.
 //!
-//! All in a lane go round it at one rate, and lanes never cross, so nobody walks through anybody.
+//! Each walker has a stretch of a lane that goes round with all the others, and speeds up, slows down and weaves only
+//! inside it. Lanes never cross. So nobody walks through anybody, and nobody needs to know where anybody else is.
 
 use std::f32::consts::{PI, TAU};
 
@@ -8,14 +9,21 @@ use fastrand::Rng;
 use throng::glam::{Vec2, Vec3};
 
 use super::cast::Talents;
-use super::route::{Route, Spot};
+use super::route::{Ring, Route, Spot};
 
 /// A lane's speed suits a gait if their ratio is in this range.
 const SUITS: std::ops::RangeInclusive<f32> = 0.7..=1.2;
-/// The share of its top speed that a role is asked for. The rest is for small actors at a lane's outer edge.
-const HEADROOM: f32 = 0.9;
-/// The share of the lanes that are for running.
-const RUNNING: f32 = 0.16;
+/// The share of its top speed that a role is asked for. The rest is for small actors that are speeding up.
+const HEADROOM: f32 = 0.84;
+/// The shares of the lanes that are for running and for hurrying. In the rest, people stroll.
+const RUNNING: f32 = 0.08;
+const HURRYING: f32 = 0.3;
+/// The speeds of a stroll and of a hurried walk or a run, as shares of the gait's own.
+const STROLL: [f32; 2] = [0.5, 0.75];
+const HURRY: [f32; 2] = [0.88, 1.05];
+/// The share of the strolling lanes that are wide enough for two, and of their stretches that have two.
+const WIDE: f32 = 0.5;
+const PAIRS: f32 = 0.65;
 /// The share of the lanes that come towards the camera, which shows faces.
 const ONCOMING: f32 = 0.72;
 /// How much larger than its role an actor may be.
@@ -53,7 +61,8 @@ impl Plaza {
         let spot = |(index, role)| {
             self.given[role] += 1;
             let at = radius * direction(TAU * (0.25 + index as f32 / count));
-            Spot { role, route: Route::Stay { at, yaw: self.dice.f32() - 0.5 }, speed: 0.0 }
+            let yaw = self.dice.f32() - 0.5;
+            self.stander(role, at, yaw)
         };
         roles.into_iter().enumerate().map(spot).collect()
     }
@@ -66,27 +75,37 @@ impl Plaza {
 
     fn lane(&mut self) -> Vec<Spot> {
         let size = self.standing.max_element();
-        let pace = usize::from(self.dice.f32() < RUNNING && self.radius > 3.0 * size);
-        let gait = |talents: &Talents| talents.gaits.map(|gaits| gaits[pace].min(HEADROOM * talents.top_speed));
+        let (mood, roomy) = (self.dice.f32(), self.radius > 3.0 * size);
+        let (runs, strolls) = (mood < RUNNING && roomy, mood > RUNNING + HURRYING);
+        let [slowest, fastest] = if strolls { STROLL } else { HURRY };
+        let share = self.between(slowest, fastest);
+        let gait = |talents: &Talents| {
+            talents.gaits.map(|gaits| (share * gaits[usize::from(runs)]).min(HEADROOM * talents.top_speed))
+        };
         let Some(leader) = self.least_used(|talents| gait(talents).is_some()) else { return Vec::new() };
-        let speed = gait(&self.cast[leader]).unwrap_or_default() * self.between(0.82, 1.0);
+        let speed = gait(&self.cast[leader]).unwrap_or_default();
         let suits = |talents: &Talents| {
             gait(talents).is_some_and(|gait| SUITS.contains(&(speed / gait))) && speed <= HEADROOM * talents.top_speed
         };
         // A long body's ends stick out of a tight ring.
-        let (wander, overhang) = ((0.03 * self.radius).min(0.1 * size), self.moving.z.powi(2) / (8.0 * self.radius));
-        let radius = self.claim(self.moving.x + 2.0 * wander + overhang);
+        let (stray, overhang) = ((0.03 * self.radius).min(0.12 * size), self.moving.z.powi(2) / (8.0 * self.radius));
+        let abreast = if strolls && roomy && self.dice.f32() < WIDE { 1.03 * self.moving.x } else { 0.0 };
+        let radius = self.claim(self.moving.x + abreast + 2.0 * stray + overhang);
         let rate = speed / radius * if self.dice.f32() < ONCOMING { -1.0 } else { 1.0 };
-        let gap = size * if pace == 0 { 2.2 } else { 5.0 };
-        let angles = self.angles(radius - self.moving.x / 2.0, 1.1 * self.moving.z, gap);
-        let spot = |angle| {
-            let (role, radius) = (self.give(suits)?, radius + self.between(-wander, wander));
-            Some(Spot { role, route: Route::Ring { radius, angle, rate }, speed: radius * rate.abs() })
-        };
-        angles.into_iter().filter_map(spot).collect()
+        let gap = size * if runs { 6.0 } else { 2.2 };
+        let mut spots = Vec::new();
+        for (angle, slack) in self.angles(radius - (self.moving.x + abreast) / 2.0, 1.1 * self.moving.z, gap) {
+            let (whim, pair) = (self.dice.f32(), abreast > 0.0 && self.dice.f32() < PAIRS);
+            let sides = if pair { vec![-0.5, 0.5] } else { vec![self.between(-0.5, 0.5)] };
+            for aside in sides.into_iter().map(|side| side * abreast) {
+                let route = Route::Ring(Ring { radius, aside, angle, rate, slack, stray, whim });
+                spots.extend(self.give(suits).map(|role| Spot::new(role, route, (radius + aside) * rate.abs())));
+            }
+        }
+        spots
     }
 
-    /// Groups of up to four who face each other, and some who stand alone.
+    /// Groups of two to four who face each other.
     fn band(&mut self) -> Vec<Spot> {
         if !self.cast.iter().any(|talents| talents.stands) {
             return Vec::new();
@@ -95,16 +114,20 @@ impl Plaza {
         let circle = 0.5 * length + 0.7 * width;
         let across = 2.0 * circle + length.hypot(0.6 * width);
         let (radius, mut spots) = (self.claim(across), Vec::new());
-        for angle in self.angles(radius - across / 2.0, across, 0.6 * across) {
-            let (count, first) = (self.dice.u8(1..=4), TAU * self.dice.f32());
+        for (angle, _) in self.angles(radius - across / 2.0, across, 0.6 * across) {
+            let (count, first) = (self.dice.u8(2..=4), TAU * self.dice.f32());
             for index in 0..count {
                 let around = first + TAU * f32::from(index) / f32::from(count);
                 let at = radius * direction(angle) + circle * direction(around);
-                let route = Route::Stay { at, yaw: around + PI + self.between(-0.3, 0.3) };
-                spots.extend(self.give(|talents| talents.stands).map(|role| Spot { role, route, speed: 0.0 }));
+                let yaw = around + PI + self.between(-0.3, 0.3);
+                spots.extend(self.give(|talents| talents.stands).map(|role| self.stander(role, at, yaw)));
             }
         }
         spots
+    }
+
+    fn stander(&self, role: usize, at: Vec2, yaw: f32) -> Spot {
+        Spot { restless: self.cast[role].gestures, ..Spot::new(role, Route::Stay { at, yaw }, 0.0) }
     }
 
     /// Builds out by a width, and gives the radius of its middle.
@@ -113,13 +136,15 @@ impl Plaza {
         self.radius - width / 2.0
     }
 
-    /// Angles round a ring that are `least` apart, and up to `gap` more. They are shuffled, so a part of them is spread too.
-    fn angles(&mut self, radius: f32, least: f32, gap: f32) -> Vec<f32> {
+    /// Stretches of a ring that are `least` long, and up to `gap` more: each one's middle, and the angle that it has to
+    /// spare on either side. They are shuffled, so a part of them is spread too.
+    fn angles(&mut self, radius: f32, least: f32, gap: f32) -> Vec<(f32, f32)> {
         let (first, least) = (TAU * self.dice.f32(), 2.0 * (least / 2.0).atan2(radius));
         let (mut angles, mut angle) = (Vec::new(), 0.0);
         while angle + least <= TAU {
-            angles.push(first + angle);
-            angle += least + gap * self.dice.f32() / radius;
+            let spare = (gap * self.dice.f32() / radius).min(TAU - angle - least);
+            angles.push((first + angle + (least + spare) / 2.0, spare / 2.0));
+            angle += least + spare;
         }
         self.dice.shuffle(&mut angles);
         angles
@@ -150,7 +175,7 @@ mod tests {
 
     fn role(size: [f32; 3], stands: bool, gaits: Option<[f32; 2]>) -> Talents {
         let body = Body { scale: 1.0, offset: Vec3::ZERO, standing: size.into(), moving: size.into() };
-        Talents { body, stands, gaits, top_speed: gaits.map_or(0.0, |[_, run]| run) }
+        Talents { body, stands, gaits, gestures: false, top_speed: gaits.map_or(0.0, |[_, run]| run) }
     }
 
     fn mixed(seed: u64) -> Vec<Spot> {
@@ -162,7 +187,7 @@ mod tests {
 
     #[test]
     fn nobody_ever_comes_within_a_body_of_anybody() {
-        for (seed, seconds) in (0..4).flat_map(|seed| [0.0, 3.3, 47.0, 86_400.0].map(|seconds| (seed, seconds))) {
+        for (seed, seconds) in (0..4).flat_map(|seed| (0..24).map(move |step| (seed, f64::from(step).powi(3) * 0.7))) {
             let places: Vec<_> = mixed(seed).iter().map(|spot| spot.route.at(seconds).0.position).collect();
             for (index, place) in places.iter().enumerate() {
                 let nearest = places[..index].iter().map(|other| other.distance(*place)).fold(f64::MAX, f64::min);
@@ -175,8 +200,8 @@ mod tests {
     fn each_role_does_only_what_it_can_and_its_legs_keep_up_with_the_ground() {
         let spots = mixed(1);
         for spot in &spots {
-            assert!((spot.route.at(2.0).0.velocity.length() - spot.speed).abs() <= 0.01 * spot.speed);
-            assert!([0.0..=4.0, 0.3..=0.5, 0.0..=0.0][spot.role].contains(&spot.speed), "{spot:?}");
+            assert!((spot.route.at(2.0).0.velocity.length() - spot.speed).abs() <= 0.12 * spot.speed);
+            assert!([0.0..=4.0, 0.15..=0.5, 0.0..=0.0][spot.role].contains(&spot.speed), "{spot:?}");
         }
         assert!((0..3).all(|role| spots.iter().filter(|spot| spot.role == role).count() > 40));
     }

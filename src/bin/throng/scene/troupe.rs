@@ -26,6 +26,11 @@ pub struct Arguments {
 }
 
 impl Arguments {
+    #[cfg(feature = "replay")]
+    pub fn import(&self) -> &crate::arguments::Import {
+        &self.casting.import
+    }
+
     /// This needs no GPU.
     pub fn load(&self) -> Result<Vec<Model>> {
         cast::load_with(&self.models, &self.casting, |character, label| {

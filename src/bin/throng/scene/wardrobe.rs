@@ -47,12 +47,11 @@ impl Wardrobe {
     }
 
     /// Colours its clothes. A user's model is tinted all over, and only so far that its own colours still show.
-    #[cfg(any(feature = "net", feature = "replay"))]
     pub fn paint(&self, actor: &mut ActorMut, colour: Vec3) -> Result<(), CrowdError> {
         if self.zones.is_empty() {
-            return actor.set_tint(Some((colour / colour.max_element().max(0.01)).lerp(Vec3::ONE, 0.15))).map(drop);
+            return actor.set_tint(Some((colour / colour.max_element().max(0.01)).lerp(Vec3::ONE, 0.05))).map(drop);
         }
-        for (zone, shade) in [("top", 1.0), ("trim", 0.8), ("trousers", 0.45)] {
+        for (zone, shade) in [("top", 1.0), ("trim", 0.8), ("trousers", 0.2)] {
             if self.zones.iter().any(|own| own == zone) {
                 actor.set_colour(zone, Some(shade * colour))?;
             }

@@ -72,7 +72,7 @@ impl Controls {
 }
 
 fn keep_above(camera: &mut Camera, ground: f32, extent: Extent) {
-    camera.target.y += (f64::from(ground + 0.1 * extent.size) - camera.eye().y).max(0.0);
+    camera.target.y += (f64::from(ground - extent.depth() + 0.1 * extent.size) - camera.eye().y).max(0.0);
 }
 
 /// What the wheel or a pinch multiplies the camera's distance by in this frame.

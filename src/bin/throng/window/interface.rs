@@ -100,7 +100,7 @@ impl Easel {
 }
 
 /// egui's two text fonts, without its icons.
-fn fonts() -> FontDefinitions {
+pub fn fonts() -> FontDefinitions {
     let mut fonts = FontDefinitions::empty();
     for (family, name, bytes) in
         [(FontFamily::Proportional, "Ubuntu", UBUNTU_LIGHT), (FontFamily::Monospace, "Hack", HACK_REGULAR)]

@@ -11,6 +11,8 @@ mod panels;
 mod pilot;
 mod posing;
 mod screen;
+#[cfg(feature = "replay")]
+mod theatre;
 mod viewer;
 
 use std::path::Path;
@@ -27,6 +29,8 @@ use winit::window::{Window, WindowId};
 pub use self::game::Game;
 use self::interface::Interface;
 use self::screen::Screen;
+#[cfg(feature = "replay")]
+pub use self::theatre::Theatre;
 use self::viewer::Viewer;
 use crate::commands::render;
 use crate::console;
@@ -34,7 +38,7 @@ use crate::gpu::Gpu;
 use crate::scene::{self, Arguments};
 
 /// Where the picture goes if there is no display.
-const PICTURE: &str = "throng.png";
+pub const PICTURE: &str = "throng.png";
 
 /// What a window shows.
 pub trait Show {

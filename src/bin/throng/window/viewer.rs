@@ -55,7 +55,7 @@ impl Viewer {
             false => (Budget::GPU, scene::fine_options(format)),
         };
         let mut scene = Scene::new(gpu, models, arguments, budget)?;
-        let controls = Controls::new(arguments.camera.unwrap_or(Shot::Orbit), scene.extent());
+        let controls = Controls::new(arguments.camera.clone().unwrap_or(Shot::Orbit), scene.extent());
         Ok(Self {
             quitting: false,
             canvas: Canvas::new(gpu, options),
@@ -122,9 +122,7 @@ impl Viewer {
     fn take_input(&mut self, stage: &Response, step: f32) {
         self.controls.update(stage, self.scene.extent(), step, self.seconds);
         if let Some(pointer) = stage.interact_pointer_pos().filter(|_| stage.clicked()) {
-            let (origin, direction) = self.view.ray(overlay::to_view(stage.rect, pointer));
-            let hit = self.scene.crowd.cast_ray(origin, direction);
-            let index = hit.and_then(|hit| self.scene.members.iter().position(|member| member.actor == hit.actor));
+            let index = self.scene.member_at(&self.view, overlay::to_view(stage.rect, pointer));
             self.notices.report(self.pilot.pick(&mut self.scene, index));
         }
         for action in if self.typing { Vec::new() } else { stage.ctx.input(keys::actions) } {

@@ -83,6 +83,7 @@ impl Effects {
 
     fn apply(&self, scene: &mut Scene, effect: Effect, first: usize) -> Result<()> {
         let on = self.is_on(effect);
+        scene.attention.lent = self.is_on(Effect::Look);
         if effect == Effect::Ik {
             scene.crowd.set_ground(on.then(|| hills(scene.extent())).transpose()?.as_ref());
             scene.set_on_ground(on)?;

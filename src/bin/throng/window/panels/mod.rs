@@ -4,12 +4,16 @@ mod events;
 mod graph;
 mod notices;
 mod overview;
+#[cfg(feature = "replay")]
+mod timeline;
 
 use egui::{Align2, Context, Frame, Grid, Ui};
 pub use events::EventLog;
 pub use graph::graph;
 pub use notices::Notices;
 pub use overview::Overview;
+#[cfg(feature = "replay")]
+pub use timeline::{Transport, people, timeline};
 
 use super::keys::{KEYS, MOUSE};
 

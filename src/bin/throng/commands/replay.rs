@@ -1,0 +1,164 @@
+//! `throng replay`: trajectories as walking people, in a window, a video or JSON.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, ensure};
+use serde_json::{Value, json};
+use throng::drive::{TableCause, TrackOptions, Trajectories, Unit};
+
+use crate::film::{self, Destination, Timing, USUAL_FPS};
+use crate::gpu::Gpu;
+use crate::replay::{self, Colouring, Replay, SpeedScale, Storey};
+use crate::scene::troupe::{self, Troupe};
+use crate::scene::{self, Shot, set};
+use crate::window::{self, Theatre};
+use crate::{arguments, console};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// PeTrack text, JuPedSim SQLite, Vadere, Pathfinder or CSV. Several play together
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// Frames a second in a file that counts frames [default: what the file says]
+    #[arg(long, value_name = "N", value_parser = rate)]
+    fps: Option<f64>,
+    /// The unit of the files' lengths: m, cm, mm or ft [default: what the file says, or m]
+    #[arg(long)]
+    unit: Option<Unit>,
+    /// Raise each file's people by its own height
+    #[arg(long, value_name = "METRES,...", value_delimiter = ',', value_parser = arguments::finite)]
+    #[arg(allow_hyphen_values = true)]
+    elevation: Vec<f64>,
+    /// The time to print, to take a picture of or to start from, on the files' own axis
+    #[arg(long, visible_alias = "time", value_name = "SECONDS", value_parser = arguments::finite)]
+    #[arg(allow_negative_numbers = true)]
+    at: Option<f64>,
+    /// Print where everybody is at that time, and draw nothing
+    #[arg(long, requires = "at", conflicts_with = "out")]
+    json: bool,
+    /// What people's colours say
+    #[arg(long, alias = "color", value_enum, default_value_t)]
+    colour: Colouring,
+    /// The speed at the blue end of --colour speed, in metres a second
+    #[arg(long, value_name = "SPEED", default_value_t = 1.6, value_parser = arguments::positive)]
+    top_speed: f32,
+    /// Play this many times as fast
+    #[arg(long, value_name = "X", default_value_t = 1.0, value_parser = arguments::positive)]
+    speed: f32,
+    /// orbit, flyover, still, or a table of timed eye and target points
+    #[arg(long, value_name = "SHOT", default_value = "still", value_parser = scene::shot)]
+    camera: Shot,
+    /// A .png, .gif or .mp4 file to write instead of opening a window. A video runs to the last row
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Frames a second in the video [default: --fps up to 50, or else 30]
+    #[arg(long, value_name = "N", value_parser = arguments::positive, requires = "out")]
+    video_fps: Option<f32>,
+    #[command(flatten)]
+    film: film::Arguments,
+    #[command(flatten)]
+    set: set::Arguments,
+    #[command(flatten)]
+    troupe: troupe::Arguments,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let destination = arguments.out.as_deref().map(Destination::new).transpose()?;
+    let storeys = arguments.read()?;
+    let span = replay::span(&storeys);
+    let outside = arguments.at.filter(|at| !span.contains(at));
+    let outside =
+        outside.map(|at| format!("nobody is there at {at} s: the rows run from {} to {} s", span.start(), span.end()));
+    if let Some(at) = arguments.at.filter(|_| arguments.json) {
+        outside.into_iter().for_each(console::warn);
+        return console::print_json(&json!({ "people": people(&storeys, at) }));
+    }
+    ensure!(outside.is_none(), "{}\n  Give an --at between those.", outside.unwrap_or_default());
+
+    let (models, set) = (arguments.troupe.load()?, arguments.set.load(arguments.troupe.import())?);
+    let stage = |gpu: &Gpu, storeys| -> Result<Replay> {
+        let troupe = Troupe::new(gpu, &models, &arguments.troupe)?;
+        let mut replay = Replay::new(troupe, storeys, set.as_ref(), SpeedScale { top: arguments.top_speed })?;
+        replay.set_colouring(arguments.colour)?;
+        Ok(replay)
+    };
+    let destination = match destination.ok_or(()).map_err(|()| window::display()) {
+        Ok(destination) => destination,
+        Err(Ok(display)) => {
+            let (start, shot) = (arguments.at.unwrap_or(*span.start()), arguments.camera.clone());
+            return window::open(display, |gpu, format| {
+                Ok(Theatre::new(gpu, format, stage(gpu, storeys)?, shot, start, arguments.speed))
+            });
+        }
+        Err(Err(absence)) => {
+            console::note(format_args!("{absence}, so the people go to {}", window::PICTURE));
+            Destination::new(Path::new(window::PICTURE))?
+        }
+    };
+    let start =
+        arguments.at.unwrap_or(if arguments.film.moves(&destination) { *span.start() } else { busiest(&storeys) });
+    let fps = arguments.video_fps.or(arguments.fps.map(|fps| fps as f32).filter(|fps| (1.0..=50.0).contains(fps)));
+    let (fps, speed) = (fps.unwrap_or(USUAL_FPS), f64::from(arguments.speed));
+    let timing = Timing { start: start - span.start(), fps, speed, seconds: (span.end() - start) / speed };
+    let (film, gpu) = (arguments.film.plan(destination, timing)?, Gpu::headless()?);
+    let wrote = film.shoot(&gpu, &mut stage(&gpu, storeys)?, &arguments.camera)?;
+    console::note(format_args!("{wrote}, from {start:.2} s"));
+    Ok(())
+}
+
+impl Arguments {
+    fn read(&self) -> Result<Vec<Storey>> {
+        let (files, elevations) = (self.files.len(), self.elevation.len());
+        ensure!(
+            elevations == 0 || elevations == files,
+            "--elevation has {elevations} values, for {files} files\n  Give one for each file, such as 0,3.5."
+        );
+        let mut options = TrackOptions::default();
+        (options.fps, options.unit) = (self.fps, self.unit);
+        let read = |(index, path): (usize, &PathBuf)| {
+            let bar = console::progress("reading, {percent}%", 1000);
+            let loaded = Trajectories::load(path, options, |share| bar.set_position((1000.0 * share) as u64));
+            bar.finish_and_clear();
+            let tracks = loaded.map_err(|error| match error.cause {
+                TableCause::NoFrameRate => anyhow!("{error}\n  Give the rate with --fps, such as --fps 25."),
+                TableCause::NoUnit(_) => {
+                    anyhow!("{error}\n  Give --unit m, cm, mm or ft. For frames, check --fps too.")
+                }
+                _ => anyhow!("{error}"),
+            })?;
+            for warning in tracks.warnings() {
+                let flag = if warning.contains("Give the unit") { ", with --unit" } else { "" };
+                console::warn(format_args!("{path:?}: {warning}{flag}"));
+            }
+            Ok(Storey { tracks, elevation: self.elevation.get(index).copied().unwrap_or(0.0) })
+        };
+        self.files.iter().enumerate().map(read).collect()
+    }
+}
+
+fn people(storeys: &[Storey], seconds: f64) -> Vec<Value> {
+    let each = storeys.iter().enumerate().flat_map(|(file, storey)| {
+        storey.tracks.positions(seconds).map(move |(id, at)| {
+            // An id such as 007 stays text, and so does one that a reader of JSON would round.
+            let number =
+                id.parse::<i64>().ok().filter(|number| number.to_string() == id && number.unsigned_abs() < 1 << 53);
+            json!({ "id": number.map_or(Value::from(id), Value::from), "x": at.x, "y": at.y, "file": file })
+        })
+    });
+    each.collect()
+}
+
+/// A time at which the most people are there. Of many such, it is the middle one.
+fn busiest(storeys: &[Storey]) -> f64 {
+    let (start, end) = replay::span(storeys).into_inner();
+    let count = |seconds| storeys.iter().map(|storey| storey.tracks.positions(seconds).count()).sum::<usize>();
+    let mut counts: Vec<_> =
+        (0..=64).map(|step| start + (end - start) * f64::from(step) / 64.0).map(|at| (count(at), at)).collect();
+    let most = counts.iter().map(|&(count, _)| count).max();
+    counts.retain(|&(count, _)| Some(count) == most);
+    counts[counts.len() / 2].1
+}
+
+fn rate(text: &str) -> Result<f64, String> {
+    arguments::positive(text).and_then(|_| arguments::finite(text))
+}
