@@ -14,7 +14,7 @@ mod export;
 pub mod graph;
 mod import;
 mod pose;
-mod prepare;
+pub mod prepare;
 mod render;
 
 pub use asset::Character;
@@ -22,7 +22,7 @@ pub use crowd::{
     ActorId, ActorMut, CacheCounts, ClipFormat, Crowd, CrowdError, CrowdOptions, Event, Fit, Follower, Ground, Hit,
     JointId, KindId, Lod, Placement, Processor, Readback, Snapshot, TwoBoneIk, View, Work, limits, skinning,
 };
-pub use export::{ExportError, to_glb};
+pub use export::{Collada, ExportError, to_collada, to_glb};
 pub use glam;
 pub use import::{ImportCause, ImportError, ImportOptions, load, load_bytes};
 pub use pose::chains::{ChainError, Gaze, Limb, Side};

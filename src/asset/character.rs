@@ -1,8 +1,10 @@
 //! Everything that one kind of actor is made of.
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec4};
 
-use super::{Binding, Bounds, Clip, Material, Mesh, Morph, NameError, Skeleton, Texture, Transform, names};
+use super::{
+    Binding, Bounds, Channel, Clip, Material, Mesh, Morph, NameError, Skeleton, Target, Texture, Transform, names,
+};
 
 /// A rigged model and its clips. Decode it once, and spawn it many times.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -78,6 +80,16 @@ impl Character {
         let (mut pose, mut morphs) = (self.skeleton.rest_pose(), self.rest_morphs());
         clip.apply(time, &mut pose, &mut morphs);
         (pose, morphs)
+    }
+
+    /// Whether a channel only repeats the rest pose.
+    pub(crate) fn is_at_rest(&self, channel: &Channel) -> bool {
+        channel.stays_at(match channel.target {
+            Target::Translation(joint) => self.skeleton.joints[joint].rest.translation.extend(0.0),
+            Target::Rotation(joint) => self.skeleton.joints[joint].rest.rotation.into(),
+            Target::Scale(joint) => self.skeleton.joints[joint].rest.scale.extend(0.0),
+            Target::Morph(morph) => Vec4::X * self.morphs[morph].rest,
+        })
     }
 
     /// Each binding's matrix, given the joints in model space.

@@ -67,6 +67,35 @@ impl Channel {
         self.values[if self.interpolation == Interpolation::Cubic { 3 * index + 1 } else { index }]
     }
 
+    /// Whether it holds one value throughout, but for rounding.
+    pub(crate) fn is_constant(&self) -> bool {
+        self.stays_at(self.key(0))
+    }
+
+    /// Whether it holds this value throughout, but for rounding.
+    pub(crate) fn stays_at(&self, value: Vec4) -> bool {
+        self.stays_near(value, 1e-6 * value.length())
+    }
+
+    pub(crate) fn stays_near(&self, value: Vec4, tolerance: f32) -> bool {
+        let turns = matches!(self.target, Target::Rotation(_));
+        let near = |key: Vec4| key.distance(value) <= tolerance || turns && key.distance(-value) <= tolerance;
+        let flat = |key: &[Vec4; 3]| key[0] == Vec4::ZERO && key[2] == Vec4::ZERO;
+        (0..self.times.len()).all(|key| near(self.key(key)))
+            && (self.interpolation != Interpolation::Cubic || self.values.as_chunks().0.iter().all(flat))
+    }
+
+    /// Writes its value at a time into its joint's transform. A morph's changes nothing.
+    pub(crate) fn apply(&self, time: f64, local: &mut Transform) {
+        let value = self.sample(time);
+        match self.target {
+            Target::Translation(_) => local.translation = value.truncate(),
+            Target::Rotation(_) => local.rotation = Quat::from_vec4(value),
+            Target::Scale(_) => local.scale = value.truncate(),
+            Target::Morph(_) => {}
+        }
+    }
+
     /// The value at a time that lies between key `next` and the one before it.
     fn between(&self, next: usize, time: f64) -> Vec4 {
         if next == 0 || next == self.times.len() {
@@ -114,6 +143,8 @@ pub struct Clip {
     pub channels: Vec<Channel>,
     /// In any order.
     pub events: Vec<ClipEvent>,
+    /// The ground speed that it had before its travel was taken out. With none, the speed is measured from its feet.
+    pub speed: Option<f32>,
 }
 
 impl Clip {
@@ -128,12 +159,17 @@ impl Clip {
                 .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
         };
         let (start, end) = range(2).or_else(|| range(1)).unwrap_or_default();
-        Self { name: name.into(), start, end, channels, events: Vec::new() }
+        Self { name: name.into(), start, end, channels, events: Vec::new(), speed: None }
     }
 
     /// The length. It is 0 for a clip that is a single pose.
     pub fn seconds(&self) -> f32 {
         self.end - self.start
+    }
+
+    /// False for a clip that only holds one pose.
+    pub fn moves(&self) -> bool {
+        self.channels.iter().any(|channel| !channel.stays_near(channel.key(0), 1e-4))
     }
 
     /// Writes the source keys' values at a time over a pose and its morph weights. What has no channel is left alone.

@@ -4,15 +4,18 @@
 
 mod character;
 mod clip;
+mod edit;
 pub mod limits;
 mod material;
 mod mesh;
 pub(crate) mod names;
+pub(crate) mod sampling;
 mod skeleton;
 mod validate;
 
 pub use character::Character;
 pub use clip::{Channel, Clip, ClipEvent, Interpolation, Target};
+pub(crate) use edit::retain;
 pub use material::{Material, Texture, Wrap};
 pub use mesh::{Binding, Bounds, Influences, Mesh, Morph, MorphTarget};
 pub use names::NameError;

@@ -104,6 +104,26 @@ pub(crate) fn missing<'a>(what: &'static str, name: &str, candidates: impl Itera
     NameError::Missing { what, name: name.to_owned(), near }
 }
 
+/// A name's letters and digits in lower case, which is what is left of it after any exporter.
+pub(crate) fn fold(name: &str) -> String {
+    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// "mixamorig:LeftUpLeg_01" has mixamorig, left, up and leg. "LThigh" has l and thigh.
+pub(crate) fn words(name: &str) -> Vec<String> {
+    let letters: Vec<char> = name.chars().collect();
+    let mut spaced = String::new();
+    for (index, &letter) in letters.iter().enumerate() {
+        let after_lower = index > 0 && letters[index - 1].is_lowercase();
+        let before_lower = letters.get(index + 1).is_some_and(|next| next.is_lowercase());
+        if !letter.is_alphabetic() || (letter.is_uppercase() && (after_lower || before_lower)) {
+            spaced.push(' ');
+        }
+        spaced.extend(letter.to_lowercase().filter(|letter| letter.is_alphabetic()));
+    }
+    spaced.split_whitespace().map(str::to_owned).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

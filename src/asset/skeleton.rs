@@ -77,6 +77,15 @@ impl Skeleton {
         placed
     }
 
+    /// For each joint, whether it is a bone or hangs from one.
+    pub(crate) fn rigged(&self) -> Vec<bool> {
+        let mut rigged = Vec::<bool>::with_capacity(self.joints.len());
+        for joint in &self.joints {
+            rigged.push(joint.is_bone || joint.parent.is_some_and(|parent| rigged[parent]));
+        }
+        rigged
+    }
+
     /// A joint, its parent, and so on up to its root.
     pub(crate) fn lineage(&self, joint: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(joint), |&joint| self.joints[joint].parent)

@@ -137,6 +137,10 @@ impl Character {
         require(clip.seconds().is_finite() && clip.seconds() >= 0.0, "ends before it starts")?;
         let inside = clip.events.iter().all(|event| (clip.start..=clip.end).contains(&event.time));
         require(inside, "has an event before its start or after its end")?;
+        require(
+            clip.speed.is_none_or(|speed| (0.0..=f32::MAX).contains(&speed)),
+            "has a speed below 0, or not finite",
+        )?;
         let mut targets = HashSet::new();
         clip.channels.iter().try_for_each(|channel| {
             require(targets.insert(channel.target), "has two channels for one target")?;

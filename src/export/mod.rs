@@ -1,6 +1,8 @@
 //! Writes characters to files. `docs/formats.md` says what is written.
 
+mod collada;
 mod gltf;
+mod png;
 #[cfg(test)]
 mod tests;
 
@@ -50,10 +52,31 @@ pub enum ExportError {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn to_glb(character: &Character) -> Result<Vec<u8>, ExportError> {
+    check(character)?;
+    gltf::write(character)
+}
+
+/// A Collada file, and the images that it names.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Collada {
+    /// The text of the `.dae`.
+    pub document: String,
+    /// The name and the bytes of each PNG file, to be saved beside it.
+    pub images: Vec<(String, Vec<u8>)>,
+}
+
+/// A character as Collada 1.4.1. Loading it again gives the same events, and exactly the same keys.
+pub fn to_collada(character: &Character) -> Result<Collada, ExportError> {
+    check(character)?;
+    collada::write(character)
+}
+
+fn check(character: &Character) -> Result<(), ExportError> {
     let name = || character.name.clone();
     character.validate().map_err(|cause| ExportError::Invalid { name: name(), cause })?;
     if character.skeleton.joints.is_empty() {
         return Err(ExportError::Empty { name: name() });
     }
-    gltf::write(character)
+    Ok(())
 }

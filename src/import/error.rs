@@ -102,7 +102,7 @@ impl ImportCause {
     fn remedy(&self) -> &'static str {
         match self {
             Self::Missing => "Check the path and its spelling.",
-            Self::Folder => "Give the path of a .glb or .gltf file inside it.",
+            Self::Folder => "Give the path of a model inside it.",
             Self::NotRegular => "Save it as an ordinary file first.",
             Self::Unreadable(_) => "Check its permissions, and that no other program has locked it.",
             Self::Empty | Self::Truncated { .. } => "Download, copy or export it again.",

@@ -73,6 +73,15 @@ impl Files {
         Ok(bytes)
     }
 
+    /// The names of the files in the model's own folder, in order.
+    #[cfg(feature = "cal3d")]
+    pub fn list(&self) -> Vec<String> {
+        let entries = self.folder.iter().flat_map(fs::read_dir).flatten().flatten();
+        let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        names.sort();
+        names
+    }
+
     /// Tries the path as it is written, and then its last parts beside the model, where a moved model has its files.
     fn find(&self, path: &str) -> Result<PathBuf, ImportCause> {
         let folder = self.folder.as_ref().ok_or(ImportCause::NoFolder)?.canonicalize().map_err(io_cause)?;

@@ -8,8 +8,8 @@ use super::ImportCause;
 const HEAD: usize = 4096;
 
 const CONVERT: &str = "Convert it to glTF 2.0 (.glb), for example with Blender.";
-const GIVE_MODEL: &str = "Give a model instead: a .glb or .gltf file.";
-const UNPACK: &str = "Unpack it, and give the .glb or .gltf file inside.";
+pub(super) const GIVE_MODEL: &str = "Give a model instead: a .glb, .gltf, .fbx, .dae, .bvh or Cal3D .cfg file.";
+const UNPACK: &str = "Unpack it, and give the model inside.";
 const DOWNLOAD: &str = "The download saved a page instead of the model. Use the page's raw or download link.";
 
 /// How a file starts, what that makes it, and the remedy.
@@ -23,16 +23,12 @@ const SIGNATURES: &[(&[u8], &str, &str)] = &[
     (b"7z\xbc\xaf", "a 7z archive", UNPACK),
     (b"Rar!", "a RAR archive", UNPACK),
     (b"BLENDER", "a Blender project", "Export it from Blender as glTF 2.0 (.glb)."),
-    (b"Kaydara FBX Binary", "an FBX file, which isn't supported", CONVERT),
 ];
 
 /// The same for text, by a phrase near its start, in lower case.
 const PHRASES: &[(&str, &str, &str)] = &[
-    ("<collada", "a Collada file, which isn't supported", CONVERT),
     ("<!doctype html", "an HTML page, not a model", DOWNLOAD),
     ("<html", "an HTML page, not a model", DOWNLOAD),
-    ("; fbx ", "an FBX file, which isn't supported", CONVERT),
-    ("fbxheaderextension", "an FBX file, which isn't supported", CONVERT),
     ("\nv ", "an OBJ file, which isn't supported", CONVERT),
 ];
 
@@ -41,6 +37,10 @@ const PHRASES: &[(&str, &str, &str)] = &[
 pub(super) enum Format {
     Glb,
     Gltf,
+    Fbx,
+    Collada,
+    Bvh,
+    Cal3d,
 }
 
 impl Format {
@@ -59,10 +59,39 @@ impl Format {
             return Ok(Self::Gltf);
         }
         let signed = SIGNATURES.iter().find(|(start, ..)| bytes.starts_with(start)).map(|&(_, a, b)| (a, b));
+        if let Some(format) = Self::other(bytes, &head).filter(|_| signed.is_none()) {
+            return Ok(format);
+        }
         let phrased = || PHRASES.iter().find(|(phrase, ..)| head.contains(phrase)).map(|&(_, a, b)| (a, b));
-        let motion = || head.starts_with("hierarchy").then_some(("a BVH file, which isn't supported", CONVERT));
-        let (found, remedy) = signed.or_else(motion).or_else(phrased).unwrap_or(("not in a known format", GIVE_MODEL));
+        let (found, remedy) = signed.or_else(phrased).unwrap_or(("not in a known format", GIVE_MODEL));
         Err(ImportCause::WrongFormat { found, remedy })
+    }
+
+    /// Any but glTF. `head` is the start of the text, trimmed and in lower case.
+    fn other(bytes: &[u8], head: &str) -> Option<Self> {
+        let markup = head.starts_with('<') && !head.contains("<html");
+        let has_tag = |tags: &[&str]| markup && tags.iter().any(|tag| head.contains(tag));
+        let lists_part = |line: &str| {
+            let key = line.split_once('=').map(|(key, _)| key.trim());
+            key.is_some_and(|key| ["skeleton", "mesh", "animation"].contains(&key))
+        };
+        let is_fbx = head.starts_with("kaydara fbx") || head.contains("; fbx ") || head.contains("fbxheaderextension");
+        let is_part = matches!(bytes, [b'C', b'S' | b'M' | b'R' | b'A', b'F', 0, ..]);
+        [
+            (has_tag(&["<collada"]), Self::Collada),
+            (is_fbx, Self::Fbx),
+            (head.starts_with("hierarchy"), Self::Bvh),
+            (is_part || has_tag(&["magic=", "numbones=", "numtracks=", "numsubmesh="]), Self::Cal3d),
+            (head.split(['\n', '\r']).any(lists_part), Self::Cal3d),
+        ]
+        .into_iter()
+        .find_map(|(found, format)| found.then_some(format))
+    }
+
+    /// The error for a format whose Cargo feature is off.
+    pub fn left_out(self) -> ImportCause {
+        let remedy = "Build throng with the Cargo feature of that name, or convert the file to glTF.";
+        ImportCause::Unsupported { feature: format!("{self:?}").to_lowercase(), remedy }
     }
 }
 

@@ -4,13 +4,23 @@ use std::io::Cursor;
 
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
-use super::limits::{Budget, IMAGE_PIXELS};
+use super::{
+    Import,
+    limits::{Budget, IMAGE_PIXELS},
+};
 use crate::asset::{InvalidCharacter, Texture, limits::TEXTURE_SIDE};
 
-/// Tells the format from the contents. The error is the reason, for a warning.
-pub(super) fn decode(bytes: &[u8], pixels: &Budget) -> Result<Texture, String> {
-    let known = |format: &ImageFormat| matches!(format, ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP);
-    let format = image::guess_format(bytes).ok().filter(known).ok_or("it is not a PNG, JPEG or WebP image")?;
+/// The image at a path that a model names. The error is the reason, for a warning.
+pub(super) fn read(path: &str, import: &Import) -> Result<Texture, String> {
+    decode(&import.files.read(path).map_err(|cause| cause.to_string())?, path, &import.budgets.pixels)
+}
+
+/// Tells the format from the contents. Only TGA, which has no signature, is told from the name.
+pub(super) fn decode(bytes: &[u8], name: &str, pixels: &Budget) -> Result<Texture, String> {
+    use ImageFormat::{Bmp, Jpeg, Png, Tga, WebP};
+    let by_contents = image::guess_format(bytes).ok().filter(|format| matches!(format, Png | Jpeg | WebP | Bmp));
+    let by_name = || ImageFormat::from_path(name).ok().filter(|&format| format == Tga);
+    let format = by_contents.or_else(by_name).ok_or("it is not a PNG, JPEG, WebP, TGA or BMP image")?;
     let damaged = |error: ImageError| format!("it can't be decoded: {}", error.to_string().trim().escape_debug());
     let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(damaged)?;
     let (width, height) = decoder.dimensions();

@@ -1,5 +1,7 @@
 //! Mends the keys of a channel.
 
+use std::collections::HashSet;
+
 use glam::Vec4;
 
 use super::warnings::Warnings;
@@ -50,4 +52,14 @@ pub(super) fn repair(mut channel: Channel, clip: &str, warnings: &Warnings) -> O
         channel.values = kept.iter().flat_map(|&key| &channel.values[each * key..][..each]).copied().collect();
     }
     (!kept.is_empty()).then_some(channel)
+}
+
+pub(super) fn keep_last_for_each_target(channels: &mut Vec<Channel>, clip: &str, warnings: &Warnings) {
+    let (before, mut seen) = (channels.len(), HashSet::new());
+    channels.reverse();
+    channels.retain(|channel| seen.insert(channel.target));
+    channels.reverse();
+    if channels.len() < before {
+        warnings.add("only the last of several channels for one target was kept, in clips", clip);
+    }
 }

@@ -27,6 +27,25 @@ pub(super) const IMAGE_PIXELS: usize = 1 << 26;
 /// Pixels over all images.
 pub(super) const PIXELS: usize = 1 << 28;
 
+/// Points, indices and elements that are read from FBX or Collada, counted for each use.
+#[cfg(any(feature = "fbx", feature = "collada"))]
+pub(super) const POINTS: usize = 1 << 27;
+/// Levels of XML, one inside another.
+#[cfg(any(feature = "collada", feature = "cal3d"))]
+pub(super) const XML_DEPTH: usize = 1024;
+/// Elements of an XML file.
+#[cfg(any(feature = "collada", feature = "cal3d"))]
+pub(super) const XML_ELEMENTS: usize = 1 << 23;
+/// Transforms in one Collada node.
+#[cfg(feature = "collada")]
+pub(super) const STEPS: usize = 64;
+
+/// Bytes that ufbx may take for a file of this length, both while it works and for its result.
+#[cfg(feature = "fbx")]
+pub(super) fn fbx_memory(length: usize) -> usize {
+    length.saturating_mul(64).saturating_add(256 << 20).min(u32::MAX as usize)
+}
+
 /// A running count with a limit. Spend from it before allocating, since a file can use the same data many times.
 pub(super) struct Budget {
     what: &'static str,
@@ -56,6 +75,9 @@ pub(super) struct Budgets {
     pub morph_offsets: Budget,
     pub sparse_elements: Budget,
     pub pixels: Budget,
+    pub unpacked: Budget,
+    #[cfg(any(feature = "fbx", feature = "collada"))]
+    pub points: Budget,
 }
 
 impl Budgets {
@@ -67,6 +89,9 @@ impl Budgets {
             morph_offsets: Budget::new("morph target offsets or more", MORPH_OFFSETS),
             sparse_elements: Budget::new("sparse elements or more", SPARSE_ELEMENTS),
             pixels: Budget::new("pixels together with the images before it", PIXELS),
+            unpacked: Budget::new("bytes or more when it is decompressed", FILE_BYTES),
+            #[cfg(any(feature = "fbx", feature = "collada"))]
+            points: Budget::new("points and indices or more", POINTS),
         }
     }
 }

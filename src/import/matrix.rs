@@ -15,8 +15,7 @@ const PAIRS: [(usize, usize); 3] = [(0, 1), (0, 2), (1, 2)];
 /// This is the singular value decomposition U·S·Vᵀ, by one-sided Jacobi rotations (Hestenes, 1958).
 pub(super) fn split(matrix: Affine3A) -> (Transform, Option<Transform>) {
     let mut axes = axes_of(matrix);
-    let square = |&(a, b): &(usize, usize)| axes[a].dot(axes[b]).abs() <= SQUARE * axes[a].length() * axes[b].length();
-    if PAIRS.iter().all(square) {
+    if !is_sheared(matrix) {
         return (from_axes(axes, matrix), None);
     }
     let mut turned = DVec3::AXES;
@@ -29,6 +28,11 @@ pub(super) fn split(matrix: Affine3A) -> (Transform, Option<Transform>) {
     }
     let rotation = rotation_of(turned).inverse();
     (from_axes(axes, matrix), Some(Transform { rotation, ..Transform::IDENTITY }))
+}
+
+pub(super) fn is_sheared(matrix: Affine3A) -> bool {
+    let axes = axes_of(matrix);
+    !PAIRS.iter().all(|&(a, b)| axes[a].dot(axes[b]).abs() <= SQUARE * axes[a].length() * axes[b].length())
 }
 
 /// A finite matrix as one transform, without any shear that it has.

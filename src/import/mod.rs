@@ -2,7 +2,15 @@
 //!
 //! Each format has a module of its own. The other modules hold what doesn't depend on the format.
 
+#[cfg(feature = "bvh")]
+mod bvh;
+#[cfg(feature = "cal3d")]
+mod cal3d;
+#[cfg(feature = "collada")]
+mod collada;
 mod error;
+#[cfg(feature = "fbx")]
+mod fbx;
 mod files;
 mod format;
 mod gltf;
@@ -10,12 +18,24 @@ mod images;
 mod keys;
 mod limits;
 mod matrix;
+#[cfg(any(feature = "fbx", feature = "collada"))]
+mod nodes;
+#[cfg(any(feature = "fbx", feature = "collada", feature = "cal3d"))]
+mod polygons;
 mod scenery;
 mod skinning;
+#[cfg(any(feature = "fbx", feature = "collada", feature = "cal3d"))]
+mod space;
 mod surface;
 #[cfg(test)]
 mod tests;
+#[cfg(any(feature = "bvh", feature = "collada", feature = "cal3d"))]
+mod text;
+#[cfg(any(feature = "fbx", feature = "collada", feature = "cal3d"))]
+mod textures;
 mod warnings;
+#[cfg(any(feature = "collada", feature = "cal3d"))]
+mod xml;
 
 use std::path::{Path, PathBuf};
 
@@ -24,7 +44,7 @@ pub use error::{ImportCause, ImportError};
 use self::{files::Files, format::Format, limits::Budgets, warnings::Warnings};
 use crate::asset::Character;
 
-/// Reads a character from a `.glb` or `.gltf` file, and from the files that it names inside its own folder.
+/// Reads a character from glTF, FBX, Collada, BVH or Cal3D, and from the files that it names inside its own folder.
 ///
 /// The format is told from the contents. What had to be repaired or ignored is in [`Character::warnings`].
 ///
@@ -85,15 +105,27 @@ impl ImportOptions {
 
     fn decode(&self, path: &Path, bytes: &[u8], folder: Option<&Path>) -> Result<Character, ImportCause> {
         let files = Files::new(folder, self.allow_outside_files);
-        let import = Import { files, budgets: Budgets::new(), warnings: Warnings::default() };
+        let [name, file] =
+            [path.file_stem(), path.file_name()].map(|it| it.unwrap_or_default().to_string_lossy().into_owned());
+        let import = Import { name, file, files, budgets: Budgets::new(), warnings: Warnings::default() };
         let mut character = match Format::of(bytes)? {
             Format::Glb => gltf::read_binary(bytes, &import),
             Format::Gltf => gltf::read_text(bytes, &import),
+            #[cfg(feature = "fbx")]
+            Format::Fbx => fbx::read(bytes, &import),
+            #[cfg(feature = "collada")]
+            Format::Collada => collada::read(bytes, &import),
+            #[cfg(feature = "bvh")]
+            Format::Bvh => bvh::read(bytes, &import),
+            #[cfg(feature = "cal3d")]
+            Format::Cal3d => cal3d::read(bytes, &import),
+            #[allow(unreachable_patterns, reason = "it is reached where a format's feature is off")]
+            format => Err(format.left_out()),
         }?;
         if character.skeleton.joints.is_empty() {
             return Err(ImportCause::NoCharacter);
         }
-        character.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        character.name = import.name;
         character.warnings = import.warnings.into_lines();
         character.validate()?;
         Ok(character)
@@ -102,6 +134,10 @@ impl ImportOptions {
 
 /// What the reader of any format works with, for the length of one import.
 struct Import {
+    /// The file's name, less its extension.
+    name: String,
+    #[cfg_attr(not(feature = "cal3d"), expect(dead_code, reason = "only Cal3D looks for its other parts"))]
+    file: String,
     files: Files,
     budgets: Budgets,
     warnings: Warnings,

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::{Affine3A, Mat3A, Vec3};
+use glam::Affine3A;
 
 use crate::asset::Mesh;
 
@@ -16,7 +16,7 @@ pub(super) struct Scenery {
 impl Scenery {
     /// Takes a rigid mesh with vertices and no morph targets, and moves it by `matrix` into its binding's space.
     pub fn add(&mut self, mut mesh: Mesh, matrix: Affine3A) {
-        transform(&mut mesh, matrix);
+        mesh.transform(matrix);
         let lacks = [mesh.normals.is_empty(), mesh.uvs.is_empty(), mesh.colours.is_empty(), mesh.indices.is_empty()];
         let kind = (mesh.influences[0].bindings[0], mesh.material, lacks);
         let place = *self.places.entry(kind).or_insert(self.meshes.len());
@@ -30,18 +30,5 @@ impl Scenery {
         merged.uvs.append(&mut mesh.uvs);
         merged.colours.append(&mut mesh.colours);
         merged.influences.append(&mut mesh.influences);
-    }
-}
-
-fn transform(mesh: &mut Mesh, matrix: Affine3A) {
-    let Mat3A { x_axis: x, y_axis: y, z_axis: z } = matrix.matrix3;
-    let side = matrix.matrix3.determinant().signum();
-    // The inverse transpose but for its scale, which a flattened matrix has too.
-    let for_normals = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y)) * side;
-    mesh.positions.iter_mut().for_each(|position| *position = matrix.transform_point3(*position));
-    mesh.normals.iter_mut().for_each(|normal| *normal = (for_normals * *normal).normalize_or(Vec3::Y));
-    // Once the mirror is in the vertices, the renderer can no longer see it and turn the triangles over.
-    if side < 0.0 {
-        mesh.indices.as_chunks_mut::<3>().0.iter_mut().for_each(|corners| corners.swap(1, 2));
     }
 }

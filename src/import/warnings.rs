@@ -2,6 +2,8 @@
 
 use std::{cell::RefCell, collections::HashSet};
 
+use super::limits::NAME;
+
 /// How many names a line lists.
 const LISTED: usize = 3;
 /// How many characters of a name a message shows.
@@ -47,6 +49,12 @@ impl Warnings {
         };
         self.0.into_inner().into_iter().map(line).collect()
     }
+}
+
+/// The name that the file gives, or one made of the kind and the index.
+pub(super) fn name(given: Option<&str>, kind: &str, index: usize) -> String {
+    let given = given.filter(|name| !name.is_empty());
+    given.map_or_else(|| format!("{kind}{index}"), |name| name.chars().take(NAME).collect())
 }
 
 /// As much of some text from a file as belongs in a message.

@@ -25,7 +25,8 @@ const MOST_STRIDES: usize = 12;
 /// The ground speed at which a clip's feet don't slide, in the character's units a second.
 ///
 /// For a clip that travels, it is the distance over the time. For one made in place, it is the toes' median speed
-/// while they are down. It is 0 for a clip that does neither, and for an index with no clip.
+/// while they are down, unless the clip states its speed. It is 0 for a clip that does neither, and for an index
+/// with no clip.
 ///
 /// The character must be valid, as every imported one is.
 pub fn clip_speed(character: &Character, clip: usize) -> f32 {
@@ -88,6 +89,14 @@ impl<'a> Walker<'a> {
 
     /// `None` for a clip that neither travels nor steps.
     pub fn gait(&self, clip: &Clip) -> Option<Gait> {
+        let measured = self.measure(clip);
+        let Some(speed) = clip.speed.filter(|&speed| speed > 0.0) else { return measured };
+        let velocity = measured.map_or(Vec2::Y, |gait| gait.velocity.normalize_or(Vec2::Y)) * speed;
+        let known = Gait { velocity, mean_speed: speed, steady: true, steps: false, strides: 1, mid_stance: 0.0 };
+        Some(measured.map_or(known, |gait| Gait { velocity, mean_speed: speed, steady: true, ..gait }))
+    }
+
+    fn measure(&self, clip: &Clip) -> Option<Gait> {
         let seconds = clip.seconds().min(LONGEST);
         if seconds <= 0.0 {
             return None;

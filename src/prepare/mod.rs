@@ -1,3 +1,25 @@
-//! Work on a character that is done once, and never in a frame.
+//! Work on a character that is done once, and never in a frame. `docs/converting.md` shows it in use.
 
+mod bone_map;
+mod bones;
+mod capture;
+mod drift;
 pub(crate) mod levels;
+mod merge;
+mod pairing;
+mod prune;
+mod retarget;
+mod simplify;
+mod skins;
+#[cfg(test)]
+mod tests;
+mod transfer;
+
+pub use bone_map::BoneMap;
+pub use bones::draw_bones;
+pub use capture::skip_t_pose;
+pub use drift::in_place;
+pub use merge::{Matching, MergeError, add_clips};
+pub use prune::prune;
+pub use simplify::simplify;
+pub use skins::join_skins;

@@ -112,7 +112,8 @@ fn extras(clip: &Clip, curves: &[Curve], delay: f32) -> Option<Value> {
     let ours = json!({
         "delay": (delay > 0.0).then(|| number(delay)),
         "range": ranged.then(|| numbers([clip.start, clip.end])),
+        "speed": clip.speed.map(number),
         "events": events.collect::<Value>(),
     });
-    (ranged || !clip.events.is_empty()).then(|| json!({"throng": ours}))
+    (ranged || clip.speed.is_some() || !clip.events.is_empty()).then(|| json!({"throng": ours}))
 }

@@ -2,16 +2,12 @@
 
 use glam::Vec3;
 use gltf_json::texture::{CLAMP_TO_EDGE, MIRRORED_REPEAT, NEAREST, REPEAT};
-use image::{
-    ExtendedColorType, ImageEncoder, ImageResult,
-    codecs::png::{CompressionType, FilterType, PngEncoder},
-};
 use serde_json::{Value, json};
 
 use super::document::{Document, number, numbers};
 use crate::{
     asset::{Character, Material, Texture, Wrap},
-    export::ExportError,
+    export::{ExportError, png},
 };
 
 const STRENGTH: &str = "KHR_materials_emissive_strength";
@@ -33,7 +29,7 @@ pub(super) fn write(document: &mut Document, character: &Character) -> Result<()
         let known = images.iter().position(|image| image.width == texture.width && image.rgba == texture.rgba);
         let image = known.unwrap_or(images.len());
         if known.is_none() {
-            let png = encode(texture).map_err(|error| ExportError::Texture { index, reason: error.to_string() })?;
+            let png = png::encode(texture, index)?;
             let view = document.view(&png, None);
             document.push("images", json!({"bufferView": view, "mimeType": "image/png"}));
             images.push(texture);
@@ -80,18 +76,4 @@ fn describe(material: &Material) -> Value {
         "doubleSided": material.double_sided.then_some(true),
         "extensions": extensions,
     })
-}
-
-/// An opaque image is stored without its alpha.
-fn encode(texture: &Texture) -> ImageResult<Vec<u8>> {
-    let mut png = Vec::new();
-    let encoder = PngEncoder::new_with_quality(&mut png, CompressionType::Default, FilterType::Adaptive);
-    let pixels = texture.rgba.as_chunks::<4>().0;
-    if pixels.iter().all(|pixel| pixel[3] == u8::MAX) {
-        let rgb: Vec<_> = pixels.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect();
-        encoder.write_image(&rgb, texture.width, texture.height, ExtendedColorType::Rgb8)?;
-    } else {
-        encoder.write_image(&texture.rgba, texture.width, texture.height, ExtendedColorType::Rgba8)?;
-    }
-    Ok(png)
 }

@@ -1,6 +1,8 @@
 //! Exported files are held against the Khronos validator, and against the character that they came from.
 
 mod awkward;
+#[cfg(feature = "collada")]
+mod collada;
 mod round_trip;
 
 use std::path::{Path, PathBuf};
@@ -67,13 +69,7 @@ fn again(character: &Character) -> Character {
 fn real_models_are_valid_and_keep_their_poses_and_keys() {
     let Some(models) = corpus::path("models") else { return };
     let files = ["humanoids", "khronos", "odd", "generator"].map(|folder| gltf_files(&models.join(folder))).concat();
-    let mut characters = Vec::new();
-    for file in files {
-        match load(&file) {
-            Ok(character) => characters.push(character),
-            Err(error) => assert!(error.to_string().contains("compression"), "{error}"),
-        }
-    }
+    let characters: Vec<_> = files.iter().map(|file| load(file).unwrap()).collect();
     assert!(characters.len() > 70);
     for (before, after) in characters.iter().zip(assert_valid_and_faithful(&characters)) {
         // A skin whose joints have no common root gains one.

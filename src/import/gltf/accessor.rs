@@ -15,6 +15,8 @@ pub(super) struct Accessor<'a> {
     /// Numbers in an element.
     pub width: usize,
     component: ComponentType,
+    /// The type of the numbers in memory, which differs only after Draco.
+    stored: ComponentType,
     normalised: bool,
     /// With none, elements are zero.
     dense: Option<Elements<'a>>,
@@ -74,6 +76,7 @@ impl Source<'_> {
             count,
             width,
             component: component.0,
+            stored: component.0,
             normalised: accessor.normalized,
             dense: None,
             sparse: Vec::new(),
@@ -93,6 +96,29 @@ impl Source<'_> {
             self.open_sparse(index, sparse, &mut opened)?;
         }
         Ok(opened)
+    }
+
+    /// An accessor whose numbers were decoded from Draco.
+    pub fn unpacked<'a>(
+        &self,
+        index: Index<json::Accessor>,
+        numbers: &'a [f32],
+        role: &str,
+        types: &[Type],
+    ) -> Result<Accessor<'a>, ImportCause> {
+        let Accessor { width, component, normalised, .. } = self.accessor(index, role, types)?;
+        let dense = Some(Elements { bytes: bytemuck::cast_slice(numbers), stride: 4 * width });
+        let (count, stored) = (numbers.len() / width, ComponentType::F32);
+        Ok(Accessor {
+            count,
+            width,
+            component,
+            stored,
+            normalised,
+            dense,
+            sparse: Vec::new(),
+            sparse_values: Elements::default(),
+        })
     }
 
     fn open_sparse<'a>(
@@ -155,9 +181,9 @@ impl Accessor<'_> {
         };
         let mut numbers = [0.0; N];
         if let Some(bytes) = bytes {
-            let size = self.component.size();
+            let size = self.stored.size();
             for (place, slot) in numbers.iter_mut().enumerate().take(self.width) {
-                *slot = number(self.component, &bytes[place * size..]);
+                *slot = number(self.stored, &bytes[place * size..]);
             }
         }
         numbers

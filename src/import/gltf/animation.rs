@@ -1,7 +1,5 @@
 //! Reads animations as clips.
 
-use std::collections::HashSet;
-
 use glam::Vec4;
 use gltf_json::{
     self as json,
@@ -11,10 +9,10 @@ use gltf_json::{
 };
 use serde_json::Value;
 
-use super::{Source, accessor::Accessor, document, mesh::Part, skeleton::Rig};
+use super::{Source, accessor::Accessor, mesh::Part, skeleton::Rig};
 use crate::{
     asset::{Channel, Clip, ClipEvent, Interpolation, Target},
-    import::{ImportCause, keys, limits::NAME},
+    import::{ImportCause, keys, limits::NAME, warnings},
 };
 
 /// Spends the keys that all the clips state, before any are read.
@@ -33,15 +31,13 @@ pub(super) fn check_size(source: &Source, rig: &Rig, parts: &[Part]) -> Result<(
 /// One clip for each animation, even if nothing of it can be used.
 pub(super) fn read(source: &Source, rig: &Rig, parts: &[Part]) -> Result<Vec<Clip>, ImportCause> {
     let read_clip = |(index, animation): (usize, &json::Animation)| {
-        let name = document::name(animation.name.as_deref(), "clip", index);
+        let name = warnings::name(animation.name.as_deref(), "clip", index);
         let mut channels = Vec::new();
         for channel in &animation.channels {
             let targets = targets(&channel.target, rig, parts);
             channels.extend(read_channels(source, sampler(animation, index, channel)?, &targets, &name)?);
         }
-        if keep_last_for_each_target(&mut channels) {
-            source.import.warnings.add("only the last of several channels for one target was kept, in clips", &name);
-        }
+        keys::keep_last_for_each_target(&mut channels, &name, &source.import.warnings);
         let mut clip = Clip::new(name, channels);
         if let Some(extras) = animation.extras.as_ref().and_then(|raw| serde_json::from_str::<Value>(raw.get()).ok()) {
             read_extras(source, &extras["throng"], &mut clip);
@@ -131,16 +127,7 @@ fn open_output<'a>(
     }
 }
 
-/// Says whether any were dropped.
-fn keep_last_for_each_target(channels: &mut Vec<Channel>) -> bool {
-    let (before, mut seen) = (channels.len(), HashSet::new());
-    channels.reverse();
-    channels.retain(|channel| seen.insert(channel.target));
-    channels.reverse();
-    channels.len() < before
-}
-
-/// The range and the events that our exporter writes, and the delay that it gives keys from before time 0.
+/// The range, the speed and the events that our exporter writes, and the delay that it gives keys from before time 0.
 fn read_extras(source: &Source, ours: &Value, clip: &mut Clip) {
     let seconds = |value: &Value| value.as_f64().map(|time| time as f32).filter(|time| time.is_finite());
     let warn =
@@ -154,6 +141,7 @@ fn read_extras(source: &Source, ours: &Value, clip: &mut Clip) {
         _ if ours["range"].is_null() => {}
         _ => warn(clip),
     }
+    clip.speed = seconds(&ours["speed"]).map(f32::abs);
     for event in ours["events"].as_array().into_iter().flatten() {
         let time = seconds(&event["time"]).filter(|time| (clip.start..=clip.end).contains(time));
         match event["name"].as_str().zip(time) {

@@ -1,35 +1,55 @@
 //! The bytes behind buffer views. A buffer is fetched when it is first needed.
 
-use std::cell::OnceCell;
+use std::{cell::OnceCell, collections::HashMap};
 
 use gltf_json::{Buffer, Index, buffer::View};
+use serde::Deserialize;
+use serde_json::Value;
 
-use super::{document::Document, extensions};
-use crate::import::{ImportCause, files::Files};
+use super::{document::Document, extensions::MESHOPT, meshopt::Packed};
+use crate::import::{Import, ImportCause, warnings::shorten};
 
 pub(super) struct Buffers<'a> {
     document: &'a Document,
     /// A GLB's own chunk.
     binary: Option<&'a [u8]>,
-    files: &'a Files,
+    import: &'a Import,
     fetched: Vec<OnceCell<Vec<u8>>>,
+    /// The views that meshoptimizer compressed: how, and their bytes once they have been decoded.
+    packed: HashMap<usize, (&'a Value, OnceCell<Vec<u8>>)>,
 }
 
 impl<'a> Buffers<'a> {
-    pub fn new(document: &'a Document, binary: Option<&'a [u8]>, files: &'a Files) -> Self {
-        Self { document, binary, files, fetched: vec![OnceCell::new(); document.buffers.items.len()] }
+    pub fn new(document: &'a Document, binary: Option<&'a [u8]>, import: &'a Import) -> Self {
+        let packed = document.views.items.iter().enumerate().filter_map(|(index, view)| {
+            let how = MESHOPT.iter().find_map(|&name| view.extensions.as_ref()?.others.get(name))?;
+            Some((index, (how, OnceCell::new())))
+        });
+        let fetched = vec![OnceCell::new(); document.buffers.items.len()];
+        Self { document, binary, import, fetched, packed: packed.collect() }
     }
 
     pub fn view(&self, index: Index<View>) -> Result<&[u8], ImportCause> {
         let view = self.document.views.get(index)?;
-        let buffer = self.document.buffers.get(view.buffer)?;
-        let bytes = self.buffer(view.buffer, buffer)?.ok_or_else(|| {
-            let used = |name: &&str| view.extensions.as_ref().is_some_and(|all| all.others.contains_key(*name));
-            let absent = || self.document.buffers.fault(view.buffer, "it has no URI, and no binary chunk is its own");
-            extensions::MESHOPT.into_iter().find(used).map_or_else(absent, extensions::unsupported)
-        })?;
-        let start = view.byte_offset.map_or(0, |offset| offset.0);
-        let end = start.saturating_add(view.byte_length.0);
+        let Some((how, decoded)) = self.packed.get(&index.value()) else {
+            return self.range(index, view.buffer, view.byte_offset.map_or(0, |it| it.0), view.byte_length.0);
+        };
+        if let Some(bytes) = decoded.get() {
+            return Ok(bytes);
+        }
+        let fault = |fault: &str| self.document.views.fault(index, shorten(fault).replace('\n', " "));
+        let packed = Packed::deserialize(*how).map_err(|error| fault(&format!("its meshopt is wrong: {error}")))?;
+        let bytes = self.range(index, packed.buffer, packed.byte_offset, packed.byte_length)?;
+        self.import.budgets.unpacked.spend(packed.size())?;
+        let bytes = packed.decode(bytes).map_err(fault)?;
+        Ok(decoded.get_or_init(|| bytes))
+    }
+
+    /// The part of a buffer that a view names.
+    fn range(&self, index: Index<View>, of: Index<Buffer>, start: u64, length: u64) -> Result<&[u8], ImportCause> {
+        let buffer = self.document.buffers.get(of)?;
+        let absent = || self.document.buffers.fault(of, "it has no URI, and no binary chunk is its own");
+        let (bytes, end) = (self.buffer(of, buffer)?.ok_or_else(absent)?, start.saturating_add(length));
         if end <= bytes.len() as u64 {
             return Ok(&bytes[start as usize..end as usize]);
         }
@@ -49,7 +69,7 @@ impl<'a> Buffers<'a> {
         if let Some(bytes) = fetched.get() {
             return Ok(Some(bytes));
         }
-        let bytes = self.files.read(uri).map_err(|cause| match cause {
+        let bytes = self.import.files.read(uri).map_err(|cause| match cause {
             ImportCause::Malformed { .. } => self.document.buffers.fault(index, cause),
             cause => cause.in_linked(uri),
         })?;

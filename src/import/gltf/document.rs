@@ -11,8 +11,8 @@ use crate::{
     asset::{InvalidCharacter, limits::CLIPS},
     import::{
         ImportCause, format,
-        limits::{ARRAYS, ITEM_VALUES, ITEMS, NAME},
-        warnings::{Warnings, shorten},
+        limits::{ARRAYS, ITEM_VALUES, ITEMS},
+        warnings::{Warnings, name, shorten},
     },
 };
 
@@ -85,12 +85,6 @@ impl Document {
     }
 }
 
-/// The name that the file gives, or one made of the kind and the index.
-pub(super) fn name(given: Option<&str>, kind: &str, index: usize) -> String {
-    let given = given.filter(|name| !name.is_empty());
-    given.map_or_else(|| format!("{kind}{index}"), |name| name.chars().take(NAME).collect())
-}
-
 /// The top of a file, still as text. Items are parsed one at a time, since a whole tree of values is many times larger.
 struct Top<'a> {
     members: BTreeMap<String, &'a RawValue>,
@@ -114,7 +108,7 @@ impl Top<'_> {
             (None, Some('{')) if self.members.contains_key("scenes") => "1.0".into(),
             (None, Some('[')) if self.members.contains_key("accessors") => "2.0".into(),
             (None, _) => {
-                let (found, remedy) = ("JSON, but not glTF", "Give a model instead: a .glb or .gltf file.");
+                let (found, remedy) = ("JSON, but not glTF", format::GIVE_MODEL);
                 return Err(ImportCause::WrongFormat { found, remedy });
             }
         };

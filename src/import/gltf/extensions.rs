@@ -11,6 +11,9 @@ pub(super) const POINTER: &str = "KHR_animation_pointer";
 
 /// How the names start of extensions that are read, or that change nothing but shading, lights and metadata.
 const HARMLESS: &[&str] = &[
+    DRACO,
+    MESHOPT[0],
+    MESHOPT[1],
     POINTER,
     "KHR_mesh_quantization",
     "KHR_materials_",
@@ -29,21 +32,13 @@ const MISSED: &[&str] = &["EXT_mesh_gpu_instancing", "KHR_node_visibility"];
 
 pub(super) fn check(required: &[String], used: &[String], warnings: &Warnings) -> Result<(), ImportCause> {
     if let Some(name) = required.iter().find(|name| !HARMLESS.iter().any(|start| name.starts_with(start))) {
-        return Err(unsupported(name));
+        let remedy = "Export it again without that extension.";
+        return Err(ImportCause::Unsupported { feature: shorten(name), remedy });
     }
     for name in used.iter().filter(|name| MISSED.contains(&name.as_str())) {
         warnings.add("extensions that aren't supported were ignored", name);
     }
     Ok(())
-}
-
-pub(super) fn unsupported(name: &str) -> ImportCause {
-    let remedy = match name {
-        DRACO => "Export it again without Draco compression.",
-        name if MESHOPT.contains(&name) => "Export it again without meshopt compression.",
-        _ => "Export it again without that extension.",
-    };
-    ImportCause::Unsupported { feature: shorten(name), remedy }
 }
 
 pub(super) fn wrong_version(version: &str) -> ImportCause {

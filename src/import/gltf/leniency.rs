@@ -6,8 +6,8 @@ use gltf_json::{material::NormalTexture, texture::Info};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use super::{document, extensions::POINTER};
-use crate::import::warnings::{Warnings, shorten};
+use super::extensions::POINTER;
+use crate::import::warnings::{self, Warnings, shorten};
 
 type Object = Map<String, Value>;
 
@@ -106,7 +106,7 @@ fn tidy_material(material: &mut Object, index: usize, warnings: &Warnings) {
         before - members.len() + members.values_mut().filter_map(Value::as_object_mut).map(weed).sum::<usize>()
     }
     if weed(material) > 0 {
-        let name = document::name(material.get("name").and_then(Value::as_str), "material", index);
+        let name = warnings::name(material.get("name").and_then(Value::as_str), "material", index);
         warnings.add("factors or textures that were wrongly written were left out of materials", &name);
     }
 }
@@ -117,7 +117,7 @@ fn tidy_node(node: &mut Object, index: usize, warnings: &Warnings) {
     for key in ["matrix", "translation", "rotation", "scale", "weights"] {
         if node.get(key).and_then(Value::as_array).is_some_and(broken) {
             node.remove(key);
-            let name = document::name(node.get("name").and_then(Value::as_str), "node", index);
+            let name = warnings::name(node.get("name").and_then(Value::as_str), "node", index);
             warnings.add("transforms or weights that were not numbers were reset, in nodes", &name);
         }
     }
@@ -127,7 +127,7 @@ fn tidy_node(node: &mut Object, index: usize, warnings: &Warnings) {
 fn tidy_animation(animation: &mut Object, index: usize, warnings: &Warnings) {
     default_to_empty(animation, "channels");
     default_to_empty(animation, "samplers");
-    let clip = document::name(animation.get("name").and_then(Value::as_str), "clip", index);
+    let clip = warnings::name(animation.get("name").and_then(Value::as_str), "clip", index);
     let Some(channels) = animation.get_mut("channels").and_then(Value::as_array_mut) else { return };
     channels.retain_mut(|channel| {
         let Some(target) = channel.get_mut("target").and_then(Value::as_object_mut) else { return true };

@@ -12,10 +12,10 @@ use gltf_json::{
 };
 use serde::Deserialize;
 
-use super::{Source, document, mesh::Part};
+use super::{Source, mesh::Part};
 use crate::{
     asset::{Character, Material, Texture, Wrap},
-    import::{ImportCause, images},
+    import::{ImportCause, images, warnings},
 };
 
 /// glTF's default cut-off, which also stands in for blending.
@@ -155,7 +155,7 @@ fn emissive(material: &json::Material) -> Vec3 {
 }
 
 fn convert(material: &json::Material, index: usize, faded_vertices: bool, textures: &mut Textures) -> Material {
-    let name = document::name(material.name.as_deref(), "material", index);
+    let name = warnings::name(material.name.as_deref(), "material", index);
     let (base_colour, wanted, uvs) = (base_colour(material).0, maps(material), leading_uvs(material));
     let [texture, metallic_roughness_texture, normal_texture, emissive_texture] = wanted.map(|map| {
         let map = map?;
@@ -262,7 +262,7 @@ fn images_of(texture: &json::Texture) -> impl Iterator<Item = Index<json::Image>
 fn image_name(source: &Source, index: Index<json::Image>) -> String {
     let image = source.document.images.get(index).ok();
     let file = image.and_then(|image| image.uri.as_deref()).filter(|uri| !uri.starts_with("data:"));
-    document::name(file.or(image.and_then(|image| image.name.as_deref())), "image", index.value())
+    warnings::name(file.or(image.and_then(|image| image.name.as_deref())), "image", index.value())
 }
 
 fn decode(source: &Source, index: Index<json::Image>) -> Result<(Texture, bool), String> {
@@ -270,9 +270,9 @@ fn decode(source: &Source, index: Index<json::Image>) -> Result<(Texture, bool),
     let pixels = &source.import.budgets.pixels;
     let texture = match source.document.images.get(index).map_err(reason)? {
         json::Image { buffer_view: Some(view), .. } => {
-            images::decode(source.buffers.view(*view).map_err(reason)?, pixels)
+            images::decode(source.buffers.view(*view).map_err(reason)?, "", pixels)
         }
-        json::Image { uri: Some(uri), .. } => images::decode(&source.import.files.read(uri).map_err(reason)?, pixels),
+        json::Image { uri: Some(uri), .. } => images::read(uri, source.import),
         _ => Err("it has no data".to_owned()),
     }?;
     let see_through = texture.rgba.as_chunks::<4>().0.iter().any(|pixel| pixel[3] < u8::MAX);

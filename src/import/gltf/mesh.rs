@@ -6,7 +6,7 @@ use glam::Affine3A;
 use gltf_json as json;
 use serde_json::Value;
 
-use super::{Source, document, hierarchy::Hierarchy, material::Materials, primitive, skeleton::Rig, skin::Skin};
+use super::{Source, hierarchy::Hierarchy, material::Materials, primitive, skeleton::Rig, skin::Skin};
 use crate::{
     asset::{Binding, Character, Influences, InvalidCharacter, Morph, limits},
     import::{
@@ -14,6 +14,7 @@ use crate::{
         limits::{Budget, ITEMS},
         scenery::Scenery,
         skinning::Bindings,
+        warnings,
     },
 };
 
@@ -94,7 +95,7 @@ fn morphs(node: &json::Node, part: &Part, joint: usize) -> Vec<Morph> {
     let extras: Value = extras.and_then(|extras| serde_json::from_str(extras.get()).ok()).unwrap_or_default();
     let weights = node.weights.as_ref().or(part.mesh.weights.as_ref());
     let morph = |target: usize| Morph {
-        name: document::name(extras["targetNames"][target].as_str(), "morph", target),
+        name: warnings::name(extras["targetNames"][target].as_str(), "morph", target),
         joint,
         rest: weights.and_then(|weights| weights.get(target).copied()).unwrap_or(0.0),
     };

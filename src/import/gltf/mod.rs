@@ -5,11 +5,13 @@ mod animation;
 mod buffers;
 mod container;
 mod document;
+mod draco;
 mod extensions;
 mod hierarchy;
 mod leniency;
 mod material;
 mod mesh;
+mod meshopt;
 mod primitive;
 mod skeleton;
 mod skin;
@@ -36,7 +38,7 @@ pub(super) fn read_text(bytes: &[u8], import: &Import) -> Result<Character, Impo
 
 fn read(json: &[u8], binary: Option<&[u8]>, import: &Import) -> Result<Character, ImportCause> {
     let document = &Document::parse(json, &import.warnings)?;
-    let source = &Source { document, buffers: Buffers::new(document, binary, &import.files), import };
+    let source = &Source { document, buffers: Buffers::new(document, binary, import), import };
     let hierarchy = Hierarchy::new(document, &import.warnings)?;
     let parts = mesh::parts(source, &hierarchy)?;
     let rig = Rig::new(document, &hierarchy, mesh::too_many(&parts), &import.warnings)?;

@@ -8,7 +8,12 @@ use gltf_json::{
     validation::Checked::Valid,
 };
 
-use super::{Source, accessor::Accessor, extensions, material::Look};
+use super::{
+    Source,
+    accessor::Accessor,
+    draco::{self, Unpacked},
+    material::Look,
+};
 use crate::{
     asset::{Mesh, MorphTarget},
     import::{ImportCause, surface},
@@ -20,21 +25,25 @@ pub(super) struct Vertices<'a> {
     primitive: &'a Primitive,
     /// In rising order.
     used: Vec<u32>,
+    unpacked: Option<Unpacked>,
 }
 
-impl<'a> Vertices<'a> {
+impl Vertices<'_> {
     pub fn iter(&self) -> impl Iterator<Item = usize> {
         self.used.iter().map(|&vertex| vertex as usize)
     }
 
     /// Opens an attribute, if the primitive has it.
-    pub fn attribute(&self, semantic: Semantic, types: &[Type]) -> Result<Option<Accessor<'a>>, ImportCause> {
+    pub fn attribute(&self, semantic: Semantic, types: &[Type]) -> Result<Option<Accessor<'_>>, ImportCause> {
         let role = semantic.to_string();
         self.primitive.attributes.get(&Valid(semantic)).map(|&index| self.open(index, &role, types)).transpose()
     }
 
-    fn open(&self, index: Index<json::Accessor>, role: &str, types: &[Type]) -> Result<Accessor<'a>, ImportCause> {
-        let accessor = self.source.accessor(index, role, types)?;
+    fn open(&self, index: Index<json::Accessor>, role: &str, types: &[Type]) -> Result<Accessor<'_>, ImportCause> {
+        let accessor = match self.unpacked.as_ref().and_then(|it| it.numbers.get(&index)) {
+            Some(numbers) => self.source.unpacked(index, numbers, role, types)?,
+            None => self.source.accessor(index, role, types)?,
+        };
         match self.used.last() {
             Some(&last) if last as usize >= accessor.count => {
                 let fault = format!("a mesh uses vertex {last}, but this {role} has {}", accessor.count);
@@ -81,10 +90,6 @@ impl<'a> Vertices<'a> {
 /// Spends the counts that a primitive states, before anything is read.
 pub(super) fn reserve(source: &Source, primitive: &Primitive) -> Result<(), ImportCause> {
     let Some(positions) = positions(primitive) else { return Ok(()) };
-    let draco = primitive.extensions.as_ref().is_some_and(|all| all.others.contains_key(extensions::DRACO));
-    if draco && source.document.accessors.get(positions)?.buffer_view.is_none() {
-        return Err(extensions::unsupported(extensions::DRACO));
-    }
     let corners = source.count(primitive.indices.unwrap_or(positions))?;
     let budgets = &source.import.budgets;
     if primitive.indices.is_none() {
@@ -107,12 +112,20 @@ pub(super) fn read<'a>(
     first_morph: usize,
 ) -> Result<Option<(Mesh, Vertices<'a>)>, ImportCause> {
     let warnings = &source.import.warnings;
-    let (indices, used) = topology(source, primitive, name)?;
+    let mut unpacked = draco::unpack(source, primitive, name)?;
+    let (indices, used) = match unpacked.as_mut().map(|it| std::mem::take(&mut it.corners)) {
+        Some(mut corners) => {
+            let used = surface::compact(&mut corners);
+            source.import.budgets.vertices.spend(used.len())?;
+            (corners, used)
+        }
+        None => topology(source, primitive, name)?,
+    };
     let Some(positions) = positions(primitive).filter(|_| !used.is_empty()) else {
         warnings.add("primitives with nothing to draw were left out of meshes", name);
         return Ok(None);
     };
-    let vertices = Vertices { source, primitive, used };
+    let vertices = Vertices { source, primitive, used, unpacked };
     let mut mesh = Mesh { name: name.to_owned(), material: look.material, indices, ..Mesh::default() };
     mesh.positions = vertices.gather(Some(&vertices.open(positions, "POSITION", &[Type::Vec3])?));
     if !mesh.positions.iter().all(|position| position.is_finite()) {

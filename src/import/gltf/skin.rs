@@ -123,7 +123,7 @@ impl<'a> Skin<'a> {
 }
 
 /// Each `JOINTS_n` with its `WEIGHTS_n`.
-fn weight_sets<'a>(vertices: &Vertices<'a>) -> Result<Vec<[Accessor<'a>; 2]>, ImportCause> {
+fn weight_sets<'a>(vertices: &'a Vertices) -> Result<Vec<[Accessor<'a>; 2]>, ImportCause> {
     let mut sets = Vec::new();
     for set in 0..=WEIGHT_SETS as u32 {
         let slots = vertices.attribute(Semantic::Joints(set), &[Type::Vec4])?;

@@ -1,12 +1,22 @@
 //! Each test builds a small file, and reads it through the public functions.
 
+#[cfg(feature = "bvh")]
+mod bvh;
+#[cfg(feature = "cal3d")]
+mod cal3d;
 mod clips;
+#[cfg(feature = "collada")]
+mod collada;
+mod compressed;
 mod damage;
+#[cfg(feature = "fbx")]
+mod fbx;
 mod files;
 mod limits;
 mod materials;
 mod meshes;
 mod nodes;
+mod others;
 mod sample;
 mod skins;
 mod text;

@@ -63,14 +63,11 @@ fn a_glb_may_misstate_its_total_length_or_have_bytes_after_it() {
 
 #[test]
 fn each_wrong_file_is_called_what_it_is() {
-    let cases: [(&[u8], &str); 16] = [
+    let cases: [(&[u8], &str); 13] = [
         (b"", "it is empty"),
         (b"\xef\xbb\xbf \r\n", "it is empty"),
         (&png(1, 1, 255), "PNG image"),
-        (b"Kaydara FBX Binary  \0\x1a\0", "FBX"),
-        (b"; FBX 7.4.0 project file", "FBX"),
-        (b"\xef\xbb\xbf<?xml version=\"1.0\"?>\n<COLLADA>", "Collada"),
-        (b"HIERARCHY\r\nROOT Hips", "BVH"),
+        (b"# cube\nv 0 0 0", "OBJ"),
         (b"PK\x03\x04", "Unpack"),
         (b"\n\n<!DOCTYPE html>\n<html>", "HTML page"),
         (b"version https://git-lfs.github.com/spec/v1\noid sha256:0", "git lfs pull"),
@@ -105,15 +102,8 @@ fn a_value_of_the_wrong_kind_is_placed() {
 #[test]
 fn a_required_extension_is_refused_unless_it_only_changes_shading() {
     let mut sample = Sample::triangle();
-    for (name, phrase) in [
-        ("KHR_draco_mesh_compression", "without Draco"),
-        ("EXT_meshopt_compression", "without meshopt"),
-        ("KHR_meshopt_compression", "without meshopt"),
-        ("ACME_magic", "ACME_magic"),
-    ] {
-        sample.json["extensionsRequired"] = json!([name]);
-        assert_refused(sample.read(), phrase);
-    }
+    sample.json["extensionsRequired"] = json!(["ACME_magic"]);
+    assert_refused(sample.read(), "ACME_magic");
     sample.json["extensionsRequired"] = json!(["KHR_materials_sheen", "KHR_texture_basisu", "KHR_lights_punctual"]);
     assert_warned(&sample.load(), &[]);
 }
@@ -124,5 +114,5 @@ fn draco_that_is_not_declared_required_is_never_read_as_zeros() {
     sample.primitive()["extensions"] = json!({"KHR_draco_mesh_compression": {"bufferView": 0}});
     assert_near(&posed(&sample.load(), None), &TRIANGLE);
     sample.json["accessors"][0]["bufferView"].take();
-    assert_refused(sample.read(), "without Draco");
+    assert_refused(sample.read(), "its KHR_draco_mesh_compression is wrong");
 }

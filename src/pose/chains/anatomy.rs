@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3};
 
 use super::{ChainError, Side};
-use crate::asset::Character;
+use crate::asset::{Character, names::words};
 
 /// Joints with one of these words steer or correct the skeleton, and aren't part of it.
 const HELPERS: [&str; 10] = ["ik", "fk", "pole", "target", "control", "ctrl", "twist", "roll", "mch", "end"];
@@ -79,19 +79,4 @@ impl<'a> Anatomy<'a> {
         let below = self.body().filter(|&joint| self.is_below(joint, upper));
         below.min_by_key(|&joint| std::cmp::Reverse(self.bulk[joint]))
     }
-}
-
-/// "mixamorig:LeftUpLeg_01" has mixamorig, left, up and leg. "LThigh" has l and thigh.
-fn words(name: &str) -> Vec<String> {
-    let letters: Vec<char> = name.chars().collect();
-    let mut spaced = String::new();
-    for (index, &letter) in letters.iter().enumerate() {
-        let after_lower = index > 0 && letters[index - 1].is_lowercase();
-        let before_lower = letters.get(index + 1).is_some_and(|next| next.is_lowercase());
-        if !letter.is_alphabetic() || (letter.is_uppercase() && (after_lower || before_lower)) {
-            spaced.push(' ');
-        }
-        spaced.extend(letter.to_lowercase().filter(|letter| letter.is_alphabetic()));
-    }
-    spaced.split_whitespace().map(str::to_owned).collect()
 }

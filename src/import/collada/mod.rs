@@ -1,0 +1,59 @@
+//! Reads Collada 1.4 and 1.5.
+
+mod animation;
+mod controller;
+mod document;
+mod extras;
+mod geometry;
+mod material;
+mod scene;
+mod steps;
+mod triangles;
+
+use std::f32::consts::FRAC_PI_2;
+
+use glam::Quat;
+
+use self::{document::Document, scene::Scene};
+use super::{
+    Import, ImportCause, nodes, space, text,
+    xml::{self, Element},
+};
+use crate::asset::{Character, Clip};
+
+type Node<'a> = roxmltree::Node<'a, 'a>;
+
+pub(super) fn read(bytes: &[u8], import: &Import) -> Result<Character, ImportCause> {
+    let text = xml::without_declaration(&text::decode(bytes));
+    let tree = xml::parse(&text)?;
+    let document = &Document::new(tree.root_element(), import);
+    let scene = Scene::read(document)?;
+    let mut character = Character::default();
+    character.skeleton.joints = scene.joints(&import.warnings);
+    let morphs = controller::read_meshes(document, &scene, &mut character)?;
+    character.clips = animation::read(document, &scene, &morphs, &character.skeleton)?;
+    let is_prop = |node: Node| node.children().any(|it| it.is("instance_camera") || it.is("instance_light"));
+    nodes::keep_needed(&mut character, &scene.nodes.iter().map(|it| is_prop(it.element)).collect::<Vec<_>>());
+    if document.library("library_animation_clips", "animation_clip").next().is_none() {
+        // A camera's keys may go on after the character's.
+        character.clips = character.clips.into_iter().map(|clip| Clip::new(clip.name, clip.channels)).collect();
+    }
+
+    let asset = document.root.child("asset");
+    if let Some(unit) = asset.and_then(|asset| asset.child("unit")) {
+        // Some exporters write it with their locale's decimal comma.
+        let metres: f32 = unit.read(&unit.get("meter").unwrap_or("1").replace(',', "."))?;
+        if !(metres.is_normal() && metres > 0.0) {
+            return Err(unit.fault("its meter should be a number above 0"));
+        }
+        space::scale(&mut character, metres);
+    }
+    let up = asset.and_then(|asset| asset.child("up_axis"));
+    match up.and_then(|up| up.words().next()).map(str::to_uppercase).as_deref() {
+        Some("X_UP") => space::turn(&mut character, Quat::from_rotation_z(FRAC_PI_2)),
+        Some("Z_UP") => space::turn(&mut character, Quat::from_rotation_x(-FRAC_PI_2)),
+        Some("Y_UP") | None => {}
+        Some(other) => import.warnings.add("Y was taken to be up, in place of", other),
+    }
+    Ok(character)
+}

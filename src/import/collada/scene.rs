@@ -1,0 +1,116 @@
+//! Lists the nodes that the scene shows.
+
+use std::collections::HashMap;
+
+use super::{
+    Node,
+    document::Document,
+    extras,
+    steps::{self, Step},
+};
+use crate::{
+    asset::{InvalidCharacter, Joint, Transform, names::fold},
+    import::{
+        ImportCause,
+        limits::{ITEMS, STEPS},
+        matrix,
+        warnings::{Warnings, name},
+        xml::Element,
+    },
+};
+
+/// Each node comes after its parent, and has the joint of the same index.
+pub(super) struct Scene<'a> {
+    pub nodes: Vec<Placed<'a>>,
+    /// The nodes that have each id, sid or name, by the name of that attribute.
+    known: HashMap<(&'static str, &'a str), Vec<usize>>,
+}
+
+pub(super) struct Placed<'a> {
+    pub element: Node<'a>,
+    pub parent: Option<usize>,
+    pub steps: Vec<Step<'a>>,
+}
+
+impl<'a> Scene<'a> {
+    pub fn read(document: &Document<'a>) -> Result<Self, ImportCause> {
+        let link = document.root.child("scene").and_then(|scene| scene.child("instance_visual_scene")?.get("url"));
+        let first = document.library("library_visual_scenes", "visual_scene").next();
+        let top = link.and_then(|link| document.find("visual_scene", link)).or(first);
+        let mut scene = Self { nodes: Vec::new(), known: HashMap::new() };
+        let mut waiting: Vec<_> = top.into_iter().flat_map(|top| top.all("node")).map(|node| (node, None)).collect();
+        waiting.reverse();
+        while let Some((element, parent)) = waiting.pop() {
+            let (index, mut steps, below) = (scene.nodes.len(), Vec::new(), waiting.len());
+            for child in element.children() {
+                document.import.budgets.points.spend(1)?;
+                match child.tag_name().name() {
+                    "node" => waiting.push((child, Some(index))),
+                    "instance_node" => waiting.push((document.follow(child, "url", "node")?, Some(index))),
+                    "skew" => document.import.warnings.add("<skew> was ignored, in nodes", &label(element, index)),
+                    _ => steps.extend(Step::read(child)?),
+                }
+            }
+            waiting[below..].reverse();
+            // This also ends a node that instances itself.
+            InvalidCharacter::check_count("nodes or more", index + 1 + waiting.len(), ITEMS)?;
+            InvalidCharacter::check_count("transforms in one node", steps.len(), STEPS)?;
+            for attribute in ["id", "sid", "name"] {
+                let known = element.get(attribute).map(|value| scene.known.entry((attribute, value)).or_default());
+                known.into_iter().for_each(|nodes| nodes.push(index));
+            }
+            scene.nodes.push(Placed { element, parent, steps });
+        }
+        Ok(scene)
+    }
+
+    pub fn with(&self, attribute: &'static str, value: &'a str) -> &[usize] {
+        self.known.get(&(attribute, value)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The node that a skin names. Skeletons may share their sids, so those below `roots` come first.
+    pub fn bone(&self, name: &'a str, roots: &[usize]) -> Option<usize> {
+        let by_sid = self.with("sid", name);
+        let lineage = |node: usize| std::iter::successors(Some(node), |&node| self.nodes[node].parent);
+        let inside =
+            by_sid.iter().take(256).find(|&&node| lineage(node).take(1024).any(|above| roots.contains(&above)));
+        inside.or(self.with("id", name).first()).or(by_sid.first()).or(self.with("name", name).first()).copied()
+    }
+
+    pub fn joints(&self, warnings: &Warnings) -> Vec<Joint> {
+        let joint = |(index, node): (usize, &Placed)| {
+            let name = label(node.element, index);
+            let rest = match steps::product(&node.steps).map(|it| {
+                (extras::rest(node.element, it).unwrap_or_else(|| matrix::unsheared(it)), matrix::is_sheared(it))
+            }) {
+                Some((rest, sheared)) if rest.is_valid() => {
+                    if sheared {
+                        warnings.add("shear was left out of nodes", &name);
+                    }
+                    rest
+                }
+                _ => {
+                    warnings.add("transforms that were not numbers were reset, in nodes", &name);
+                    Transform::IDENTITY
+                }
+            };
+            Joint { name, parent: node.parent, rest, is_bone: is_bone(node.element) }
+        };
+        self.nodes.iter().enumerate().map(joint).collect()
+    }
+}
+
+fn is_bone(node: Node) -> bool {
+    node.get("type") == Some("JOINT")
+}
+
+/// A node's id, which its channels name it by. But a bone whose id is only a number or the like has its name.
+fn label(node: Node, index: usize) -> String {
+    let (id, given) = (node.get("id").filter(|id| !id.is_empty()), node.get("name").filter(|name| !name.is_empty()));
+    let hides = |given: &&str| is_bone(node) && !fold(id.unwrap_or_default()).contains(&fold(given));
+    name(
+        given.filter(|it| hides(it) || extras::ours(node).is_some()).or(id).or(given).or(node.get("sid")),
+        "node",
+        index,
+    )
+}

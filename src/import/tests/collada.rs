@@ -1,0 +1,87 @@
+//! Collada.
+
+use super::{others::*, *};
+use crate::{asset::Wrap, import::limits::XML_DEPTH, load, load_bytes};
+
+/// A square on a shoulder and an elbow, in half metres and with Z up.
+const ARM: &str = include_str!("arm.dae");
+
+fn changed(from: &str, to: &str) -> Result<Character, crate::ImportError> {
+    assert!(ARM.contains(from));
+    load_bytes("arm.dae", ARM.replace(from, to).as_bytes())
+}
+
+#[test]
+fn a_skin_follows_its_bind_shape_in_metres_with_y_up_and_not_its_node() {
+    let arm = changed("", "").unwrap();
+    assert_near(&posed(&arm, None), &[[1.0, 0.0, 0.0], [2.0, 0.0, 0.0], [2.0, 1.0, 0.0], [1.0, 1.0, 0.0]]);
+    assert_eq!(arm.meshes[0].uvs[1].to_array(), [1.0, 0.75]);
+    assert_near(&[joint(&changed("Z_UP", "X_UP").unwrap(), "elbow", None)], &[[0.0, 1.0, 0.0]]);
+}
+
+#[test]
+fn a_whole_turn_between_two_keys_is_made() {
+    // After a quarter of it, the file's x has gone to its y, which is our -z.
+    let arm = changed("", "").unwrap();
+    assert_near(&posed(&arm, Some(1.0))[1..2], &[[1.0, 0.0, -1.0]]);
+    assert_near(&posed(&arm, Some(2.0))[1..2], &[[0.0, 0.0, 0.0]]);
+}
+
+#[test]
+fn clips_have_their_own_channels_and_ranges_and_a_step_holds() {
+    let mut arm = changed("", "").unwrap();
+    assert_eq!(Vec::from_iter(arm.clips.iter().map(|it| (it.name.as_str(), it.end))), [("spin", 3.0), ("hop", 4.0)]);
+    arm.clips.remove(0);
+    assert_near(&[3.9, 4.0].map(|time| joint(&arm, "elbow", Some(time))), &[[1.0, 0.0, 0.0], [1.0, 3.0, 0.0]]);
+    let whole = changed("library_animation_clips", "extra").unwrap();
+    assert_eq!((whole.clips.len(), whole.clips[0].name.as_str(), whole.clips[0].channels.len()), (1, "arm", 6));
+}
+
+#[test]
+fn curves_that_are_straightened_are_warned_of() {
+    assert_warned(&changed("STEP", "BEZIER").unwrap(), &["straight lines", "textures"]);
+}
+
+#[test]
+fn a_texture_from_another_machine_is_found_beside_the_model() {
+    let folder = tempfile::tempdir().unwrap();
+    image::RgbImage::new(3, 2).save(folder.path().join("skin tone.tga")).unwrap();
+    std::fs::write(folder.path().join("arm.DAE"), ARM).unwrap();
+    let arm = load(folder.path().join("arm.DAE")).unwrap();
+    assert_warned(&arm, &[]);
+    assert_eq!((arm.textures[0].width, arm.textures[0].wrap), (3, [Wrap::Clamp, Wrap::Repeat]));
+    assert_eq!((arm.materials[0].base_colour_texture, arm.materials[0].emissive.x), (Some(0), 0.5));
+}
+
+#[test]
+fn any_way_of_saving_it_gives_the_same() {
+    assert_same_when_resaved("arm.dae", ARM);
+}
+
+#[test]
+fn a_fault_is_placed_by_its_line() {
+    assert_refused(changed("3 0</p>", "4 0</p>"), "line 27, <polylist>: it uses point 4");
+    assert_refused(changed("0 360", "0 36,5"), "line 55, <float_array>: \"36,5\"");
+    assert_refused(changed("\"#rig\"", "\"other.dae#rig\""), "has no <controller> \"other.dae#rig\"");
+    assert_refused(changed("<translate>50 50 50</translate>", "<instance_node url=\"#body\"/>"), "the limit is");
+}
+
+#[test]
+fn the_depth_of_xml_is_limited() {
+    let nested = |depth: usize| {
+        changed("<asset>", &format!("{}{}<asset>", "<a b=\"/>\">".repeat(depth - 1), "</a>".repeat(depth - 1)))
+    };
+    assert!(nested(XML_DEPTH).is_ok());
+    assert_refused(nested(XML_DEPTH + 1), "levels of XML");
+}
+
+#[test]
+fn damage_does_no_harm() {
+    assert_survives_damage(ARM.as_bytes(), [3000, 1], |bytes| load_bytes("damaged", bytes));
+    // Most of its bytes are tags, so its numbers get a turn of their own.
+    for (at, _) in ARM.match_indices(|letter: char| letter.is_ascii_digit()) {
+        for number in ["-1", "7", "4000000000", "3e38", "nan", ""] {
+            survives(load_bytes("damaged", format!("{}{number}{}", &ARM[..at], &ARM[at + 1..]).as_bytes()));
+        }
+    }
+}

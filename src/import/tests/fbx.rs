@@ -1,0 +1,77 @@
+//! FBX. Skins and takes are held against reference poses, in the program's tests.
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+
+use super::{others::*, sample::png, *};
+use crate::{corpus, load, load_bytes};
+
+/// A triangle with a pivot, a pre-rotation, a blend shape and a texture, in half metres and with Z up.
+const FACE: &str = include_str!("face.fbx");
+
+#[test]
+fn a_pivot_a_pre_rotation_and_a_blend_shape_are_in_metres_with_y_up() {
+    // The quarter turn about (2, 0, 0) takes the origin to (2, -2, 0), and the file's -y is our z.
+    let face = load_bytes("grin.fbx", FACE.as_bytes()).unwrap();
+    assert_near(&posed(&face, None), &[[1.0, 0.0, 1.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0]]);
+    assert_near(&posed(&face, Some(0.5))[2..], &[[1.0, 2.0, 0.0]]);
+    assert_eq!(face.morphs[0].name, "smile");
+}
+
+#[test]
+fn an_empty_take_is_dropped_and_mixamos_is_named_after_the_file() {
+    let face = load_bytes("grin.fbx", FACE.as_bytes()).unwrap();
+    assert_eq!(Vec::from_iter(face.clips.iter().map(|it| (it.name.as_str(), it.seconds()))), [("grin", 1.0)]);
+}
+
+#[test]
+fn a_texture_is_embedded_or_found_beside_the_model() {
+    let content = format!("Content: ,\n\"{}\"", BASE64_STANDARD.encode(png(3, 1, 255)));
+    let embedded = load_bytes("face.fbx", FACE.replace("UseMipMap: 0", &content).as_bytes()).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("skin.png"), png(3, 1, 255)).unwrap();
+    std::fs::write(folder.path().join("face.FBX"), FACE).unwrap();
+    for face in [embedded, load(folder.path().join("face.FBX")).unwrap()] {
+        assert_warned(&face, &[]);
+        let material = &face.materials[0];
+        assert_eq!((material.base_colour_texture, face.textures[0].width), (Some(0), 3));
+        assert_eq!((material.metallic, material.roughness), (0.0, 1.0));
+    }
+}
+
+#[test]
+fn any_way_of_saving_it_gives_the_same() {
+    assert_same_when_resaved("face.fbx", FACE);
+    assert_eq!(load_bytes("face.fbx", FACE.replace('\n', "\r").as_bytes()).unwrap().morphs.len(), 1);
+}
+
+#[test]
+fn damaged_text_does_no_harm() {
+    assert_survives_damage(FACE.as_bytes(), [1500, 1], |bytes| load_bytes("damaged", bytes));
+    assert_refused(load_bytes("face.fbx", FACE.replace("46186158000", "x}{\"").as_bytes()), "line");
+}
+
+#[test]
+fn a_damaged_binary_does_no_harm() {
+    let Some(path) = corpus::path("models/fbx/ufbx/maya_transformed_skin_7700_binary.fbx") else { return };
+    // Its footer holds nothing.
+    assert_survives_damage(&std::fs::read(path).unwrap(), [600, 200], |bytes| load_bytes("damaged", bytes));
+}
+
+#[test]
+fn normals_that_point_inwards_are_turned_round() {
+    let Some(path) = corpus::path("models/fbx/ozz_pab/skeleton.fbx") else { return };
+    let man = load(path).unwrap();
+    assert_warned(&man, &["inwards"]);
+    // His mesh has z up.
+    let (points, normals) = (&man.meshes[0].positions, &man.meshes[0].normals);
+    let crown = (0..points.len()).max_by(|&a, &b| points[a].z.total_cmp(&points[b].z)).unwrap();
+    assert!(normals[crown].z > 0.9);
+}
+
+#[test]
+fn a_curve_between_sparse_keys_is_followed() {
+    // With level tangents it eases in as 3t² - 2t³, which is 5/32 at a quarter of the way.
+    let cubic = FACE.replace("a: 4\n", "a: 1032\n");
+    let face = load_bytes("grin.fbx", cubic.as_bytes()).unwrap();
+    assert!((face.source_pose(&face.clips[0], 0.25).1[0] - 5.0 / 32.0).abs() < 2e-3);
+}

@@ -1,0 +1,39 @@
+//! The textures of a format that names its images by path.
+
+use std::collections::HashMap;
+
+use super::Import;
+use crate::asset::{Texture, Wrap};
+
+/// Each image is decoded once, and only if it is used.
+pub(super) struct Textures<'a> {
+    pub list: Vec<Texture>,
+    known: HashMap<(String, [Wrap; 2]), Option<usize>>,
+    import: &'a Import,
+}
+
+impl<'a> Textures<'a> {
+    pub fn new(import: &'a Import) -> Self {
+        Self { list: Vec::new(), known: HashMap::new(), import }
+    }
+
+    /// A texture's place in the list. `None`, with a warning that gives `decode`'s reason, if it can't be had.
+    pub fn index(
+        &mut self,
+        name: &str,
+        wrap: [Wrap; 2],
+        decode: impl FnOnce(&Import) -> Result<Texture, String>,
+    ) -> Option<usize> {
+        *self.known.entry((name.to_owned(), wrap)).or_insert_with(|| {
+            let warn = |reason: String| self.import.warnings.add_with_reason("textures were left out", name, &reason);
+            self.list.push(Texture { wrap, ..decode(self.import).map_err(warn).ok()? });
+            Some(self.list.len() - 1)
+        })
+    }
+
+    /// Whether a cut-out at half alpha would take any of a texture away.
+    #[cfg(any(feature = "fbx", feature = "collada"))]
+    pub fn has_holes(&self, texture: Option<usize>) -> bool {
+        texture.is_some_and(|index| self.list[index].rgba.as_chunks::<4>().0.iter().any(|pixel| pixel[3] < 128))
+    }
+}

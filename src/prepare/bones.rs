@@ -1,0 +1,48 @@
+//! Gives a bare skeleton something to be seen by.
+
+use glam::{Vec3, Vec4};
+
+use crate::asset::{Binding, Bounds, Character, Influences, Material, Mesh};
+
+/// Adds a mesh with an octahedron from each bone to each of its children. The character must be valid.
+pub fn draw_bones(character: &mut Character) {
+    let joints = &character.skeleton.joints;
+    let placed = character.skeleton.to_model_space(&character.skeleton.rest_pose());
+    let no_bones = joints.iter().all(|joint| !joint.is_bone);
+    let is_bone = |joint: usize| no_bones || joints[joint].is_bone;
+    let mut is_tip = vec![true; joints.len()];
+    joints.iter().filter_map(|joint| joint.parent).for_each(|parent| is_tip[parent] = false);
+    // A plain node far from its bone, such as a mark on the ground, is no part of the body.
+    let is_end = |joint: usize| is_tip[joint] && joints[joint].name.ends_with("_end");
+    let bones =
+        (0..joints.len()).filter(|&it| is_bone(it) || is_end(it)).filter_map(|it| Some((joints[it].parent?, it)));
+    let bones: Vec<_> = bones.filter(|&(parent, _)| is_bone(parent)).collect();
+    let position = |joint: usize| Vec3::from(placed[joint].translation);
+    let size = Bounds::around(bones.iter().flat_map(|&(a, b)| [a, b].map(position)))
+        .unwrap_or_default()
+        .extent()
+        .max_element();
+
+    let mut mesh = Mesh { name: "bones".into(), material: character.materials.len(), ..Mesh::default() };
+    let mut bindings = vec![None; joints.len()];
+    for (parent, joint) in bones {
+        let (head, tail, inverse_bind) = (position(parent), position(joint), placed[parent].inverse());
+        let Some(along) = (tail - head).try_normalize().filter(|_| inverse_bind.is_finite()) else { continue };
+        let width = (0.2 * head.distance(tail)).min(0.03 * size);
+        let (first, (across, over)) = (mesh.positions.len() as u32, along.any_orthonormal_pair());
+        let waist = [across, over, -across, -over].map(|out| head.lerp(tail, 0.2) + out * width);
+        mesh.positions.extend(waist.into_iter().chain([head, tail]));
+        let sides = (0..4).flat_map(|side| [4, (side + 1) % 4, side, 5, side, (side + 1) % 4]);
+        mesh.indices.extend(sides.map(|corner| first + corner));
+        let binding = *bindings[parent].get_or_insert_with(|| {
+            character.bindings.push(Binding { joint: parent, inverse_bind });
+            character.bindings.len() as u16 - 1
+        });
+        mesh.influences.resize(mesh.positions.len(), Influences::rigid(binding));
+    }
+    if !mesh.indices.is_empty() {
+        let base_colour = Vec4::new(0.85, 0.72, 0.5, 1.0);
+        character.materials.push(Material { name: "bones".into(), base_colour, ..Material::default() });
+        character.meshes.push(mesh);
+    }
+}

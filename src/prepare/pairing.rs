@@ -1,0 +1,143 @@
+//! Finds the same joints in two skeletons by their names, and tells whether the skeletons are one.
+
+use std::collections::HashMap;
+
+use glam::{Affine3A, Vec3};
+
+use super::MergeError;
+use crate::asset::{Character, Skeleton, names::fold};
+
+/// Offsets from a parent that point further apart than this, in radians, are in other axes.
+const OTHER_AXES: f32 = 0.6;
+/// Bones are as long as each other within this share.
+const SAME_LENGTH: f32 = 0.02;
+
+/// How the joints of a file of clips, the source, stand for those of a model.
+pub(super) struct Pairing {
+    /// For each of the model's joints.
+    pub sources: Vec<Option<usize>>,
+    /// The model's units in one of the source's.
+    pub scale: f32,
+    /// Whether the bones have the same lengths, at that scale.
+    pub same_build: bool,
+    /// Bones that the clips move and the model lacks. None is above a bone that it has.
+    pub left_out: Vec<String>,
+}
+
+/// A name less what exporters put in front: `mixamorig1:Hips`, `Armature|Hips` and `mixamorig_Hips` are `Hips`.
+pub(super) fn unqualified(name: &str) -> &str {
+    let name = name.rsplit([':', '|']).next().unwrap_or_default();
+    let after = name.to_ascii_lowercase().rfind("mixamorig").map(|at| &name[at + "mixamorig".len()..]);
+    after.map_or(name, |rest| rest.trim_start_matches(|it: char| it.is_ascii_digit() || it == '_'))
+}
+
+/// The joints that clips are meant for: the bones and what hangs from them. With no bones, that is all.
+fn rigged(skeleton: &Skeleton) -> Vec<bool> {
+    let rigged = skeleton.rigged();
+    if rigged.contains(&true) { rigged } else { vec![true; rigged.len()] }
+}
+
+/// What is left of each name when it is folded, and any prefix that all bones share is gone.
+fn keys(skeleton: &Skeleton, strip: bool) -> Vec<String> {
+    let names = || skeleton.joints.iter().map(|joint| unqualified(&joint.name));
+    let bones = || names().zip(&skeleton.joints).filter(|(_, joint)| joint.is_bone).map(|(name, _)| name);
+    let first = bones().next().filter(|_| strip).unwrap_or_default();
+    let mut prefixes = first.rmatch_indices(['_', '-', ' ', '.']).map(|(at, _)| &first[..=at]);
+    let prefix = prefixes.find(|prefix| bones().all(|name| name.starts_with(prefix))).unwrap_or_default();
+    names().map(|name| fold(name.strip_prefix(prefix).unwrap_or(name))).collect()
+}
+
+/// Each of the model's joints takes the first source of its name that is still free. Bones choose first.
+fn by_name(source: &Skeleton, model: &Skeleton, aliases: &[Option<&str>], strip: bool) -> Vec<Option<usize>> {
+    let bones_first = |skeleton: &Skeleton| {
+        let rigged = rigged(skeleton);
+        let mut order: Vec<_> = (0..rigged.len()).collect();
+        order.sort_by_key(|&joint| (!skeleton.joints[joint].is_bone, !rigged[joint]));
+        (order, rigged)
+    };
+    let ((theirs, their_rig), (ours, our_rig)) = (bones_first(source), bones_first(model));
+    let (their_keys, our_keys) = (keys(source, strip), keys(model, strip));
+    let mut free = HashMap::<String, Vec<usize>>::new();
+    // A pair that the user names wins over a like name.
+    let named = theirs.iter().filter_map(|&joint| Some((joint, fold(unqualified(aliases[joint]?)))));
+    let unnamed =
+        theirs.iter().filter(|&&joint| aliases[joint].is_none()).map(|&joint| (joint, their_keys[joint].clone()));
+    named.chain(unnamed).rev().for_each(|(joint, key)| free.entry(key).or_default().push(joint));
+    let mut sources = vec![None; ours.len()];
+    // Nodes above the bones differ from file to file, in their units and axes, whatever their names.
+    let fits = |joint: usize, from: usize| our_rig[joint] && (their_rig[from] || model.joints[joint].is_bone);
+    for joint in ours {
+        let whole = fold(unqualified(&model.joints[joint].name));
+        let key = if free.contains_key(&our_keys[joint]) { &our_keys[joint] } else { &whole };
+        sources[joint] = free.get_mut(key).and_then(|free| free.pop_if(|from| fits(joint, *from)));
+    }
+    sources
+}
+
+impl Pairing {
+    /// Fails unless the source's clips can play on the model as they are.
+    pub fn new(source: &Character, model: &Character, aliases: &[Option<&str>]) -> Result<Self, MergeError> {
+        let [whole, stripped] = [false, true].map(|strip| by_name(&source.skeleton, &model.skeleton, aliases, strip));
+        let count = |sources: &[Option<usize>]| sources.iter().flatten().count();
+        let sources = if count(&stripped) > count(&whole) { stripped } else { whole };
+        let left_out = missing(source, &sources)?;
+
+        let [theirs, ours] = [source, model].map(|it| it.skeleton.to_model_space(&it.skeleton.rest_pose()));
+        // A bone's offset from its parent: in the parent's axes, and as long as it is in model space.
+        let offset = |skeleton: &Skeleton, placed: &[Affine3A], joint: usize| {
+            let (joint, parent) = (&skeleton.joints[joint], skeleton.joints[joint].parent?);
+            let length = placed[parent].transform_vector3(joint.rest.translation).length();
+            Some((parent, joint.rest.translation.try_normalize()? * length)).filter(|_| length.is_normal())
+        };
+        let offsets = sources.iter().enumerate().filter_map(|(joint, &from)| {
+            let (parent, own) = offset(&model.skeleton, &ours, joint)?;
+            let (their_parent, given) = offset(&source.skeleton, &theirs, from?)?;
+            (sources[parent] == Some(their_parent)).then_some((joint, own, given))
+        });
+        let mut offsets: Vec<(usize, Vec3, Vec3)> = offsets.collect();
+        let longest = offsets.iter().map(|(_, own, _)| own.length()).fold(0.0, f32::max);
+        offsets.retain(|(_, own, _)| own.length() > 0.01 * longest);
+        let turned = offsets.iter().filter(|(_, own, given)| own.angle_between(*given) > OTHER_AXES);
+        let turned: Vec<_> = turned.map(|&(joint, ..)| model.skeleton.joints[joint].name.clone()).collect();
+        if 4 * turned.len() > offsets.len() {
+            return Err(MergeError::OtherAxes { bones: turned });
+        }
+        let mut ratios: Vec<f32> = offsets.iter().map(|(_, own, given)| own.length() / given.length()).collect();
+        ratios.sort_by(f32::total_cmp);
+        let scale =
+            ratios.get(ratios.len() / 2).copied().filter(|it| it.is_normal() && (it - 1.0).abs() > 1e-4).unwrap_or(1.0);
+        let alike = ratios.iter().filter(|&ratio| (ratio / scale - 1.0).abs() < SAME_LENGTH).count();
+        Ok(Self { sources, scale, same_build: 10 * alike >= 9 * ratios.len(), left_out })
+    }
+}
+
+/// The moved bones that the model lacks. Only fingers, tips and the like may be missing, and a root above all the rest.
+fn missing(source: &Character, sources: &[Option<usize>]) -> Result<Vec<String>, MergeError> {
+    let (skeleton, joints) = (&source.skeleton, &source.skeleton.joints);
+    let (mut paired, mut moved) = (vec![false; joints.len()], vec![false; joints.len()]);
+    sources.iter().flatten().for_each(|&joint| paired[joint] = true);
+    let channels = source.clips.iter().flat_map(|clip| &clip.channels);
+    channels.filter_map(|channel| channel.target.joint()).for_each(|joint| moved[joint] = true);
+    let mut above_paired = vec![false; joints.len()];
+    sources.iter().flatten().flat_map(|&joint| skeleton.lineage(joint)).for_each(|joint| above_paired[joint] = true);
+
+    let no_bones = joints.iter().all(|joint| !joint.is_bone);
+    let bones: Vec<_> =
+        (0..joints.len()).filter(|&joint| moved[joint] && (no_bones || joints[joint].is_bone)).collect();
+    let below_paired = |joint: usize| skeleton.lineage(joint).any(|above| paired[above]);
+    let is_root = |joint: usize| above_paired[joint] && !below_paired(joint);
+    let lacking: Vec<_> = bones.iter().copied().filter(|&joint| !paired[joint] && !is_root(joint)).collect();
+    let names = lacking.iter().map(|&joint| joints[joint].name.clone()).collect();
+
+    // A whole limb is no finger, so the lengths count as well as the number.
+    let placed = skeleton.to_model_space(&skeleton.rest_pose());
+    let length = |&joint: &usize| {
+        let parent = joints[joint].parent.filter(|&parent| below_paired(parent));
+        parent.map_or(0.0, |parent| placed[parent].translation.distance(placed[joint].translation))
+    };
+    let [lost, all] = [&lacking, &bones].map(|joints| joints.iter().map(length).sum::<f32>());
+    if 2 * lacking.len() > bones.len() || 3.0 * lost > all || lacking.iter().any(|&joint| above_paired[joint]) {
+        return Err(MergeError::MissingBones { missing: names, bones: bones.len() });
+    }
+    Ok(names)
+}
