@@ -1,13 +1,10 @@
 //! The flags and the kinds of value that several commands share.
 
-use std::path::Path;
-
-use anyhow::{Result, bail};
-use clap::{Args, ValueEnum};
+use clap::ValueEnum;
 use throng::glam::DVec3;
-use throng::{Character, ClipFormat, CrowdOptions, ImportCause, ImportOptions, Processor};
+use throng::{ClipFormat, CrowdOptions, Processor};
 
-use crate::console;
+pub use crate::loading::Import;
 
 /// Where poses are computed, and from what.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -52,34 +49,6 @@ impl Lod {
             Self::Low => throng::Lod::LOW,
             Self::Medium => throng::Lod::MEDIUM,
             Self::High => throng::Lod::HIGH,
-        }
-    }
-}
-
-#[derive(Args)]
-pub struct Import {
-    /// Let a model name buffers and textures outside its own folder. Only for models that you trust
-    #[arg(long)]
-    allow_outside_files: bool,
-}
-
-impl Import {
-    /// Loads a model, and tells the user what had to be repaired or ignored.
-    pub fn load(&self, path: &Path) -> Result<Character> {
-        let character = self.load_quietly(path)?;
-        character.warnings.iter().for_each(|warning| console::warn(format_args!("{path:?}: {warning}")));
-        Ok(character)
-    }
-
-    pub fn load_quietly(&self, path: &Path) -> Result<Character> {
-        match ImportOptions::new().allow_outside_files(self.allow_outside_files).load(path) {
-            Ok(character) => Ok(character),
-            Err(error) => match &error.cause {
-                ImportCause::Linked { cause, .. } if matches!(**cause, ImportCause::Outside) => {
-                    bail!("{error} The flag is --allow-outside-files.")
-                }
-                _ => bail!("{error}"),
-            },
         }
     }
 }

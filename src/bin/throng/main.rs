@@ -8,6 +8,7 @@ mod film;
 #[cfg(feature = "net")]
 mod game;
 mod gpu;
+mod loading;
 mod output;
 mod profile;
 #[cfg(feature = "replay")]
@@ -46,6 +47,8 @@ enum Command {
     Pose(commands::pose::Arguments),
     /// Times the benchmark's scene
     Bench(commands::bench::Arguments),
+    /// Merges a model and its clips into one .glb or .dae file
+    Convert(commands::convert::Arguments),
     /// Generates a rigged, animated character
     Creature(commands::creature::Arguments),
     /// Runs a game server, which decides where every player is
@@ -72,6 +75,7 @@ fn main() -> ExitCode {
         Some(Command::Inspect(arguments)) => commands::inspect::run(&arguments),
         Some(Command::Pose(arguments)) => commands::pose::run(&arguments),
         Some(Command::Bench(arguments)) => commands::bench::run(&arguments),
+        Some(Command::Convert(arguments)) => commands::convert::run(&arguments),
         Some(Command::Creature(arguments)) => commands::creature::run(&arguments),
         #[cfg(feature = "net")]
         Some(Command::Serve(arguments)) => commands::serve::run(&arguments),

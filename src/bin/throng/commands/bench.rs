@@ -21,7 +21,7 @@ const WARM_UP: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .glb or .gltf file
+    /// A .glb, .gltf, .fbx, .dae, .bvh or Cal3D .cfg file
     model: PathBuf,
     /// The two clips to blend half and half, by index or by name
     #[arg(long, value_name = "A,B", value_delimiter = ',', default_value = "0,1")]

@@ -14,7 +14,7 @@ const DEEPEST_INDENT: usize = 24;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .glb or .gltf file
+    /// A .glb, .gltf, .fbx, .dae, .bvh or Cal3D .cfg file
     model: PathBuf,
     /// Print JSON
     #[arg(long)]

@@ -5,6 +5,7 @@ pub mod bench;
 pub mod bots;
 #[cfg(feature = "net")]
 pub mod connect;
+pub mod convert;
 pub mod creature;
 pub mod inspect;
 pub mod pose;

@@ -16,7 +16,7 @@ use crate::gpu::Gpu;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .glb or .gltf file
+    /// A .glb, .gltf, .fbx, .dae, .bvh or Cal3D .cfg file
     model: PathBuf,
     /// Its name, a part of its name, or its index as #2. With none, the pose is the rest pose
     #[arg(long)]

@@ -12,7 +12,7 @@ use crate::gpu::Gpu;
 #[derive(Args)]
 #[group(id = "staging")]
 pub struct Arguments {
-    /// .glb or .gltf files. With none, the built-in people appear
+    /// .glb, .gltf, .fbx, .dae, .bvh or Cal3D .cfg files. With none, the built-in people appear
     #[arg(value_name = "MODEL")]
     pub models: Vec<PathBuf>,
     /// How many actors there are [default: thousands on a GPU, fewer on a software adapter]

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use throng::glam::{Quat, Vec2};
 use throng::graph::{ClipId, Graph, Parameter, Speeds};
-use throng::{Character, Crowd, Gaze, KindId, creature};
+use throng::{Character, Crowd, Gaze, KindId};
 
 use super::arguments::{Arguments, Casting, Share, Up};
 use super::body::{self, Body};
@@ -101,9 +101,9 @@ pub fn load_with(
         Ok(Model { graph: graph(&character, &label)?, label, character, built_in, own_graph: false })
     };
     if paths.is_empty() {
-        creature::people().into_iter().map(|person| model("the built-in people".into(), person, true)).collect()
+        casting.import.people()?.into_iter().map(|person| model("the built-in people".into(), person, true)).collect()
     } else {
-        paths.iter().map(|path| model(format!("{path:?}"), casting.import.load(path)?, false)).collect()
+        paths.iter().map(|path| model(format!("{path:?}"), casting.import.load_to_show(path)?, false)).collect()
     }
 }
 

@@ -42,7 +42,7 @@ impl Arguments {
     pub fn load(&self, import: &Import) -> Result<Option<Set>> {
         let Some(path) = &self.set else { return Ok(None) };
         let (offset, scale) = (self.set_offset.unwrap_or_default(), self.set_scale.unwrap_or(1.0));
-        let mut model = import.load(path)?;
+        let mut model = import.load_alone(path)?;
         ensure!(!model.meshes.is_empty(), "{path:?}: it has no mesh to show\n  Export it again with its mesh.");
         let mut meshes = at_rest(&mut model);
         if let Some(height) = self.set_cut {

@@ -1,0 +1,120 @@
+//! `throng convert`: makes one file of a model and its clips. It needs no GPU.
+
+mod filter;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use throng::{Character, prepare};
+
+use self::filter::Filter;
+use crate::arguments::Import;
+use crate::console::{self, plain};
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A .glb, .gltf, .fbx, .dae, .bvh or Cal3D .cfg file
+    model: PathBuf,
+    /// Files or folders whose clips are added. A file's only clip is named after it
+    clips: Vec<PathBuf>,
+    /// The .glb or .dae file to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// Take the drift over the ground out of the clips, and keep each one's speed
+    #[arg(long)]
+    in_place: bool,
+    /// Reduce the triangles to this share, or until the surface would move by 1% of the model's size
+    #[arg(long, value_name = "RATIO", value_parser = ratio)]
+    simplify: Option<f32>,
+    /// Keep only these clips
+    #[arg(long, value_name = "CLIP,...", value_delimiter = ',')]
+    keep: Vec<String>,
+    /// Keep only these channels: KIND, JOINT or JOINT:KIND. JOINT+ is a joint and all below it
+    #[arg(long, value_name = "FILTER,...", value_delimiter = ',')]
+    keep_channels: Vec<String>,
+    /// Drop these channels. The kinds are translation, rotation, scale and morph
+    #[arg(long, value_name = "FILTER,...", value_delimiter = ',')]
+    drop_channels: Vec<String>,
+    #[command(flatten)]
+    import: Import,
+}
+
+fn ratio(text: &str) -> Result<f32, String> {
+    let number = text.parse().ok().filter(|&number: &f32| number > 0.0 && number <= 1.0);
+    number.ok_or_else(|| "it must be above 0 and at most 1, such as 0.1".into())
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let Arguments { model, out, .. } = arguments;
+    output::check(out)?;
+    let is_collada = match out.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        "glb" => false,
+        "dae" => true,
+        _ => bail!("{out:?} isn't named as a GLB or as Collada\n  Give a name that ends in .glb or .dae."),
+    };
+    let mut character = arguments.import.load_with(model, &arguments.clips)?;
+    choose(&mut character, arguments).with_context(|| format!("{model:?}"))?;
+    if arguments.in_place {
+        character.clips.iter_mut().for_each(prepare::skip_t_pose);
+        prepare::in_place(&mut character);
+    }
+    let before = triangles(&character);
+    prepare::join_skins(&mut character);
+    if let Some(ratio) = arguments.simplify {
+        prepare::simplify(&mut character, ratio);
+    }
+    prepare::prune(&mut character);
+    if is_collada {
+        // The model comes last, so that it never names an image that isn't there.
+        let collada = throng::to_collada(&character)?;
+        collada.images.iter().try_for_each(|(name, bytes)| output::write(&out.with_file_name(name), bytes))?;
+        output::write(out, collada.document.as_bytes())?;
+    } else {
+        output::write(out, &throng::to_glb(&character)?)?;
+    }
+    console::print(&report(&character, before, arguments))
+}
+
+/// Leaves the clips and the channels that the flags ask for.
+fn choose(character: &mut Character, arguments: &Arguments) -> Result<()> {
+    let kept = arguments.keep.iter().map(|name| character.find_clip(name.trim()));
+    let kept: Vec<usize> = kept.collect::<Result<_, _>>().context("--keep")?;
+    let mut index = 0..;
+    character.clips.retain(|_| kept.is_empty() || index.next().is_some_and(|index| kept.contains(&index)));
+
+    let filters = |texts: &[String]| texts.iter().map(|text| Filter::new(character, text)).collect::<Result<Vec<_>>>();
+    let keep = filters(&arguments.keep_channels).context("--keep-channels")?;
+    let drop = filters(&arguments.drop_channels).context("--drop-channels")?;
+    for clip in &mut character.clips {
+        let any = |filters: &[Filter], target| filters.iter().any(|it| it.takes(target, &character.morphs));
+        clip.channels.retain(|it| (keep.is_empty() || any(&keep, it.target)) && !any(&drop, it.target));
+    }
+    Ok(())
+}
+
+fn triangles(character: &Character) -> usize {
+    character.meshes.iter().map(|mesh| mesh.indices.len() / 3).sum()
+}
+
+fn report(character: &Character, before: usize, arguments: &Arguments) -> String {
+    let (after, joints) = (triangles(character), character.skeleton.joints.len());
+    let reduced = match arguments.simplify {
+        Some(ratio) if after as f32 > 1.1 * ratio * before as f32 => {
+            format!(" (from {before}: any fewer would move the surface by over 1%)")
+        }
+        Some(_) => format!(" (from {before})"),
+        None => String::new(),
+    };
+    let clips = character.clips.iter().enumerate().map(|(index, clip)| {
+        let speed = throng::clip_speed(character, index);
+        let speed = if speed > 0.0 { format!("{speed:.3} /s") } else { String::new() };
+        format!("\n  {:>7.3} s {speed:>11}  {}", clip.seconds(), plain(&clip.name))
+    });
+    let heading = if character.clips.is_empty() { "" } else { "\nClips, with their length and ground speed" };
+    format!(
+        "Wrote {:?}: {joints} joints, {after} triangles{reduced}{heading}{}",
+        arguments.out,
+        clips.collect::<String>()
+    )
+}
