@@ -37,10 +37,10 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Renders a crowd to a PNG, numbered frames, a GIF or an MP4
-    Render(commands::render::Arguments),
+    Render(Box<commands::render::Arguments>),
     /// Shows recorded or simulated trajectories as walking people
     #[cfg(feature = "replay")]
-    Replay(commands::replay::Arguments),
+    Replay(Box<commands::replay::Arguments>),
     /// Lists a model's joints, meshes and clips, and all that was repaired or ignored
     Inspect(commands::inspect::Arguments),
     /// Prints one pose, read back from the chosen mode

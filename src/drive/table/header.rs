@@ -48,7 +48,7 @@ impl Header {
     pub fn find(start: &[String], schema: &Schema) -> Result<Self, Fault> {
         let mut found: Option<Self> = None;
         for (index, line) in start.iter().enumerate() {
-            if found.is_some() && separator_of_row(line).is_some() {
+            if found.as_ref().is_some_and(|header| header.heads(line)) {
                 break;
             }
             // A title or a comment may happen to name the columns too. The real header comes later.
@@ -61,7 +61,10 @@ impl Header {
         if header.width.is_none() {
             // A comment's words are parted by spaces, whatever parts the cells. Tabs there only line numbers up.
             let of_rows = start[header.lines..].iter().find_map(|line| separator_of_row(line));
-            header.separator = of_rows.filter(|&separator| separator != b'\t').unwrap_or(b' ');
+            header.separator = match of_rows.unwrap_or(header.separator) {
+                b'\t' => b' ',
+                separator => separator,
+            };
         }
         Ok(header)
     }
@@ -82,6 +85,13 @@ impl Header {
             let (places, width) = (schema.columns.iter().map(place).collect(), remark.is_none().then_some(names.len()));
             Self { places, text: line.to_owned(), width, separator, lines }
         })
+    }
+
+    /// Whether a line is one of its rows. With words for ids and a clock for the time, a row has only two numbers.
+    fn heads(&self, line: &str) -> bool {
+        let cells = Cells::of(line, self.separator);
+        let numbers = cells.iter().filter_map(|cell| Marks::default().read(cell)).count();
+        numbers >= 2 && comment(line).is_none() || separator_of_row(line).is_some()
     }
 
     /// The name of a column that it needs and hasn't got.

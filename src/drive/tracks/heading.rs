@@ -45,6 +45,10 @@ pub fn add_yaws(points: &[Point], yaws: &mut Vec<f32>) {
             corners.push(index);
         }
     }
+    let (corner, last) = (points[corners[corners.len() - 1]], points[points.len() - 1]);
+    if corner.at.distance(last.at) > (SLOW * (last.seconds - corner.seconds)).max(0.25 * LEG) {
+        corners.push(points.len() - 1);
+    }
     // From a corner to one that is some legs on, or as many as there are.
     let chord = |corner: usize, legs: usize| {
         points[corners[(corner + legs).min(corners.len() - 1)]].at - points[corners[corner]].at

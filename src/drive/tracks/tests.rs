@@ -61,6 +61,14 @@ fn ids_stay_as_they_are_and_in_one_order() {
 }
 
 #[test]
+fn a_header_that_comes_again_loses_no_rows_however_few_numbers_they_have() {
+    for header in ["id,time,x,y", "#id,time,x,y"] {
+        let tracks = load(format!("{header}\nada,0:01,1,2\n{header}\nbo,0:01,3,4\n"));
+        assert_eq!(at(&tracks, 1.0), [("ada", [1.0, 2.0]), ("bo", [3.0, 4.0])]);
+    }
+}
+
+#[test]
 fn a_rate_or_a_unit_that_cannot_be_told_is_asked_for() {
     let cause = |text: &str, fps| load_with(text, fps, None).unwrap_err().cause;
     assert!(matches!(cause("1 0 0 0\n1 10 1 0\n", None), TableCause::NoFrameRate));
@@ -142,6 +150,12 @@ fn a_shove_is_a_step_back_and_a_return_is_a_turn() {
     assert!(mover(&shoved, 6.5).speed < -0.15 && mover(&shoved, 11.0).yaw.sin() > 0.99);
     let returning = walker(8, |t| [4.0 - (t - 4.0).abs(), 0.0]);
     assert!(mover(&returning, 5.5).speed > 0.95 && mover(&returning, 5.5).yaw.sin() < -0.99);
+}
+
+#[test]
+fn a_turn_in_the_last_step_is_made() {
+    let leaving = walker(2, |t| [t.min(1.7), (t - 1.7).max(0.0)]);
+    assert!(mover(&leaving, 2.0).yaw.cos() < -0.5, "{:?}", mover(&leaving, 2.0));
 }
 
 #[test]
