@@ -72,9 +72,14 @@ fn same_side(rotation: vec4f, other: vec4f) -> vec4f {
     return select(rotation, -rotation, dot(rotation, other) < 0.0);
 }
 
+// With one division, where `normalize` may take four.
+fn unit(rotation: vec4f) -> vec4f {
+    return rotation * inverseSqrt(dot(rotation, rotation));
+}
+
 // Between two rotations, the short way.
 fn mix_rotations(a: vec4f, b: vec4f, t: f32) -> vec4f {
-    return normalize(a + (same_side(b, a) - a) * t);
+    return unit(a + (same_side(b, a) - a) * t);
 }
 
 fn mix_transforms(a: Transform, b: Transform, t: f32) -> Transform {

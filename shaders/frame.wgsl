@@ -11,13 +11,12 @@ struct Frame {
     before: Time,
     // Slots of the roster, live or not.
     actors: u32,
-    views: u32,
     kinds: u32,
     lists: u32,
     commands: u32,
     // Of the palette pool.
     slots: u32,
-    @size(8) flags: u32,
+    @size(12) flags: u32,
     // Ticks a second at each pace. 0 is every update.
     rates: vec4u,
     // The sizes in pixels below which the slower paces start. The last is 0.

@@ -2,10 +2,10 @@
 
 const LIBRARY_WIDTH = 4096u;
 
-@group(0) @binding(2) var quads: texture_2d<u32>;
+@group(0) @binding(2) var quads: texture_storage_2d<rgba32uint, read>;
 
 fn library_quad(at: u32) -> vec4u {
-    return textureLoad(quads, vec2u(at % LIBRARY_WIDTH, at / LIBRARY_WIDTH), 0);
+    return textureLoad(quads, vec2u(at % LIBRARY_WIDTH, at / LIBRARY_WIDTH));
 }
 
 // Word `index`, counted from a quad.

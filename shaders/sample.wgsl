@@ -1,5 +1,8 @@
 // Blends an actor's tracks and applies its layers, one joint at a time. Its twin is src/pose/sample.rs.
 
+// Whether any actor blends two tracks.
+override PAIRS = true;
+
 // A track at this moment.
 struct Playhead {
     cursor: Cursor,
@@ -17,16 +20,6 @@ var<private> track_count: u32;
 // What the base tracks' weights are multiplied by, and what is then added, so that they sum to 1.
 var<private> base_share: vec2f;
 var<private> rest_clip: u32;
-
-fn playhead_of(index: u32) -> Playhead {
-    if TIER != SIMPLE {
-        return playheads[index];
-    }
-    if index == 0u {
-        return first_playhead;
-    }
-    return second_playhead;
-}
 
 fn track_of(actor: u32, index: u32) -> Track {
     if TIER == SIMPLE || index < OWN_TRACKS {
@@ -71,11 +64,19 @@ fn cue(actor: u32, info: u32, kind: Repertoire, elapsed: Time) -> bool {
 }
 
 fn blend_base(joint: u32, rest: Transform) -> Transform {
+    if TIER == SIMPLE {
+        let first = sample_clip(first_playhead.cursor, joint, rest);
+        if PAIRS && base_count > 1u {
+            let second = sample_clip(second_playhead.cursor, joint, rest);
+            return mix_transforms(first, second, second_playhead.weight * base_share.x + base_share.y);
+        }
+        return first;
+    }
     var sum = Transform();
     var index = 0u;
     // The test comes last in hot loops, because a software adapter runs the body once more after a test that fails.
     loop {
-        let playhead = playhead_of(index);
+        let playhead = playheads[index];
         let weight = playhead.weight * base_share.x + base_share.y;
         let local = sample_clip(playhead.cursor, joint, rest);
         sum.translation += local.translation * weight;
@@ -86,7 +87,7 @@ fn blend_base(joint: u32, rest: Transform) -> Transform {
             break;
         }
     }
-    return Transform(sum.translation, normalize(sum.rotation), sum.scale);
+    return Transform(sum.translation, unit(sum.rotation), sum.scale);
 }
 
 // Adds a share of the change from `reference` to `local`.
@@ -101,7 +102,7 @@ fn add(below: Transform, reference: Transform, local: Transform, weight: f32) ->
 }
 
 fn apply_layer(index: u32, joint: u32, rest: Transform, below: Transform) -> Transform {
-    let playhead = playhead_of(index);
+    let playhead = playheads[index];
     let mask = playhead.layer >> 4u;
     var weight = playhead.weight;
     if mask != 0u {

@@ -124,7 +124,7 @@ fn classify(@builtin(global_invocation_id) id: vec3u) {
         if RIDING && depth_of(info) > 0u {
             count_in(pose_list(depth_of(info), RIDERS));
         }
-        for (var view = 0u; view < frame.views; view++) {
+        for (var view = 0u; view < VIEW_COUNT; view++) {
             if list_in(view, state) != 0u {
                 count_in(list_in(view, state));
             }
@@ -214,7 +214,7 @@ fn append(@builtin(global_invocation_id) id: vec3u) {
     if RIDING && depth_of(state.info) > 0u {
         enlist(actor, pose_list(depth_of(state.info), RIDERS));
     }
-    for (var view = 0u; view < frame.views; view++) {
+    for (var view = 0u; view < VIEW_COUNT; view++) {
         if list_in(view, state) != 0u {
             enlist(actor, list_in(view, state));
         }

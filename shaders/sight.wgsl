@@ -1,5 +1,8 @@
 // Which views see an actor, how large it is in them, and so how often it is posed and which mesh it gets.
 
+// With a constant count, the loops over the views unroll, and each reads its own at a fixed address.
+override VIEW_COUNT = VIEWS;
+
 // A view, as culling needs it. Positions are relative to its eye, which is at its cell plus its offset.
 struct Eye {
     // Each faces inwards, with a normal of unit length or none.
@@ -89,11 +92,11 @@ fn depth_inside(view: u32, centre: vec3f) -> f32 {
 
 // With no views, everyone counts as seen, and as equally large.
 fn look_at(body: Body, kind: u32, before: State) -> Seen {
-    var seen = Seen(body.drawn & (frame.views == 0u), frame.views == 0u, 0u, 0.0, 0u);
+    var seen = Seen(body.drawn & (VIEW_COUNT == 0u), VIEW_COUNT == 0u, 0u, 0.0, 0u);
     let errors = kinds[kind].errors;
     // What an actor had in the last frame stands until its size is off by this factor.
     let slack = select(1.1, 1.0, (frame.flags & REPEATABLE) != 0u);
-    for (var view = 0u; view < frame.views; view++) {
+    for (var view = 0u; view < VIEW_COUNT; view++) {
         let from_eye = vec3f(body.cell - eyes[view].cell) - eyes[view].offset;
         let middle = from_eye + body.middle;
         let depth = eyes[view].depth;

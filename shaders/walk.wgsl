@@ -3,11 +3,14 @@
 
 // Whether any kind has sockets.
 override SOCKETS = true;
-// Whether any kind uses more than the shallow part of the stack.
-override DEEP = true;
+// The most places of the stack that any kind uses.
+override PLACES = STACK;
+// Whether any joint has several inverse bind matrices.
+override BOUND_TWICE = true;
 
 const NO_JOINT = 0xfffu;
 const STACK = 11u;
+// The first places, which stay in registers. A person needs 2 or 3.
 const SHALLOW = 3u;
 const NOWHERE = 15u;
 const PREVIOUS = 14u;
@@ -36,26 +39,26 @@ var<private> deep: array<Affine, STACK - SHALLOW>;
 fn recall(source: u32, previous: Affine) -> Affine {
     if source == NOWHERE {
         return IDENTITY;
-    } else if source == 0u {
+    } else if PLACES > 0u && source == 0u {
         return shallow[0];
-    } else if source == 1u {
+    } else if PLACES > 1u && source == 1u {
         return shallow[1];
-    } else if source == 2u {
+    } else if PLACES > 2u && source == 2u {
         return shallow[2];
-    } else if DEEP && source != PREVIOUS {
+    } else if PLACES > SHALLOW && source != PREVIOUS {
         return deep[source - SHALLOW];
     }
     return previous;
 }
 
 fn keep(place: u32, model: Affine) {
-    if place == 0u {
+    if PLACES > 0u && place == 0u {
         shallow[0] = model;
-    } else if place == 1u {
+    } else if PLACES > 1u && place == 1u {
         shallow[1] = model;
-    } else if place == 2u {
+    } else if PLACES > 2u && place == 2u {
         shallow[2] = model;
-    } else if DEEP && place != NOWHERE {
+    } else if PLACES > SHALLOW && place != NOWHERE {
         deep[place - SHALLOW] = model;
     }
 }
@@ -95,7 +98,7 @@ fn write_entries(step: Step, model: Affine, palette: u32) {
         loop {
             palettes[palette + entry] = compose(model, library_affine(rig + rig_head.inverse_binds + 3u * entry));
             entry++;
-            if entry >= end {
+            if !BOUND_TWICE || entry >= end {
                 break;
             }
         }

@@ -1,6 +1,7 @@
 //! How the lists of actors and their tallies are numbered. `shaders/lists.wgsl` and `shaders/allot.wgsl` do the same.
 
 use super::limits::{KINDS, RIDING_DEPTH};
+use crate::pose::quad::bits;
 use crate::pose::record::{ALIVE, Tier, depth_of, is_host, kind_of, tier_of};
 pub(crate) use crate::prepare::levels::LEVELS;
 
@@ -33,13 +34,15 @@ pub(crate) struct Census {
     by_list: [usize; POSE_LISTS],
     /// On the GPU, and on the host.
     by_kind: [[usize; 2]; KINDS],
+    /// Those with more than one base track.
+    pub pairs: usize,
     /// A count by kind has changed since this was last reset.
     pub changed: bool,
 }
 
 impl Default for Census {
     fn default() -> Self {
-        Self { by_list: [0; POSE_LISTS], by_kind: [[0; 2]; KINDS], changed: false }
+        Self { by_list: [0; POSE_LISTS], by_kind: [[0; 2]; KINDS], pairs: 0, changed: false }
     }
 }
 
@@ -52,6 +55,7 @@ impl Census {
         self.by_list[list(after)] += is;
         self.by_kind[kind_of(before)][usize::from(is_host(before))] -= was;
         self.by_kind[kind_of(after)][usize::from(is_host(after))] += is;
+        self.pairs = self.pairs + is * usize::from(bits(after, 8, 4) > 1) - was * usize::from(bits(before, 8, 4) > 1);
         self.changed |= was != is || is_host(before) != is_host(after);
     }
 

@@ -191,7 +191,7 @@ impl Roster {
         record.since = since.words();
         record.tracks[..own.len()].copy_from_slice(own);
         let layers = tracks.iter().filter(|track| track.flags & LAYER != 0).count() as u32;
-        record.info = record.info & !0xff00 | (tracks.len() as u32 - layers) << 8 | layers << 12;
+        self.set_info(slot, 0xff00, (tracks.len() as u32 - layers) << 8 | layers << 12);
         self.revise(slot);
         self.classify(slot);
         Ok(())

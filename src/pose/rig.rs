@@ -17,8 +17,6 @@ use crate::asset::{Character, Transform};
 pub(crate) const NO_JOINT: u32 = 0xfff;
 /// Parents that the walk can hold on to. With the largest subtree last, that is enough for 8,000 joints.
 pub(crate) const STACK: usize = 11;
-/// The first places of the stack, which the shader keeps in registers. A person needs 2 or 3.
-pub(crate) const SHALLOW: u32 = 3;
 /// As a step's source: the joint is a root. As its place to keep: none.
 pub(crate) const NOWHERE: u32 = 15;
 /// As a step's source: the joint's parent is the one just walked.
@@ -140,9 +138,14 @@ impl Rig {
         self.subtree_sizes().iter().filter(|&&size| size > 0).count()
     }
 
-    /// Whether the walk uses more than the shallow part of the stack.
-    pub fn is_deep(&self) -> bool {
-        self.walk().iter().any(|&(_, _, keep)| (SHALLOW..NOWHERE).contains(&keep))
+    /// How many places of the stack the walk uses.
+    pub fn stack_places(&self) -> u32 {
+        self.walk().iter().filter(|&&(.., keep)| keep != NOWHERE).map(|&(.., keep)| keep + 1).max().unwrap_or(0)
+    }
+
+    /// Whether any joint has more than one entry in the palette, beside its socket.
+    pub fn binds_a_joint_twice(&self) -> bool {
+        self.entries.windows(2).any(|pair| pair[0].0 == pair[1].0)
     }
 
     /// For each joint, how many joints from it down the walk visits.

@@ -12,6 +12,8 @@ pub(crate) enum Slot {
     Read,
     Write,
     Texture(wgpu::TextureSampleType),
+    /// A storage texture of quads, to read.
+    Quads,
     /// An array of depth textures.
     DepthLayers,
     Sampler(wgpu::SamplerBindingType),
@@ -33,6 +35,11 @@ impl Slot {
                 sample_type,
                 view_dimension: wgpu::TextureViewDimension::D2,
                 multisampled: false,
+            },
+            Self::Quads => wgpu::BindingType::StorageTexture {
+                access: wgpu::StorageTextureAccess::ReadOnly,
+                format: wgpu::TextureFormat::Rgba32Uint,
+                view_dimension: wgpu::TextureViewDimension::D2,
             },
             Self::DepthLayers => wgpu::BindingType::Texture {
                 sample_type: wgpu::TextureSampleType::Depth,

@@ -1,7 +1,7 @@
 //! Rigs, baked clips and masks on the GPU, as `shaders/library.wgsl` reads them.
 //!
 //! They lie in a texture and not in a buffer. That leaves a storage binding free, holds four times as much within the
-//! default limits, and is much faster to read on a software adapter.
+//! default limits, and is much faster to read on a software adapter. As a storage texture it has no mipmaps to work out.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -37,13 +37,12 @@ pub(crate) struct Frame {
     pub now: [u32; 2],
     pub before: [u32; 2],
     pub actors: u32,
-    pub views: u32,
     pub kinds: u32,
     pub lists: u32,
     pub commands: u32,
     pub slots: u32,
     pub flags: u32,
-    pub padding: u32,
+    pub padding: [u32; 2],
     pub rates: [u32; 4],
     pub steps: [f32; 4],
     pub ground: GroundPlace,
@@ -152,25 +151,24 @@ impl Passes {
             now: now.words(),
             before: before.words(),
             actors: roster.members.len() as u32,
-            views: views.len() as u32,
             kinds: kinds.len() as u32,
             lists: draw_list(views.len(), kinds.len(), 0, 0) as u32,
             commands: self.buffers.tables.draw_command(views.len(), 0, 0) as u32,
             slots: palettes.slots(),
             flags: u32::from(stale.poses) * RESET + u32::from(lod.repeatable) * REPEATABLE,
-            padding: 0,
+            padding: [0; 2],
             rates: if views.iter().any(View::watches) { lod.rates } else { [0; 4] },
             steps: lod.steps(),
             ground: field.place,
         }
     }
 
-    fn reserve(&mut self, gpu: &mut Gpu, Inputs { roster, palettes, .. }: &Inputs) {
+    fn reserve(&mut self, gpu: &mut Gpu, Inputs { views, roster, palettes, .. }: &Inputs) {
         let (buffers, census) = (&mut self.buffers, &roster.census);
-        let Frame { actors, views, kinds, lists, slots, .. } = self.frame;
-        let [actors, views, kinds, lists, slots] = [actors, views, kinds, lists, slots].map(|count| count as usize);
+        let Frame { actors, kinds, lists, slots, .. } = self.frame;
+        let [actors, kinds, lists, slots] = [actors, kinds, lists, slots].map(|count| count as usize);
         let posed: usize = census.pose_lists().map(|actors| actors.min(slots)).sum();
-        let listed = 2 * lists + census.total() * views + census.riders() + posed;
+        let listed = 2 * lists + census.total() * views.len() + census.riders() + posed;
         buffers.lists.reserve(gpu, listed * size_of::<u32>());
         buffers.tallies.reserve(gpu, (tally_of(kinds) + lists) * size_of::<u32>());
         buffers.states.reserve_keeping(gpu, actors * STATE_BYTES);

@@ -20,8 +20,10 @@ const MOST_JOINTS_IN_LOOPS: usize = 128;
 struct Build {
     packed: bool,
     sockets: bool,
-    deep: bool,
+    stack: u32,
+    bound_twice: bool,
     large: bool,
+    pairs: bool,
 }
 
 pub(super) struct PosePass {
@@ -38,10 +40,8 @@ pub(super) struct PosePass {
 
 impl PosePass {
     pub fn new(gpu: &mut Gpu) -> Self {
-        use Slot::{OneOfUniforms, Read, Uniform, Write};
-        let library = Slot::Texture(wgpu::TextureSampleType::Uint);
-        let slots =
-            [Uniform, FLOAT_TEXTURE, library, OneOfUniforms, Read, Read, Read, Write, Write, Write, Write, Write];
+        use Slot::{OneOfUniforms, Quads, Read, Uniform, Write};
+        let slots = [Uniform, FLOAT_TEXTURE, Quads, OneOfUniforms, Read, Read, Read, Write, Write, Write, Write, Write];
         let numbers: Vec<_> = (0..POSE_LISTS as u32).map(|list| [list; UNIFORM_STRIDE as usize / 4]).collect();
         Self {
             layout: bindings::layout(&gpu.device, wgpu::ShaderStages::COMPUTE, &slots),
@@ -59,8 +59,10 @@ impl PosePass {
         self.build = Build {
             packed: inputs.clip_format == ClipFormat::Packed,
             sockets: inputs.kinds.iter().any(|kind| !kind.rig.sockets.is_empty()),
-            deep: inputs.kinds.iter().any(|kind| kind.rig.is_deep()),
+            stack: inputs.kinds.iter().map(|kind| kind.rig.stack_places()).max().unwrap_or(0),
+            bound_twice: inputs.kinds.iter().any(|kind| kind.rig.binds_a_joint_twice()),
             large: inputs.kinds.iter().any(|kind| kind.rig.joints.len() > MOST_JOINTS_IN_LOOPS),
+            pairs: false,
         };
     }
 
@@ -104,8 +106,9 @@ impl PosePass {
             }
             for tier in [Tier::Simple, Tier::Layered, Tier::Rigged] {
                 if census.count(depth, tier) > 0 {
-                    let pipeline = self.pipelines.entry((tier, self.build));
-                    let pipeline = pipeline.or_insert_with(|| compile("pose", &self.build.constants(tier)));
+                    let build = Build { pairs: tier == Tier::Simple && census.pairs > 0, ..self.build };
+                    let pipeline = self.pipelines.entry((tier, build));
+                    let pipeline = pipeline.or_insert_with(|| compile("pose", &build.constants(tier)));
                     dispatch(pipeline, pose_list(depth, tier as usize));
                 }
             }
@@ -114,12 +117,14 @@ impl PosePass {
 }
 
 impl Build {
-    fn constants(self, tier: Tier) -> [(&'static str, f64); 5] {
+    fn constants(self, tier: Tier) -> [(&'static str, f64); 7] {
         [
             ("TIER", f64::from(tier as u32)),
+            ("PAIRS", self.pairs.into()),
             ("PACKED", self.packed.into()),
             ("SOCKETS", self.sockets.into()),
-            ("DEEP", self.deep.into()),
+            ("PLACES", self.stack.into()),
+            ("BOUND_TWICE", self.bound_twice.into()),
             ("UNROLLED", (self.large && tier != Tier::Simple).into()),
         ]
     }

@@ -25,8 +25,8 @@ const STAGES: [(&str, &[u32]); 5] = [
 /// The stages that have override constants.
 const SPECIALISED: [bool; 5] = [true, false, false, true, false];
 
-/// The values of the shader's override constants.
-type Build = [bool; 5];
+/// The values of the shader's override constants: these switches, and the number of views.
+type Build = ([bool; 5], u32);
 const CONSTANTS: [&str; 5] = ["RIDING", "SHARING", "HOSTED", "MOTION", "HILLY"];
 
 pub(super) struct SelectPass {
@@ -79,9 +79,10 @@ impl SelectPass {
         let build = [roster.census.riders() > 0, cache.sharing, !roster.hosted.is_empty(), palettes.sides > 1, hilly];
         let threads = [frame.actors, frame.kinds + 1, frame.slots, frame.actors, frame.commands];
         for (stage, threads) in threads.into_iter().enumerate() {
-            let build = if SPECIALISED[stage] { build } else { Build::default() };
+            let build = if SPECIALISED[stage] { (build, inputs.views.len() as u32) } else { Build::default() };
             let pipeline = self.pipelines.entry((stage, build)).or_insert_with(|| {
-                let constants: Vec<_> = CONSTANTS.into_iter().zip(build.map(f64::from)).collect();
+                let switches = CONSTANTS.into_iter().zip(build.0.map(f64::from));
+                let constants: Vec<_> = switches.chain([("VIEW_COUNT", build.1.into())]).collect();
                 bindings::compute_pipeline(device, &self.module, &[&self.layouts[stage]], STAGES[stage].0, &constants)
             });
             pass.set_pipeline(pipeline);

@@ -85,7 +85,7 @@ fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {
     same_layout!(pose, "Track", Track: clip phase rate flags weight goal fade mask);
     same_layout!(pose, "Actor", Actor: since info more_tracks goals supplied dress ride tracks);
     same_layout!(pose, "Instance", Instance: to_cell cell palette);
-    same_layout!(pose, "Frame", Frame: now before actors views kinds lists commands slots flags rates steps ground);
+    same_layout!(pose, "Frame", Frame: now before actors kinds lists commands slots flags rates steps ground);
     same_layout!(pose, "GroundPlace", GroundPlace: cell offset density);
     same_layout!(pose, "ClipHead", ClipHead: frames phases rows stride);
     same_layout!(pose, "Header", Header: place form base);
@@ -116,7 +116,7 @@ fn shared_constants_have_the_same_values_in_rust_and_wgsl() {
         record: OWN_TRACKS UNBOUNDED WANTED ALIVE ON_GROUND UNDRAWN LIFE REVISION;
         passes: RESET REPEATABLE;
         channel: BASE_BITS ROTATION TRANSLATION SCALE PACKED_KEYS CONSTANT;
-        rig: NO_JOINT STACK SHALLOW NOWHERE PREVIOUS;
+        rig: NO_JOINT STACK NOWHERE PREVIOUS;
         goals: LINKS PROBE PELVIS PLANT LOOK REACH HAS_POLE LEVEL_TIP LOOSE_TIP TIP_MISSES_DROP;
         lists: POSE_LISTS RIDERS WORKGROUP LEVELS SEEN_ON_HOST FIRST_KIND BINS POSED KIND_TALLIES;
         limits: VIEWS KINDS COLOUR_ZONES;
