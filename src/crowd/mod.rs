@@ -215,6 +215,11 @@ impl Crowd {
             + self.passes.bytes()
     }
 
+    /// The part of [`Self::gpu_bytes`] that holds palettes, both actors' own and shared.
+    pub fn palette_bytes(&self) -> u64 {
+        self.palettes.bytes()
+    }
+
     fn kind_of(&self, slot: u32) -> &Kind {
         &self.kinds[usize::from(self.roster.members[slot as usize].kind)]
     }

@@ -6,6 +6,7 @@ mod convert;
 #[path = "../../src/corpus.rs"]
 mod corpus;
 mod creature;
+mod examples;
 #[cfg(all(feature = "net", target_os = "linux"))]
 mod network;
 mod pictures;

@@ -9,6 +9,7 @@ use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{AtomEnum, ClientMessageEvent, ConnectionExt, EventMask, ImageFormat};
 use x11rb::rust_connection::RustConnection;
 
+use crate::examples;
 use crate::process::{Owned, PATIENCE, poll};
 use crate::program::{BLUE, Folder, RED, patch, sign};
 
@@ -23,6 +24,10 @@ struct Session {
 
 impl Session {
     fn open(folder: Folder, arguments: &str) -> Self {
+        Self::start(folder.command(arguments), folder)
+    }
+
+    fn start(mut program: Command, folder: Folder) -> Self {
         let mut server = Command::new("Xvfb");
         server.args("-displayfd 1 -screen 0 1400x1000x24 -nolisten tcp -noreset".split(' '));
         let mut server = Owned(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is installed"));
@@ -31,7 +36,6 @@ impl Session {
         std::thread::spawn(move || sender.send(lines.next()));
         let display = format!(":{}", number.recv_timeout(PATIENCE).unwrap().expect("Xvfb starts").unwrap());
         let (connection, _) = RustConnection::connect(Some(&display)).unwrap();
-        let mut program = folder.command(arguments);
         let program = Owned(program.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "1").spawn().unwrap());
         let mut session = Self { program, connection, window: 0, display, folder, _server: server };
         session.window = session.wait_for("the first frame", |session| {
@@ -121,18 +125,29 @@ fn the_window_picks_changes_mode_follows_a_resize_and_closes() {
 }
 
 #[test]
+fn the_window_example_draws_a_crowd_and_closes() {
+    let folder = Folder::new();
+    let mut session = Session::start(examples::command(&folder, "window"), folder);
+    let is_crowd = |picture: RgbImage| examples::primaries(&picture).iter().sum::<usize>() > 20_000;
+    session.wait_for("a crowd", |session| is_crowd(session.screenshot()).then_some(()));
+    session.close();
+    assert_eq!(session.exit_code(), Some(0));
+}
+
+#[test]
 fn every_key_at_once_draws_skeletons_and_leaves_the_window_working() {
     let mut session = Session::open(Folder::with(&generate(Plan::Person, 1)), "model.glb --actors 3");
     let has_bones = |picture: RgbImage| picture.pixels().filter(|pixel| pixel[1] > 235 && pixel[0] < 110).count() > 100;
     session.xdotool(&format!("windowsize {} 800 450", session.window));
     assert!(!has_bones(session.screenshot()));
-    session.xdotool("key F2 F3 F4 F5 F6 F7 F8 F10 1 2 3 Up Down Left Right q e r F12");
+    session.xdotool("key F2 F3 F4 F5 F6 F7 F8 F10 1 2 3 Up Down Left Right q e r F11 p t comma v F12");
     session.wait_for_title("throng: 3 actors, CPU, float clips");
     session.wait_for("skeletons", |session| has_bones(session.screenshot()).then_some(()));
     session.xdotool("key F1 F5 F6 F7 F8 BackSpace F9");
     session.wait_for_title("throng: 3 actors, CPU, packed clips");
     session.xdotool("key Escape");
     assert_eq!(session.exit_code(), Some(0));
+    assert!(["mp4", "gif"].iter().any(|format| session.folder.path(&format!("throng-1.{format}")).exists()));
 }
 
 #[test]

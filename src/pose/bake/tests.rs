@@ -157,14 +157,18 @@ fn an_hour_s_walk_of_kilometres_keeps_its_steps_in_both_formats() {
 }
 
 #[test]
-fn packing_takes_the_humanoid_s_clips_to_under_a_third() {
+fn the_humanoid_s_clips_pack_into_2_5_bytes_for_each_joint_and_frame() {
     let Some(path) = corpus::path("models/humanoids/quaternius_ual/AnimationLibrary_Godot_Standard.gltf") else {
         return;
     };
     let character = crate::load(path).unwrap();
-    let quads =
-        |format| (0..character.clips.len()).map(|clip| Baked::new(&character, clip, format).quads.len()).sum::<usize>();
-    assert!(3 * quads(ClipFormat::Packed) < quads(ClipFormat::Float));
+    let (mut bytes, mut frames) = (0, 0);
+    for (index, clip) in character.clips.iter().enumerate() {
+        let baked = Baked::new(&character, index, ClipFormat::Packed);
+        bytes += size_of_val(&baked.quads[..]);
+        frames += clip.channels.iter().map(|channel| channel.times.len()).max().unwrap();
+    }
+    assert!(bytes as f32 <= 2.5 * (53 * frames) as f32, "{bytes} bytes for {frames} frames");
 }
 
 #[test]

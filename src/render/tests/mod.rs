@@ -193,6 +193,20 @@ fn actors_out_of_view_cast_shadows_in_every_cascade() {
 }
 
 #[test]
+fn one_update_serves_several_views_and_a_depth_only_pass_hides_what_is_behind_it() {
+    for mut stage in Stage::each() {
+        stage.cast(&block(Transform::IDENTITY, Vec4::X));
+        stage.cast(&block(at(Vec3::X * 9.0), Vec4::Y));
+        let aside = View::perspective(DVec3::new(9.0, 0.0, 2.0), DVec3::X * 9.0, 1.0, [64; 2], 0.1);
+        let nearer = View::perspective(DVec3::new(0.08, 0.0, 1.0), DVec3::X * 0.08, 1.0, [64; 2], 0.1);
+        // The second view's depth, from nearer by, covers the left of the block that the first one sees.
+        let picture = Shot { view: aside, depth_first: Some(nearer), ..Shot::default() }.take(&mut stage);
+        picture.assert([8.95, 0.0, 0.1], CLEAR);
+        picture.assert([9.08, 0.0, 0.1], [0, 255, 0]);
+    }
+}
+
+#[test]
 fn a_hill_hides_an_actor_that_is_inside_it_and_carries_one_that_is_on_it() {
     let mut stage = Stage::new();
     let (_, actor) = stage.cast(&block(at(Vec3::Y * 0.1), Vec4::X));

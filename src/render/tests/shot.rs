@@ -82,6 +82,8 @@ pub(super) struct Shot {
     pub lighting: Lighting,
     /// With the backdrop, and shadows up to 16 from the camera.
     pub outdoors: bool,
+    /// Another view of the same update, whose depth is drawn before the picture.
+    pub depth_first: Option<View>,
     pub seconds: f64,
 }
 
@@ -98,6 +100,7 @@ impl Default for Shot {
             },
             lighting: Lighting { sun: Vec3::Z, sun_colour: Vec3::ONE, ..dark },
             outdoors: false,
+            depth_first: None,
             seconds: 0.0,
         }
     }
@@ -112,21 +115,27 @@ impl Shot {
             [self.options.colour_format, self.options.depth_format].map(|format| target(device, format, self.size));
         let motion = self.options.motion_format.map(|format| target(device, format, self.size));
         let mut encoder = device.create_command_encoder(&Default::default());
-        let views = [&[self.view], &renderer.shadow_views(&self.view, 2.0..16.0)[..]].concat();
-        stage.crowd.update(&mut encoder, self.seconds, if self.outdoors { &views } else { &views[..1] }).unwrap();
+        let cascades = renderer.shadow_views(&self.view, 2.0..16.0).into_iter().filter(|_| self.outdoors);
+        let views: Vec<View> = [self.view].into_iter().chain(self.depth_first).chain(cascades).collect();
+        stage.crowd.update(&mut encoder, self.seconds, &views).unwrap();
         renderer.draw_shadows(&mut encoder, &stage.crowd).unwrap();
         let (blue, far) =
             (wgpu::LoadOp::Clear(wgpu::Color::BLUE), wgpu::LoadOp::Clear(f32::from(!self.options.reversed_depth)));
+        let attach_depth = |load| {
+            let depth_ops = Some(wgpu::Operations { load, store: wgpu::StoreOp::Store });
+            Some(wgpu::RenderPassDepthStencilAttachment { view: &depth, depth_ops, stencil_ops: None })
+        };
+        if self.depth_first.is_some() {
+            let descriptor = wgpu::RenderPassDescriptor { depth_stencil_attachment: attach_depth(far), ..Default::default() };
+            let mut pass = encoder.begin_render_pass(&descriptor);
+            renderer.draw_depth(&mut pass, &stage.crowd, 1, &self.options.depth(), 1).unwrap();
+        }
         let ops = wgpu::Operations { load: blue, store: wgpu::StoreOp::Store };
         let attach =
             |view| Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops });
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[&colour].into_iter().chain(&motion).map(attach).collect::<Vec<_>>(),
-            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-                view: &depth,
-                depth_ops: Some(wgpu::Operations { load: far, store: wgpu::StoreOp::Store }),
-                stencil_ops: None,
-            }),
+            depth_stencil_attachment: attach_depth(if self.depth_first.is_some() { wgpu::LoadOp::Load } else { far }),
             ..Default::default()
         });
         if self.outdoors {

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
+use throng::asset::Clip;
 use throng::glam::DVec3;
 use throng::graph::Play;
 use throng::{ActorId, Character, Crowd, Placement, RenderOptions, View};
@@ -75,7 +76,8 @@ struct Report {
     draw_calls: u32,
     upload_bytes: u64,
     gpu_bytes: u64,
-    clip_bytes: u64,
+    palette_bytes: u64,
+    bytes_per_joint_frame: f64,
 }
 
 struct Frame {
@@ -131,7 +133,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         draw_calls,
         upload_bytes: bench.crowd.upload_bytes(),
         gpu_bytes: bench.crowd.gpu_bytes(),
-        clip_bytes: bench.crowd.cache_counts().bytes,
+        palette_bytes: bench.crowd.palette_bytes(),
+        bytes_per_joint_frame: bytes_per_joint_frame(&gpu, &character, arguments.mode)?,
     };
     if arguments.json { console::print_json(&report) } else { console::print(&report.text()) }
 }
@@ -227,10 +230,24 @@ impl Report {
             ("triangles", self.triangles.to_string()),
             ("draw calls", self.draw_calls.to_string()),
             ("uploaded", format!("{} bytes", self.upload_bytes)),
-            ("on the GPU", format!("{} bytes", self.gpu_bytes)),
+            ("on the GPU", format!("{} bytes, with {} for palettes", self.gpu_bytes, self.palette_bytes)),
+            ("baked clips", format!("{:.2} bytes for each bone and source frame", self.bytes_per_joint_frame)),
         ];
         rows.map(|(name, value)| format!("{name:<13}{value}")).join("\n")
     }
+}
+
+/// Over all the clips, as the cache holds them. A clip's frames are the keys of its longest channel.
+fn bytes_per_joint_frame(gpu: &Gpu, character: &Character, mode: Mode) -> Result<f64> {
+    let mut options = mode.options(Lod::Off);
+    options.clip_budget = u64::MAX / 2;
+    let mut crowd = Crowd::new(&gpu.device, &gpu.queue, options)?;
+    let kind = crowd.add_character(character)?;
+    crowd.clips(kind)?.try_for_each(|clip| crowd.prefetch_clip(clip))?;
+    let keys = |clip: &Clip| clip.channels.iter().map(|channel| channel.times.len()).max().unwrap_or(0);
+    let bones = character.skeleton.joints.iter().filter(|joint| joint.is_bone).count();
+    let frames = character.clips.iter().map(keys).sum::<usize>() * bones.max(1);
+    Ok(crowd.cache_counts().bytes as f64 / frames.max(1) as f64)
 }
 
 fn milliseconds(since: Instant) -> f64 {
