@@ -22,7 +22,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     // The engine's own camera, whose depth isn't reversed. throng takes it without its translation.
     let eye = Vec3::new(2.0, 2.5, 6.0);
-    let to_clip = directx::perspective(0.7, 16.0 / 9.0, 0.1, 100.0) * view::look_to_mat4(Vec3::ZERO, (Vec3::Y - eye).normalize(), Vec3::Y);
+    let to_clip = directx::perspective(0.7, 16.0 / 9.0, 0.1, 100.0)
+        * view::look_to_mat4(Vec3::ZERO, (Vec3::Y - eye).normalize(), Vec3::Y);
     let camera = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
         label: None,
         contents: bytemuck::bytes_of(&(to_clip * Mat4::from_translation(-eye))),
@@ -33,11 +34,16 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
     let groups = skinning::bind_group_layouts(&device);
     let bind_group_layouts = &groups.each_ref().map(Some);
-    let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() });
+    let layout =
+        device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() });
     let actors = pipeline(&device, &module, "actor", Some(&layout), &[Some(skinning::vertex_layout())]);
     let wall = pipeline(&device, &module, "wall", None, &[]);
     let entries = &[wgpu::BindGroupEntry { binding: 0, resource: camera.as_entire_binding() }];
-    let group = device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &wall.get_bind_group_layout(2), entries });
+    let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: None,
+        layout: &wall.get_bind_group_layout(2),
+        entries,
+    });
 
     let (mut encoder, picture) = (device.create_command_encoder(&Default::default()), Picture::new(&device));
     crowd.update(&mut encoder, 0.0, &[View::new(eye, to_clip, SIZE[1])])?;
@@ -66,7 +72,12 @@ fn pipeline(
         label: Some(vertex),
         layout,
         vertex: wgpu::VertexState { module, entry_point: Some(vertex), compilation_options: defaults(), buffers },
-        fragment: Some(wgpu::FragmentState { module, entry_point: Some("toon"), compilation_options: defaults(), targets }),
+        fragment: Some(wgpu::FragmentState {
+            module,
+            entry_point: Some("toon"),
+            compilation_options: defaults(),
+            targets,
+        }),
         primitive: Default::default(),
         depth_stencil: Some(wgpu::DepthStencilState {
             format: wgpu::TextureFormat::Depth32Float,

@@ -75,9 +75,18 @@ impl Stage {
         self.crowd.update(&mut encoder, seconds, &[View::perspective(eye, DVec3::Y, 0.8, [width, height], 0.1)])?;
         // The default operations clear to zero, and reversed depth has 0 at infinity.
         let (view, ops) = (&frame.texture.create_view(&Default::default()), Default::default());
-        let depth = wgpu::RenderPassDepthStencilAttachment { view: depth, depth_ops: Some(Default::default()), stencil_ops: None };
+        let depth = wgpu::RenderPassDepthStencilAttachment {
+            view: depth,
+            depth_ops: Some(Default::default()),
+            stencil_ops: None,
+        };
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })],
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                view,
+                depth_slice: None,
+                resolve_target: None,
+                ops,
+            })],
             depth_stencil_attachment: Some(depth),
             ..Default::default()
         });

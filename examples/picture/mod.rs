@@ -32,7 +32,8 @@ impl Picture {
     /// Clears the colour to white, and the depth to `far`.
     pub fn begin<'a>(&self, encoder: &'a mut wgpu::CommandEncoder, far: f32) -> wgpu::RenderPass<'a> {
         let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::WHITE), store: wgpu::StoreOp::Store };
-        let colour = wgpu::RenderPassColorAttachment { view: &self.colour, depth_slice: None, resolve_target: None, ops };
+        let colour =
+            wgpu::RenderPassColorAttachment { view: &self.colour, depth_slice: None, resolve_target: None, ops };
         let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(far), store: wgpu::StoreOp::Discard });
         let depth = wgpu::RenderPassDepthStencilAttachment { view: &self.depth, depth_ops, stencil_ops: None };
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -49,11 +50,17 @@ impl Picture {
         mut encoder: wgpu::CommandEncoder,
         path: &str,
     ) -> Result<(), Box<dyn std::error::Error>> {
-        let (size, usage) = (u64::from(4 * SIZE[0] * SIZE[1]), wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
-        let buffer = &device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
+        let (size, usage) =
+            (u64::from(4 * SIZE[0] * SIZE[1]), wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
+        let buffer =
+            &device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * SIZE[0]), ..Default::default() };
         let texture = self.colour.texture();
-        encoder.copy_texture_to_buffer(texture.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer, layout }, texture.size());
+        encoder.copy_texture_to_buffer(
+            texture.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer, layout },
+            texture.size(),
+        );
         encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., drop);
         queue.submit([encoder.finish()]);
         device.poll(wgpu::PollType::wait_indefinitely())?;

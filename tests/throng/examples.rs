@@ -23,7 +23,8 @@ fn run(name: &str) -> (Folder, String) {
 
 /// How many pixels are clearly of each primary colour.
 pub fn primaries(picture: &image::RgbImage) -> [usize; 3] {
-    let leads = |pixel: &image::Rgb<u8>, own: usize| (0..3).all(|other| other == own || pixel[own] / 3 > pixel[other] / 2);
+    let leads =
+        |pixel: &image::Rgb<u8>, own: usize| (0..3).all(|other| other == own || pixel[own] / 3 > pixel[other] / 2);
     [0, 1, 2].map(|channel| picture.pixels().filter(|pixel| leads(pixel, channel)).count())
 }
 
@@ -44,6 +45,7 @@ fn the_own_shader_example_draws_two_teams_and_a_wall_that_they_partly_hide() {
     let [red, green, blue] = primaries(&picture);
     assert!(red > 10_000 && blue > 10_000 && green > 10_000, "{red} {green} {blue}");
     // Along this row, the first runners stand before the wall.
-    let is_wall: Vec<bool> = (0..picture.width()).map(|x| picture.get_pixel(x, 285)).map(|it| it[1] > it[0].max(it[2])).collect();
+    let is_wall: Vec<bool> =
+        (0..picture.width()).map(|x| picture.get_pixel(x, 285)).map(|it| it[1] > it[0].max(it[2])).collect();
     assert!(is_wall.windows(2).filter(|pair| pair[0] != pair[1]).count() >= 8);
 }

@@ -147,7 +147,7 @@ fn every_key_at_once_draws_skeletons_and_leaves_the_window_working() {
     session.wait_for_title("throng: 3 actors, CPU, packed clips");
     session.xdotool("key Escape");
     assert_eq!(session.exit_code(), Some(0));
-    assert!(["mp4", "gif"].iter().any(|format| session.folder.path(&format!("throng-1.{format}")).exists()));
+    assert!(["mp4", "gif"].iter().any(|format| session.folder.path(format!("throng-1.{format}")).exists()));
 }
 
 #[test]

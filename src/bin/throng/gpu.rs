@@ -12,6 +12,7 @@ const REMEDY: &str = if cfg!(target_os = "windows") {
     "Install a Vulkan driver. On Debian or Ubuntu, `sudo apt install mesa-vulkan-drivers` works even with no GPU."
 };
 
+#[derive(Clone)]
 pub struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,

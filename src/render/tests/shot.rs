@@ -126,7 +126,8 @@ impl Shot {
             Some(wgpu::RenderPassDepthStencilAttachment { view: &depth, depth_ops, stencil_ops: None })
         };
         if self.depth_first.is_some() {
-            let descriptor = wgpu::RenderPassDescriptor { depth_stencil_attachment: attach_depth(far), ..Default::default() };
+            let descriptor =
+                wgpu::RenderPassDescriptor { depth_stencil_attachment: attach_depth(far), ..Default::default() };
             let mut pass = encoder.begin_render_pass(&descriptor);
             renderer.draw_depth(&mut pass, &stage.crowd, 1, &self.options.depth(), 1).unwrap();
         }

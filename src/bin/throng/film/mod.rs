@@ -9,7 +9,7 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 use throng::Crowd;
 
-pub use self::reel::Destination;
+pub use self::reel::{Destination, Reel};
 use crate::canvas::{Canvas, PICTURE_FORMAT, Picture};
 use crate::gpu::Gpu;
 use crate::scene::{self, Extent, Moment, Shot};

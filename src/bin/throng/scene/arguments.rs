@@ -9,7 +9,7 @@ use super::{Shot, set};
 use crate::arguments::{self, Import, Lod, Mode};
 use crate::gpu::Gpu;
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[group(id = "staging")]
 pub struct Arguments {
     /// .glb, .gltf, .fbx, .dae, .bvh or Cal3D .cfg files. With none, the built-in people appear
@@ -46,7 +46,7 @@ pub struct Arguments {
 }
 
 /// The flags that say how models become actors, whatever moves them.
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Casting {
     /// Where poses are computed
     #[arg(long, value_enum, default_value_t)]

@@ -58,7 +58,7 @@ pub struct Scene {
     on_ground: bool,
     /// Every spot that has been filled so far, so that an actor who is removed comes back the same.
     spots: Vec<Spot>,
-    layout: Box<dyn Iterator<Item = Spot>>,
+    layout: Box<dyn Iterator<Item = Spot> + Send>,
     /// Members, by when they next need a placement, in microseconds.
     due: BTreeSet<(u64, usize)>,
     seed: u64,
@@ -88,7 +88,7 @@ impl Scene {
         let roles = models.iter().map(role).collect::<Result<Vec<_>>>()?;
         let (cast, dice) = (roles.iter().map(|role| role.talents).collect(), Rng::with_seed(arguments.seed));
         let mut seats = None;
-        let layout: Box<dyn Iterator<Item = Spot>> = match (&arguments.place, arguments.scene) {
+        let layout: Box<dyn Iterator<Item = Spot> + Send> = match (&arguments.place, arguments.scene) {
             (Some(path), _) => {
                 let spots = seating::spots(path, arguments.place_offset.unwrap_or_default(), &crowd, &roles, dice)?;
                 let extent = Extent::of(&roles, 0.0).around(spots.iter().map(|spot| spot.route.roughly(0.0)));

@@ -11,7 +11,7 @@ use throng::{Character, Crowd, Placement};
 
 use crate::arguments::{self, Import};
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[group(id = "scenery")]
 pub struct Arguments {
     /// A model to draw around the actors, at rest

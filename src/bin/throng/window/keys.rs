@@ -2,6 +2,7 @@
 
 use egui::{Event, InputState, Key};
 
+use super::clock::Timing;
 use super::effects::Effect;
 use super::pilot::Order;
 
@@ -11,6 +12,10 @@ pub enum Action {
     Shadows,
     Packing,
     Posing,
+    Detail,
+    Stream,
+    Record,
+    Time(Timing),
     Switch(Effect),
     Steer(Order),
     Home,
@@ -24,9 +29,10 @@ pub enum Panel {
     Skeletons,
     Graph,
     Events,
+    Profile,
 }
 
-pub const KEYS: [(Key, Action, &str); 24] = [
+pub const KEYS: [(Key, Action, &str); 31] = [
     (Key::F1, Action::Show(Panel::Help), "This list"),
     (Key::F2, Action::Shadows, "Shadows"),
     (Key::F3, Action::Show(Panel::Skeletons), "Skeletons, look rays and IK targets"),
@@ -37,7 +43,14 @@ pub const KEYS: [(Key, Action, &str); 24] = [
     (Key::F8, Action::Switch(Effect::Ik), "IK: reach for a target, and walk on hills"),
     (Key::F9, Action::Packing, "Packed clips"),
     (Key::F10, Action::Show(Panel::Events), "The event log"),
+    (Key::F11, Action::Detail, "Levels of detail: off, low, medium, high"),
     (Key::F12, Action::Posing, "Pose on the CPU, on both to compare, or on the GPU"),
+    (Key::P, Action::Show(Panel::Profile), "Times, levels of detail, the clip cache and memory"),
+    (Key::T, Action::Stream, "Stream the picked actor's next clip in, and play it"),
+    (Key::V, Action::Record, "Start or stop recording a video"),
+    (Key::Space, Action::Time(Timing::Pause), "Pause"),
+    (Key::Period, Action::Time(Timing::Step), "One step"),
+    (Key::Comma, Action::Time(Timing::Slow), "Slow motion"),
     (Key::Num1, Action::Steer(Order::Stand), "The picked actor stands"),
     (Key::Num2, Action::Steer(Order::Walk), "It walks"),
     (Key::Num3, Action::Steer(Order::Run), "It runs"),
@@ -53,16 +66,17 @@ pub const KEYS: [(Key, Action, &str); 24] = [
     (Key::Escape, Action::Quit, "Quit"),
 ];
 
-pub const MOUSE: [(&str, &str); 6] = [
-    ("Click", "Pick an actor"),
+pub const MOUSE: [(&str, &str); 7] = [
+    ("Click", "Pick an actor, and follow it"),
     ("Drag", "Orbit"),
     ("Middle drag", "Pan"),
     ("Wheel", "Zoom"),
     ("Right drag", "Look around"),
     ("Right button + W A S D", "Fly, and faster with Shift"),
+    ("Drop a file", "Load that model"),
 ];
 
-/// What the keys that were pressed since the last frame ask for. Only the arrows repeat.
+/// What the keys that were pressed since the last frame ask for. Only the arrows and steps repeat.
 pub fn actions(input: &InputState) -> Vec<Action> {
     let action = |event: &Event| {
         let &Event::Key { key, physical_key, pressed: true, repeat, .. } = event else { return None };
@@ -70,7 +84,7 @@ pub fn actions(input: &InputState) -> Vec<Action> {
         let bound = |key| KEYS.iter().find(|(bound, ..)| *bound == key);
         let &(key, action, _) =
             bound(key).or_else(|| bound(physical_key.filter(|key| key.name().parse::<u8>().is_ok())?))?;
-        let repeats = matches!(key, Key::ArrowUp | Key::ArrowDown | Key::ArrowLeft | Key::ArrowRight);
+        let repeats = matches!(key, Key::ArrowUp | Key::ArrowDown | Key::ArrowLeft | Key::ArrowRight | Key::Period);
         (repeats || !repeat).then_some(action)
     };
     input.events.iter().filter_map(action).collect()

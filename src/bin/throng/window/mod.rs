@@ -1,5 +1,7 @@
 //! `throng` with no command: the crowd in a window. `docs/window.md` is its manual.
 
+mod arrivals;
+mod clock;
 mod controls;
 mod effects;
 #[cfg(feature = "net")]
@@ -10,6 +12,7 @@ mod overlay;
 mod panels;
 mod pilot;
 mod posing;
+mod recorder;
 mod screen;
 #[cfg(feature = "replay")]
 mod theatre;

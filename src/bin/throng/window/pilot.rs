@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use throng::glam::{Quat, Vec2};
-use throng::graph::{RootMotion, Value};
+use throng::graph::{Play, RootMotion, Value};
 
 use crate::scene::{Member, Scene};
 
@@ -32,6 +32,11 @@ pub struct Pilot {
     picked: Option<usize>,
     in_charge: bool,
     pub drives: bool,
+    /// Whether the camera follows it.
+    pub followed: bool,
+    /// How many of its clips have been streamed in.
+    streamed: usize,
+    off_graph: bool,
 }
 
 impl Pilot {
@@ -60,10 +65,28 @@ impl Pilot {
         Ok(())
     }
 
+    /// Has the picked actor play its next clip in place, which the cache then fetches. Says what it did.
+    pub fn stream(&mut self, scene: &mut Scene) -> Result<String> {
+        let Member { actor, role, .. } = self.take_charge(scene)?;
+        let (crowd, kind) = (&mut scene.crowd, scene.roles[role].kind);
+        let clips: Vec<_> = crowd.clips(kind)?.collect();
+        let index = self.streamed.checked_rem(clips.len()).context("This model has no clips")?;
+        let before = crowd.cache_counts();
+        crowd.prefetch_clip(clips[index])?;
+        crowd.actor(actor)?.play(Play::new(clips[index]).root_motion(RootMotion::Remove), FADE)?;
+        // Its next order hands it back to its graph.
+        (self.streamed, self.off_graph) = (index + 1, true);
+        let name = &crowd.character(kind)?.clips[index].name;
+        Ok(format!(
+            "{name:?} {}",
+            if crowd.cache_counts().misses > before.misses { "was streamed in" } else { "was in the cache" }
+        ))
+    }
+
     /// Takes the picked actor off its route, and out of any clip that the scene dealt it.
     pub fn take_charge(&mut self, scene: &mut Scene) -> Result<Member> {
         let (index, member) = self.picked.zip(self.member(scene)).context("Click an actor first")?;
-        if !std::mem::replace(&mut self.in_charge, true) {
+        if !std::mem::replace(&mut self.in_charge, true) | std::mem::take(&mut self.off_graph) {
             scene.lend(index)?;
             let (graph, status) = (&scene.roles[member.role].graph, scene.crowd.status(member.actor)?);
             if let (None, Some(state)) = (status.state, graph.states().next()) {

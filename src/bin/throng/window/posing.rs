@@ -1,9 +1,9 @@
-//! Where the crowd is posed and from what, and the live comparison of one actor with its CPU twin.
+//! Where the crowd is posed, from what and in what detail, and the live comparison of one actor with its CPU twin.
 
 use throng::glam::Affine3A;
 use throng::{ActorId, ClipFormat, Crowd, CrowdError, Processor, Readback};
 
-use crate::arguments::Mode;
+use crate::arguments::{Lod, Mode};
 
 type Palette = Vec<Affine3A>;
 
@@ -18,6 +18,7 @@ enum Place {
 pub struct Posing {
     place: Place,
     packed: bool,
+    lod: Lod,
     pub comparison: Option<Comparison>,
 }
 
@@ -30,9 +31,9 @@ pub struct Comparison {
 }
 
 impl Posing {
-    pub fn new(mode: Mode) -> Self {
+    pub fn new(mode: Mode, lod: Lod) -> Self {
         let place = if mode == Mode::Cpu { Place::Cpu } else { Place::Gpu };
-        Self { place, packed: mode == Mode::GpuPacked, comparison: None }
+        Self { place, packed: mode == Mode::GpuPacked, lod, comparison: None }
     }
 
     pub fn name(&self) -> String {
@@ -55,6 +56,20 @@ impl Posing {
             Place::Gpu => Place::Cpu,
         };
         crowd.set_processor(if self.place == Place::Gpu { Processor::Gpu } else { Processor::Cpu });
+    }
+
+    pub fn detail_name(&self) -> String {
+        format!("{:?}", self.lod).to_lowercase()
+    }
+
+    pub fn cycle_detail(&mut self, crowd: &mut Crowd) -> Result<(), CrowdError> {
+        let next = match self.lod {
+            Lod::Off => Lod::Low,
+            Lod::Low => Lod::Medium,
+            Lod::Medium => Lod::High,
+            Lod::High => Lod::Off,
+        };
+        crowd.set_lod(next.preset()).map(|()| self.lod = next)
     }
 
     pub fn switch_packing(&mut self, crowd: &mut Crowd) -> Result<(), CrowdError> {

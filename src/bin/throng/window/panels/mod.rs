@@ -16,6 +16,7 @@ pub use overview::Overview;
 pub use timeline::{Transport, people, timeline};
 
 use super::keys::{KEYS, MOUSE};
+use crate::profile::Profile;
 
 const MARGIN: f32 = 10.0;
 
@@ -28,10 +29,27 @@ pub fn panel<R>(context: &Context, name: &str, place: Align2, contents: impl FnO
 pub fn help(context: &Context) {
     panel(context, "help", Align2::CENTER_CENTER, |ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        let rows: Vec<_> = KEYS.iter().map(|&(key, _, meaning)| (key.name(), meaning)).chain(MOUSE).collect();
+        let (left, right) = rows.split_at(rows.len().div_ceil(2));
         Grid::new("keys").spacing([16.0, 0.0]).show(ui, |ui| {
-            for (key, meaning) in KEYS.iter().map(|&(key, _, meaning)| (key.name(), meaning)).chain(MOUSE) {
-                ui.strong(key);
-                ui.label(meaning);
+            for (index, row) in left.iter().enumerate() {
+                for &(key, meaning) in [row].into_iter().chain(right.get(index)) {
+                    ui.strong(key);
+                    ui.label(meaning);
+                }
+                ui.end_row();
+            }
+        });
+    });
+}
+
+pub fn profile(context: &Context, profile: Option<&Profile>) {
+    panel(context, "profile", Align2::LEFT_BOTTOM, |ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        Grid::new("figures").spacing([12.0, 0.0]).show(ui, |ui| {
+            for (name, value) in profile.into_iter().flat_map(Profile::rows) {
+                ui.strong(name);
+                ui.label(value);
                 ui.end_row();
             }
         });

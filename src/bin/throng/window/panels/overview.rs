@@ -44,6 +44,7 @@ impl Overview {
             self.frame_times(ui);
             let asked = self.slider(ui, scene.members.len());
             ui.label(format!("Poses: {}", posing.name()));
+            ui.label(format!("Detail: {}", posing.detail_name()));
             if let Some((now, worst)) = posing.comparison.as_ref().and_then(|comparison| comparison.error) {
                 ui.strong(format!("Off its CPU twin by {now:.1e}, at most {worst:.1e}"));
             }

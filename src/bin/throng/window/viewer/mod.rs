@@ -1,5 +1,8 @@
 //! One frame of the window: take the input, move and draw the scene, and lay the panels over it.
 
+#[cfg(test)]
+mod tests;
+
 use std::collections::HashSet;
 use std::time::Instant;
 
@@ -9,6 +12,8 @@ use throng::glam::DVec3;
 use throng::{RenderOptions, View};
 
 use super::Show;
+use super::arrivals::Arrivals;
+use super::clock::Clock;
 use super::controls::Controls;
 use super::effects::{Effect, Effects};
 use super::keys::{self, Action, Panel};
@@ -16,6 +21,7 @@ use super::overlay::{self, Overlay};
 use super::panels::{self, EventLog, Notices, Overview};
 use super::pilot::{Order, Pilot};
 use super::posing::Posing;
+use super::recorder::Recorder;
 use crate::canvas::Canvas;
 use crate::gpu::Gpu;
 use crate::scene::{self, Arguments, Budget, Member, Model, Moment, Scene, Shot};
@@ -42,7 +48,10 @@ pub struct Viewer {
     log: EventLog,
     /// That of the last frame, which is the one that the user sees.
     view: View,
-    seconds: f64,
+    clock: Clock,
+    arrivals: Arrivals,
+    recorder: Option<Recorder>,
+    arguments: Arguments,
     last_frame: Option<Instant>,
     /// Whether a panel had the keyboard in the last frame.
     typing: bool,
@@ -59,7 +68,7 @@ impl Viewer {
         Ok(Self {
             quitting: false,
             canvas: Canvas::new(gpu, options),
-            posing: Posing::new(arguments.casting.mode),
+            posing: Posing::new(arguments.casting.mode, arguments.casting.lod),
             effects: Effects::new(&mut scene)?,
             pilot: Pilot::default(),
             shadows: true,
@@ -68,7 +77,10 @@ impl Viewer {
             notices: Notices::default(),
             log: EventLog::default(),
             view: controls.camera(&scene.crowd, scene.extent()).view([1, 1]),
-            seconds: 0.0,
+            clock: Clock::default(),
+            arrivals: Arrivals::new(arguments, budget),
+            recorder: None,
+            arguments: arguments.clone(),
             last_frame: None,
             typing: false,
             controls,
@@ -91,19 +103,26 @@ impl Show for Viewer {
         let start = Instant::now();
         let elapsed = self.last_frame.replace(start).map(|last| (start - last).as_secs_f32());
         let step = elapsed.unwrap_or(0.0).min(LONGEST_STEP);
-        self.seconds += f64::from(step);
+        let dropped = ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+        if let Some(arrived) = self.arrivals.poll(gpu, dropped) {
+            let adopted = arrived.and_then(|scene| self.adopt(scene));
+            self.notices.report(adopted);
+        }
+        self.clock.tick(if self.recorder.is_some() { Recorder::STEP } else { step });
         let stage = ui.interact(ui.ctx().viewport_rect(), egui::Id::unique("stage"), Sense::CLICK | Sense::DRAG);
         // Newcomers must have their places before any can be picked.
-        self.scene.advance(self.seconds)?;
-        self.take_input(&stage, step);
+        self.scene.advance(self.clock.seconds)?;
+        let size = [target.texture().width(), target.texture().height()];
+        self.take_input(gpu, size, &stage, step);
 
         let camera = self.controls.camera(&self.scene.crowd, self.scene.extent());
-        self.view = camera.view([target.texture().width(), target.texture().height()]);
+        self.view = camera.view(size);
         let featured = self.featured();
         let directed = self.direct(&featured);
         self.notices.report(directed);
+        self.canvas.profiler.is_shown = self.shown.contains(&Panel::Profile);
         let mut encoder = gpu.encoder();
-        let moment = Moment { seconds: self.seconds, camera, shadows: self.shadows };
+        let moment = Moment { seconds: self.clock.seconds, camera, shadows: self.shadows };
         self.scene.draw(gpu, &mut encoder, (&mut self.canvas, target), moment)?;
         self.posing.after_update(&self.scene.crowd)?;
         let commands = encoder.finish();
@@ -113,32 +132,62 @@ impl Show for Viewer {
 
         self.draw_overlay(ui, &stage, &featured)?;
         self.show_panels(ui.ctx());
+        if let Some(Err(error)) = self.recorder.as_mut().map(|recorder| recorder.add(gpu, &mut self.scene, moment)) {
+            self.recorder = None;
+            self.notices.report(Err(error));
+        }
         self.typing = ui.ctx().egui_wants_keyboard_input();
         Ok(())
     }
 }
 
 impl Viewer {
-    fn take_input(&mut self, stage: &Response, step: f32) {
-        self.controls.update(stage, self.scene.extent(), step, self.seconds);
+    /// Shows another scene from its start, with the window's first settings.
+    fn adopt(&mut self, mut scene: Scene) -> Result<()> {
+        self.effects = Effects::new(&mut scene)?;
+        self.controls = Controls::new(self.arguments.camera.clone().unwrap_or(Shot::Orbit), scene.extent());
+        self.posing = Posing::new(self.arguments.casting.mode, self.arguments.casting.lod);
+        (self.pilot, self.log, self.clock) = Default::default();
+        self.notices.add(format!("Loaded {}", scene.name(0)));
+        self.scene = scene;
+        Ok(())
+    }
+
+    fn take_input(&mut self, gpu: &Gpu, size: [u32; 2], stage: &Response, step: f32) {
+        self.controls.update(stage, self.scene.extent(), step, self.clock.seconds);
         if let Some(pointer) = stage.interact_pointer_pos().filter(|_| stage.clicked()) {
             let index = self.scene.member_at(&self.view, overlay::to_view(stage.rect, pointer));
             self.notices.report(self.pilot.pick(&mut self.scene, index));
+            self.pilot.followed = true;
         }
         for action in if self.typing { Vec::new() } else { stage.ctx.input(keys::actions) } {
-            let acted = self.act(action);
+            let acted = self.act(gpu, size, action);
             self.notices.report(acted);
         }
-        if let Some(member) = self.pilot.member(&self.scene).filter(|_| self.pilot.drives) {
-            let middle = f64::from(0.5 * self.scene.extent().height);
+        if let Some(member) = self.pilot.member(&self.scene).filter(|_| self.pilot.drives || self.pilot.followed) {
+            let middle = self.scene.crowd.placement(member.actor).map_or(0.0, |it| it.position.y)
+                + f64::from(0.5 * self.scene.extent().height);
             self.controls.follow(self.position(&member).with_y(middle), step);
         }
     }
 
-    fn act(&mut self, action: Action) -> Result<()> {
+    fn act(&mut self, gpu: &Gpu, size: [u32; 2], action: Action) -> Result<()> {
         match action {
             Action::Quit => self.quitting = true,
-            Action::Home => self.controls.go_home(),
+            Action::Home => {
+                self.pilot.followed = false;
+                self.controls.go_home();
+            }
+            Action::Time(timing) => self.clock.obey(timing),
+            Action::Detail => self.posing.cycle_detail(&mut self.scene.crowd)?,
+            Action::Stream => {
+                self.pick_someone()?;
+                self.notices.add(self.pilot.stream(&mut self.scene)?);
+            }
+            Action::Record => match self.recorder.take() {
+                Some(mut recorder) => self.notices.add(recorder.finish()?),
+                None => self.recorder = Some(Recorder::start(gpu, size)?),
+            },
             Action::Shadows => self.shadows = !self.shadows,
             Action::Packing => self.posing.switch_packing(&mut self.scene.crowd)?,
             Action::Posing => self.posing.cycle(&mut self.scene.crowd),
@@ -168,7 +217,7 @@ impl Viewer {
         let picked = self.pilot.member(&self.scene).map(|member| member.actor);
         self.posing.before_update(&mut self.scene.crowd, picked)?;
         self.log.listen(&mut self.scene.crowd, if self.shown.contains(&Panel::Events) { featured } else { &[] });
-        self.effects.update(&mut self.scene, self.view.eye(), featured, self.seconds)
+        self.effects.update(&mut self.scene, self.view.eye(), featured, self.clock.seconds)
     }
 
     /// If nobody is picked, picks a near actor in the middle of the picture.
@@ -218,13 +267,22 @@ impl Viewer {
 
     fn show_panels(&mut self, context: &egui::Context) {
         let effects = Effect::ALL.into_iter().filter(|&effect| self.effects.is_on(effect)).map(Effect::name);
-        let switches: Vec<&str> = effects.chain(self.pilot.drives.then_some("root drive")).collect();
+        let busy = [
+            (self.pilot.drives, "root drive"),
+            (self.recorder.is_some(), "recording"),
+            (self.arrivals.is_loading(), "loading"),
+        ];
+        let busy = busy.into_iter().filter_map(|(is_on, name)| is_on.then_some(name));
+        let switches: Vec<&str> = effects.chain(busy).chain(self.clock.switches()).collect();
         if let Some(actors) = self.overview.show(context, &self.scene, &self.posing, &switches) {
             let resized = self.resize(actors);
             self.notices.report(resized);
         }
         if self.shown.contains(&Panel::Help) {
             panels::help(context);
+        }
+        if self.shown.contains(&Panel::Profile) {
+            panels::profile(context, self.canvas.profiler.latest.as_ref());
         }
         if self.shown.contains(&Panel::Graph) {
             self.notices.report(panels::graph(context, &mut self.scene, &mut self.pilot));

@@ -1,0 +1,44 @@
+//! Loads the models that are dropped on the window, while the old crowd plays on.
+
+use std::path::PathBuf;
+use std::thread::JoinHandle;
+
+use anyhow::{Result, anyhow};
+
+use crate::gpu::Gpu;
+use crate::scene::{self, Arguments, Budget, Scene};
+
+pub struct Arrivals {
+    /// The window's own, less those that are about its first models.
+    arguments: Arguments,
+    budget: Budget,
+    loading: Option<JoinHandle<Result<Scene>>>,
+    /// The last that were dropped while others were loading.
+    waiting: Vec<PathBuf>,
+}
+
+impl Arrivals {
+    pub fn new(arguments: &Arguments, budget: Budget) -> Self {
+        let arguments = Arguments { play: Vec::new(), graph: None, ..arguments.clone() };
+        Self { arguments, budget, loading: None, waiting: Vec::new() }
+    }
+
+    pub fn is_loading(&self) -> bool {
+        self.loading.is_some()
+    }
+
+    /// Takes the files that were dropped in this frame, and gives a scene of any that have finished loading.
+    pub fn poll(&mut self, gpu: &Gpu, dropped: Vec<PathBuf>) -> Option<Result<Scene>> {
+        if !dropped.is_empty() {
+            self.waiting = dropped;
+        }
+        let finished = self.loading.take_if(|loading| loading.is_finished());
+        if self.loading.is_none() && !self.waiting.is_empty() {
+            let arguments = Arguments { models: std::mem::take(&mut self.waiting), ..self.arguments.clone() };
+            let (gpu, budget) = (gpu.clone(), self.budget);
+            self.loading =
+                Some(std::thread::spawn(move || Scene::new(&gpu, &scene::load(&arguments)?, &arguments, budget)));
+        }
+        finished.map(|loading| loading.join().unwrap_or_else(|_| Err(anyhow!("the model couldn't be loaded"))))
+    }
+}

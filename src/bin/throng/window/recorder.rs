@@ -1,0 +1,56 @@
+//! Records what the window's camera sees to a video, at a fixed time step and without the panels.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use crate::canvas::{Canvas, PICTURE_FORMAT, Picture};
+use crate::console;
+use crate::film::{Destination, Reel, USUAL_FPS};
+use crate::gpu::Gpu;
+use crate::scene::{self, Moment, Scene};
+
+pub struct Recorder {
+    /// `None` once it is finished.
+    reel: Option<Reel>,
+    canvas: Canvas,
+    picture: Picture,
+}
+
+impl Recorder {
+    /// The time from one frame to the next, in seconds.
+    pub const STEP: f32 = 1.0 / USUAL_FPS;
+
+    /// Into the first `throng-N.mp4` that isn't there yet, or without ffmpeg a GIF.
+    pub fn start(gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
+        let names =
+            (1..100_000).map(|number| ["mp4", "gif"].map(|format| PathBuf::from(format!("throng-{number}.{format}"))));
+        let [mp4, gif] =
+            names.into_iter().find(|pair| !pair.iter().any(|path| path.exists())).context("no name is free")?;
+        let reel = Destination::new(&mp4).or_else(|_| Destination::new(&gif))?.open(size, USUAL_FPS, Some(0..0))?;
+        let canvas = Canvas::new(gpu, scene::fine_options(PICTURE_FORMAT));
+        Ok(Self { reel: Some(reel), canvas, picture: Picture::new(gpu, size)? })
+    }
+
+    /// The window's own frame has been submitted.
+    pub fn add(&mut self, gpu: &Gpu, scene: &mut Scene, moment: Moment) -> Result<()> {
+        let mut encoder = gpu.encoder();
+        scene.draw(gpu, &mut encoder, (&mut self.canvas, &self.picture.view), moment)?;
+        gpu.finish(encoder.finish())?;
+        self.reel.iter_mut().try_for_each(|reel| reel.add(&self.picture.read(gpu)?))
+    }
+
+    /// Says what was written.
+    pub fn finish(&mut self) -> Result<String> {
+        self.reel.take().context("nothing is being recorded")?.finish()
+    }
+}
+
+/// Closing the window loses no recording.
+impl Drop for Recorder {
+    fn drop(&mut self) {
+        if self.reel.is_some() {
+            self.finish().map_or_else(|error| console::error(&error), console::note);
+        }
+    }
+}
