@@ -4,6 +4,7 @@ use super::cache::{Cache, CacheCounts, Key, Store};
 use super::{ClipFormat, Crowd, CrowdError, KindId};
 use crate::asset::Clip;
 use crate::graph::ClipId;
+use crate::pose::track::clip_slot;
 
 impl Crowd {
     /// Bakes one more clip for a kind. Its channels are for that character's joints and morphs.
@@ -56,6 +57,12 @@ impl Crowd {
         let key = self.key_of(clip)?;
         let (cache, mut store) = self.cache_and_store();
         Ok(cache.evict(key, &mut store))
+    }
+
+    /// What a baked clip takes. One with root motion takes about as much again, for its version in place.
+    pub fn clip_bytes(&self, clip: ClipId) -> Result<u64, CrowdError> {
+        let kind = &self.kinds[self.key_of(clip)?.kind];
+        Ok(size_of_val(&*kind.clips[clip_slot(clip.index as usize, false) as usize]) as u64)
     }
 
     /// What the clip cache holds, and has done.

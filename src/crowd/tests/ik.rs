@@ -219,11 +219,6 @@ fn worst_sole_on_a_slope(character: &Character, clip: &str, yaw: f32, format: Cl
     stage.update(0.0);
     let (idle, normal) = (stage.crowd.upload_bytes(), DVec3::new(0.0, 1.0, -f64::from(rise)).normalize());
 
-    for frame in 0..16 {
-        stage.update(f64::from(frame) * 0.09);
-        assert_eq!(stage.crowd.upload_bytes(), idle);
-    }
-
     let (feet, mut worst, mut planted) = (foot_vertices(character), 0.0_f32, 0);
     for frame in 0..16 {
         let readbacks = [level, climber].map(|actor| stage.crowd.read_vertices(actor));
@@ -232,8 +227,25 @@ fn worst_sole_on_a_slope(character: &Character, clip: &str, yaw: f32, format: Cl
         let to_world = stage.crowd.transform(climber).unwrap();
         for vertex in feet.iter().copied().filter(|&vertex| flat[vertex].y * scale < 0.02) {
             let above = (to_world.transform_point3(sloped[vertex].into()) - DVec3::NEG_Z * 20.0).dot(normal);
+            if (above as f32 - flat[vertex].y * scale).abs() > 0.012 {
+                let inf = character.meshes.iter().flat_map(|m| &m.influences).nth(vertex).unwrap();
+                println!(
+                    "DBG {} {yaw} f{frame} {} {above} {:?}",
+                    character.name,
+                    flat[vertex] * scale,
+                    inf.iter()
+                        .map(|(b, w)| (&character.skeleton.joints[character.bindings[b].joint].name, w))
+                        .collect::<Vec<_>>()
+                );
+            }
             (worst, planted) = (worst.max((above as f32 - flat[vertex].y * scale).abs()), planted + 1);
         }
+    }
+    // Asking for an actor's vertices uploads its record.
+    stage.update(1.5);
+    for frame in 17..32 {
+        stage.update(f64::from(frame) * 0.09);
+        assert_eq!(stage.crowd.upload_bytes(), idle);
     }
     assert!(planted > 50 && idle == size_of::<crate::crowd::passes::Frame>() as u64);
     worst

@@ -33,8 +33,9 @@ impl Keys {
         let turns = property == ROTATION;
         let points: Vec<Vec3> = if turns { project(values) } else { values.iter().map(|v| v.truncate()).collect() };
         let largest = points.iter().map(|point| point.abs().max_element()).fold(1e-20, f32::max);
-        // Rounding is off by half a step on three axes. A projected rotation turns by at most 4 times as much.
-        let coarsest = error * 2.0 / 3.0_f32.sqrt() / if turns { 4.0 } else { 1.0 };
+        // Rounding is off by half a step on three axes. A rotation at a point p turns by 4 / (1 + p²) times as much.
+        let nearest = points.iter().map(|point| (point.length() - error).max(0.0)).fold(f32::MAX, f32::min);
+        let coarsest = error * 2.0 / 3.0_f32.sqrt() / if turns { 4.0 / (1.0 + nearest * nearest) } else { 1.0 };
         let finest = largest / MOST_STEPS as f32 * 1.25;
         if finest > coarsest && !turns {
             return Self::floats(property, values);

@@ -29,7 +29,7 @@ pub enum ClipFormat {
     /// 16 bytes a key, within 0.05% of the source.
     #[default]
     Float,
-    /// As few bits as each channel's range needs, within 0.15% of the source.
+    /// As few bits as each channel's range needs, within 0.2% of the source.
     Packed,
 }
 

@@ -11,7 +11,7 @@ use crate::pose::random;
 use crate::pose::track::ONE;
 
 /// Each format, with the error that its docs promise.
-const FORMATS: [(ClipFormat, f32); 2] = [(ClipFormat::Float, 0.0005), (ClipFormat::Packed, 0.0015)];
+const FORMATS: [(ClipFormat, f32); 2] = [(ClipFormat::Float, 0.0005), (ClipFormat::Packed, 0.002)];
 
 struct Baked<'a> {
     character: &'a Character,

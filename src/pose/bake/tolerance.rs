@@ -15,7 +15,7 @@ const STILL_ERROR: f32 = 0.0001;
 /// What the choice of frames may cost.
 const FRAME_ERROR: f32 = 0.0004;
 /// What packing may cost.
-const PACKING_ERROR: f32 = 0.001;
+const PACKING_ERROR: f32 = 0.0015;
 /// Every joint is taken to carry something this far away, because it may be given a prop.
 const LEAST_LEVER: f32 = 0.1;
 

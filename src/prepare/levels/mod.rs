@@ -39,7 +39,7 @@ const FEWEST: usize = 24;
 /// The error, as a share of the character's size, from which levels are painted. Any larger on screen, a character
 /// would be seen to lose the edges between its colours.
 const PAINTED_ERROR: f32 = 1.0 / 128.0;
-/// The same for a character with a texture, whose colours change where no edge of the mesh does.
+/// The least error of a painted level of a character with a texture, whose colours change where no edge of the mesh does.
 const PAINTED_TEXTURE_ERROR: f32 = 1.0 / 48.0;
 
 /// A stand-in for all of a character's meshes.
@@ -58,10 +58,12 @@ pub(crate) fn coarser_levels(character: &Character) -> Vec<Level> {
     let Some(model) = Model::new(character) else { return Vec::new() };
     let mut draft = Draft::full(&model);
     let Some(views) = Views::new(&model, &draft) else { return Vec::new() };
+    let textured = character.materials.iter().any(|material| material.textures().next().is_some());
     let mut levels: Vec<Level> = Vec::new();
     for left in (1..LEVELS).rev() {
         let Some((next, error)) = coarsen(&model, &views, &draft, left) else { break };
         draft = next;
+        let error = if draft.seamless && textured { error.max(PAINTED_TEXTURE_ERROR) } else { error };
         let faces = if draft.seamless { paint::faces(&model, &views, &draft) } else { meshes::faces(&model, &draft) };
         let level = Level {
             error: error * model.size,
@@ -94,10 +96,8 @@ fn coarsen(model: &Model, views: &Views, draft: &Draft, left: usize) -> Option<(
     };
     let fine = (!draft.seamless).then(|| simplify::with_seams(model, draft, target));
     let fine = fine.filter(|next| next.triangles.len() <= (5 * target / 4).max(count / 2)).and_then(finish);
-    let textured = model.character.materials.iter().any(|material| material.textures().next().is_some());
-    let painted_error = if textured { PAINTED_TEXTURE_ERROR } else { PAINTED_ERROR };
-    fine.filter(|&(_, error)| error < painted_error).or_else(|| {
+    fine.filter(|&(_, error)| error < PAINTED_ERROR).or_else(|| {
         let (next, error) = finish(simplify::seamless(model, draft, target))?;
-        Some((next, error.max(painted_error)))
+        Some((next, error.max(PAINTED_ERROR)))
     })
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use throng::asset::Clip;
 use throng::glam::DVec3;
 use throng::graph::Play;
-use throng::{ActorId, Character, Crowd, Placement, RenderOptions, View};
+use throng::{ActorId, Character, Crowd, KindId, Placement, RenderOptions, View};
 
 use crate::arguments::{self, Import, Lod, Mode};
 use crate::canvas::{Canvas, PICTURE_FORMAT, Picture};
@@ -90,6 +90,7 @@ struct Bench<'a> {
     gpu: &'a Gpu,
     arguments: &'a Arguments,
     crowd: Crowd,
+    kind: KindId,
     /// The actors that change in every frame.
     changing: Vec<(ActorId, Placement)>,
     views: Vec<View>,
@@ -134,7 +135,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         upload_bytes: bench.crowd.upload_bytes(),
         gpu_bytes: bench.crowd.gpu_bytes(),
         palette_bytes: bench.crowd.palette_bytes(),
-        bytes_per_joint_frame: bytes_per_joint_frame(&gpu, &character, arguments.mode)?,
+        bytes_per_joint_frame: bytes_per_joint_frame(&bench.crowd, bench.kind)?,
     };
     if arguments.json { console::print_json(&report) } else { console::print(&report.text()) }
 }
@@ -169,7 +170,7 @@ impl<'a> Bench<'a> {
                 changing.push((actor, placement));
             }
         }
-        let mut bench = Self { gpu, arguments, crowd, changing, views: Vec::new(), target: None, frames: 0 };
+        let mut bench = Self { gpu, arguments, crowd, kind, changing, views: Vec::new(), target: None, frames: 0 };
         if !arguments.no_draw {
             bench.aim(columns as f64 * SPACING)?;
         }
@@ -237,17 +238,14 @@ impl Report {
     }
 }
 
-/// Over all the clips, as the cache holds them. A clip's frames are the keys of its longest channel.
-fn bytes_per_joint_frame(gpu: &Gpu, character: &Character, mode: Mode) -> Result<f64> {
-    let mut options = mode.options(Lod::Off);
-    options.clip_budget = u64::MAX / 2;
-    let mut crowd = Crowd::new(&gpu.device, &gpu.queue, options)?;
-    let kind = crowd.add_character(character)?;
-    crowd.clips(kind)?.try_for_each(|clip| crowd.prefetch_clip(clip))?;
+/// Over all the clips. A clip's frames are the keys of its longest channel.
+fn bytes_per_joint_frame(crowd: &Crowd, kind: KindId) -> Result<f64> {
+    let character = crowd.character(kind)?;
+    let bytes = crowd.clips(kind)?.map(|clip| crowd.clip_bytes(clip)).sum::<Result<u64, _>>()?;
     let keys = |clip: &Clip| clip.channels.iter().map(|channel| channel.times.len()).max().unwrap_or(0);
     let bones = character.skeleton.joints.iter().filter(|joint| joint.is_bone).count();
     let frames = character.clips.iter().map(keys).sum::<usize>() * bones.max(1);
-    Ok(crowd.cache_counts().bytes as f64 / frames.max(1) as f64)
+    Ok(bytes as f64 / frames.max(1) as f64)
 }
 
 fn milliseconds(since: Instant) -> f64 {

@@ -38,6 +38,7 @@ use crate::gpu::Gpu;
 #[derive(Clone, Copy)]
 pub struct Budget {
     pub actors: usize,
+    /// It counts only where everyone has the full mesh.
     pub triangles: usize,
 }
 
@@ -100,6 +101,7 @@ impl Scene {
         };
         arguments.set.load(&arguments.casting.import)?.map(|set| set.add_to(&mut crowd)).transpose()?;
         let triangles = roles.iter().map(|role| role.triangles).sum::<usize>().div_ceil(roles.len()).max(1);
+        let triangles = if crowd.lod().mesh_error > 0.0 { 1 } else { triangles };
         let affordable = (budget.triangles / triangles).min(budget.actors).max(roles.len());
         let (members, attention, on_ground, spots, due) = Default::default();
         let (is_plaza, seed) = (seats.is_none() && arguments.scene == Layout::Plaza, arguments.seed);

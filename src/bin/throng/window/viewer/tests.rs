@@ -40,7 +40,11 @@ fn open(folder: &Path) -> Harness<'static, Viewer> {
     let gpu = Gpu::headless().unwrap();
     let viewer = Viewer::new(&gpu, PICTURE_FORMAT, &scene::load(&arguments).unwrap(), &arguments).unwrap();
     let picture = Picture::new(&gpu, [160, 90]).unwrap();
-    let frame = move |ui: &mut egui::Ui, viewer: &mut Viewer| viewer.frame(&gpu, ui, &picture.view).unwrap();
+    let mut fonts = Some(crate::window::interface::fonts());
+    let frame = move |ui: &mut egui::Ui, viewer: &mut Viewer| match fonts.take() {
+        Some(fonts) => ui.ctx().set_fonts(fonts),
+        None => viewer.frame(&gpu, ui, &picture.view).unwrap(),
+    };
     let mut harness = Harness::builder().with_size([1280.0, 720.0]).build_ui_state(frame, viewer);
     press(&mut harness, Key::F2);
     harness
