@@ -15,7 +15,7 @@ const EXTENSIONS: [&str; 7] = ["glb", "gltf", "fbx", "dae", "bvh", "caf", "xaf"]
 /// No bone map is anywhere near this many bytes.
 const LONGEST_MAP: u64 = 1 << 20;
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Import {
     /// Add the clips of a file, or of every file in a folder. Bones are matched by name
     #[arg(long, value_name = "FILE_OR_FOLDER")]
