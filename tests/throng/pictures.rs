@@ -90,9 +90,9 @@ fn play_and_a_graph_choose_the_clip() {
 
 #[test]
 fn frames_rendered_alone_equal_those_of_the_whole_run() {
-    // A person changes pastimes, and notices the camera.
+    // People change pastimes and notice the camera, and the farthest are posed at the slowest rate.
     let folder = Folder::with(&generate(Plan::Person, 1));
-    let scene = "render model.glb --actors 6 --camera orbit --size 96x54 --fps 10";
+    let scene = "render model.glb --actors 60 --camera orbit --size 96x54 --fps 10";
     folder.run(&format!("{scene} --seconds 6 --out whole.png"));
     folder.run(&format!("{scene} --seconds 6 --frames 30..60 --out part.png"));
     folder.run(&format!("{scene} --time 0.5 --seconds 0.1 --out late.png"));

@@ -127,7 +127,12 @@ impl Passes {
         if inputs.stale.commands {
             self.pose.fit(inputs);
         }
+        let last_rates = self.frame.rates;
         (self.frame, self.coarsens) = (self.frame_of(inputs), inputs.lod.mesh_error > 0.0);
+        // An update with no camera poses everybody at the present, which is no actor's last tick.
+        if inputs.lod.repeatable && self.frame.rates != last_rates {
+            self.frame.flags |= RESET;
+        }
         self.reserve(gpu, inputs);
 
         let (buffers, views) = (&self.buffers, inputs.views);

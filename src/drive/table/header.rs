@@ -145,9 +145,13 @@ impl Header {
     }
 }
 
-/// What follows the `#` of a comment. A spreadsheet may have put it in quotes.
+/// What follows the `#` of a comment. A spreadsheet may have put it in quotes. Its own errors are no comments.
 pub fn comment(line: &str) -> Option<&str> {
     let line = line.trim_start();
+    let errors = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"];
+    if line.starts_with('#') && errors.iter().any(|error| line.starts_with(error)) {
+        return None;
+    }
     let in_quotes = || Some(line.strip_prefix("\"#")?.trim_end_matches([',', ';', '\t']).trim_end_matches('"'));
     line.strip_prefix('#').or_else(in_quotes)
 }

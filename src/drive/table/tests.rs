@@ -71,6 +71,7 @@ fn a_fault_is_told_with_its_line_whatever_ends_the_lines() {
         ("x,y,z\n1,5,2,3\n", "line 2: the row has 4 cells, where 3"),
         ("x y z yaw\n1 2 3 4\n1 3 4\n", "line 3: the row has 3 cells, where 4"),
         ("x,y,z,note\n1,2,3,\"a\n4,5,6,b\n7,8,9,c\"\n", "line 2: a quote is still open"),
+        ("x,y,z\n1,2,3\n#DIV/0!,2,3\n", "line 3: x is \"#DIV/0!\""),
         ("x,y,z\n1,2,inf\n", "line 2: z is \"inf\""),
         ("x,y,z\n1,2,1e9\n", "line 2: a length is 1e9 m"),
         ("x,y,z,colour\n1,2,3,mauve\n", "line 2: the colour \"mauve\""),
