@@ -4,6 +4,7 @@ mod bone_map;
 mod bones;
 mod capture;
 mod drift;
+pub mod edit;
 pub(crate) mod levels;
 mod merge;
 mod pairing;

@@ -151,6 +151,24 @@ fn every_key_at_once_draws_skeletons_and_leaves_the_window_working() {
 }
 
 #[test]
+fn the_editor_asks_before_its_window_closes_on_an_edit() {
+    let mut session = Session::open(Folder::with(&sign(0.9)), "edit model.glb");
+    // The button that adds a clip.
+    session.xdotool(&format!("mousemove --window {} 25 62 click 1", session.window));
+    session.wait_for_title("throng: model.glb, edited");
+    let brightness = |session: &Session| session.screenshot().get_pixel(260, 60)[2];
+    let sky = brightness(&session);
+    session.close();
+    session.wait_for("the question", |session| (brightness(session) < sky - 40).then_some(()));
+    session.xdotool("key Escape");
+    session.wait_for("its end", |session| (brightness(session) == sky).then_some(()));
+    session.xdotool("key ctrl+z");
+    session.wait_for_title("throng: model.glb");
+    session.close();
+    assert_eq!(session.exit_code(), Some(0));
+}
+
+#[test]
 #[cfg(feature = "net")]
 fn connect_walks_runs_and_stops_by_the_keys_and_outlives_its_server() {
     use throng::drive::net::{Client, ClientOptions, Motion};

@@ -9,6 +9,7 @@ mod film;
 mod game;
 mod gpu;
 mod loading;
+mod model_file;
 mod output;
 mod profile;
 #[cfg(feature = "replay")]
@@ -49,6 +50,8 @@ enum Command {
     Bench(commands::bench::Arguments),
     /// Merges a model and its clips into one .glb or .dae file
     Convert(commands::convert::Arguments),
+    /// Opens the clip editor
+    Edit(commands::edit::Arguments),
     /// Generates a rigged, animated character
     Creature(commands::creature::Arguments),
     /// Runs a game server, which decides where every player is
@@ -76,6 +79,7 @@ fn main() -> ExitCode {
         Some(Command::Pose(arguments)) => commands::pose::run(&arguments),
         Some(Command::Bench(arguments)) => commands::bench::run(&arguments),
         Some(Command::Convert(arguments)) => commands::convert::run(&arguments),
+        Some(Command::Edit(arguments)) => commands::edit::run(&arguments),
         Some(Command::Creature(arguments)) => commands::creature::run(&arguments),
         #[cfg(feature = "net")]
         Some(Command::Serve(arguments)) => commands::serve::run(&arguments),

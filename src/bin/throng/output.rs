@@ -30,6 +30,19 @@ pub fn copy(path: &Path, mut contents: impl Read) -> Result<()> {
     draft.persist(path).map(drop).map_err(|error| refusal(path, &error.error))
 }
 
+/// As [`write`], for work that can't be made again: it is on the disk before the old file goes. It keeps that file's
+/// permissions, and any link to it.
+pub fn replace(path: &Path, mut contents: impl Read) -> Result<()> {
+    let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let permissions = real.metadata().ok().map(|old| old.permissions());
+    let is_locked = permissions.as_ref().is_some_and(|permissions| permissions.readonly());
+    ensure!(!is_locked, "{path:?} is read-only\n  Give another name, or make it writable.");
+    let mut draft = draft(&real)?;
+    let kept = permissions.map_or(Ok(()), |permissions| draft.as_file().set_permissions(permissions));
+    let written = kept.and_then(|()| std::io::copy(&mut contents, &mut draft)).and_then(|_| draft.as_file().sync_all());
+    written.and_then(|()| Ok(draft.persist(real)?)).map(drop).map_err(|error| refusal(path, &error))
+}
+
 pub fn write_png(path: &Path, picture: &RgbImage) -> Result<()> {
     let mut bytes = Vec::new();
     let (width, height) = picture.dimensions();

@@ -32,6 +32,13 @@ pub struct Model {
     own_graph: bool,
 }
 
+impl Model {
+    /// For a character whose actors are told what to play.
+    pub fn new(label: String, character: Character) -> Self {
+        Self { label, graph: Graph::auto(&character), character, built_in: false, own_graph: false }
+    }
+}
+
 /// A kind of actor, and what the scene can have it do.
 pub struct Role {
     pub kind: KindId,

@@ -27,6 +27,7 @@ use throng::{ActorId, Crowd, CrowdError, View};
 pub use self::arguments::Arguments;
 use self::arguments::Layout;
 use self::attention::Attention;
+pub use self::body::Body;
 pub use self::camera::{Camera, Extent, Shot, shot};
 pub use self::cast::{Model, Role, load};
 pub use self::light::{Moment, fine_options};

@@ -53,14 +53,7 @@ impl Interface {
 impl Easel {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         let context = egui::Context::default();
-        context.set_fonts(fonts());
-        context.set_theme(egui::Theme::Dark);
-        context.all_styles_mut(|style| {
-            style.visuals.window_fill = egui::Color32::from_rgba_unmultiplied(22, 24, 28, 235);
-            style.visuals.window_shadow = egui::Shadow::NONE;
-            style.visuals.widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(205);
-            style.interaction.selectable_labels = false;
-        });
+        dress(&context);
         // The crowd is updated inside the pass, which must happen once.
         context.options_mut(|options| options.max_passes = NonZeroUsize::MIN);
         Self { context, renderer: egui_wgpu::Renderer::new(&gpu.device, format, Default::default()) }
@@ -97,6 +90,18 @@ impl Easel {
         self.renderer.render(&mut pass.forget_lifetime(), shapes, &screen);
         gpu.queue.submit(uploads.into_iter().chain([encoder.finish()]));
     }
+}
+
+/// Sets the fonts and the colours.
+pub fn dress(context: &egui::Context) {
+    context.set_fonts(fonts());
+    context.set_theme(egui::Theme::Dark);
+    context.all_styles_mut(|style| {
+        style.visuals.window_fill = egui::Color32::from_rgba_unmultiplied(22, 24, 28, 235);
+        style.visuals.window_shadow = egui::Shadow::NONE;
+        style.visuals.widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(205);
+        style.interaction.selectable_labels = false;
+    });
 }
 
 /// egui's two text fonts, without its icons.

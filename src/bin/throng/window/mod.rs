@@ -3,6 +3,7 @@
 mod arrivals;
 mod clock;
 mod controls;
+mod editor;
 mod effects;
 #[cfg(feature = "net")]
 mod game;
@@ -28,6 +29,7 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::{Window, WindowId};
 
+pub use self::editor::Editor;
 #[cfg(feature = "net")]
 pub use self::game::Game;
 use self::interface::Interface;
@@ -49,6 +51,11 @@ pub trait Show {
     fn frame(&mut self, gpu: &Gpu, ui: &mut egui::Ui, target: &wgpu::TextureView) -> Result<()>;
     fn title(&self) -> String;
     fn quitting(&self) -> bool;
+
+    /// The user has asked to close the window. To ask a question first, say no, and quit later.
+    fn may_close(&mut self) -> bool {
+        true
+    }
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -116,6 +123,7 @@ impl<S: Show> ApplicationHandler for Application<'_, S> {
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(open) = self.open.as_mut().filter(|_| !events.exiting()) else { return };
         match event {
+            WindowEvent::CloseRequested if !open.viewer.may_close() => open.window.request_redraw(),
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
             WindowEvent::RedrawRequested => {
                 let result = open.redraw();

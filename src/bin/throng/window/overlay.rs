@@ -8,7 +8,7 @@ use throng::glam::{DVec3, Vec2};
 use super::effects::{Effect, Effects};
 use crate::scene::{Member, Scene};
 
-const BONE: Color32 = Color32::from_rgb(90, 255, 200);
+pub const BONE: Color32 = Color32::from_rgb(90, 255, 200);
 const RAY: Color32 = Color32::from_rgb(255, 230, 60);
 const TARGET: Color32 = Color32::from_rgb(255, 70, 160);
 const MARK: Color32 = Color32::from_rgb(255, 170, 40);
@@ -39,6 +39,12 @@ pub fn arrowhead(painter: &Painter, tip: Pos2) -> Rect {
     let corners = [tip, tip + egui::vec2(-8.0, -13.0), tip + egui::vec2(8.0, -13.0)];
     painter.add(Shape::convex_polygon(corners.into(), MARK, Stroke::new(1.0, OUTLINE)));
     Rect::from_points(&corners)
+}
+
+/// One that shows on any background.
+pub fn line(painter: &Painter, ends: [Pos2; 2], colour: Color32) {
+    painter.line_segment(ends, Stroke::new(3.0, OUTLINE));
+    painter.line_segment(ends, Stroke::new(1.5, colour));
 }
 
 impl Overlay<'_> {
@@ -91,8 +97,7 @@ impl Overlay<'_> {
 
     fn line(&self, from: DVec3, to: DVec3, colour: Color32) {
         if let Some(ends) = self.project(from).zip(self.project(to)) {
-            self.painter.line_segment(ends.into(), Stroke::new(3.0, OUTLINE));
-            self.painter.line_segment(ends.into(), Stroke::new(1.5, colour));
+            line(self.painter, ends.into(), colour);
         }
     }
 

@@ -4,12 +4,13 @@ mod filter;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use throng::{Character, prepare};
 
 use self::filter::Filter;
 use crate::arguments::Import;
 use crate::console::{self, plain};
+use crate::model_file::{Format, ModelFile};
 use crate::output;
 
 #[derive(clap::Args)]
@@ -48,11 +49,7 @@ fn ratio(text: &str) -> Result<f32, String> {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { model, out, .. } = arguments;
     output::check(out)?;
-    let is_collada = match out.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
-        "glb" => false,
-        "dae" => true,
-        _ => bail!("{out:?} isn't named as a GLB or as Collada\n  Give a name that ends in .glb or .dae."),
-    };
+    Format::of(out)?;
     let mut character = arguments.import.load_with(model, &arguments.clips)?;
     choose(&mut character, arguments).with_context(|| format!("{model:?}"))?;
     if arguments.in_place {
@@ -65,14 +62,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         prepare::simplify(&mut character, ratio);
     }
     prepare::prune(&mut character);
-    if is_collada {
-        // The model comes last, so that it never names an image that isn't there.
-        let collada = throng::to_collada(&character)?;
-        collada.images.iter().try_for_each(|(name, bytes)| output::write(&out.with_file_name(name), bytes))?;
-        output::write(out, collada.document.as_bytes())?;
-    } else {
-        output::write(out, &throng::to_glb(&character)?)?;
-    }
+    ModelFile::new(out, &character)?.write()?;
     console::print(&report(&character, before, arguments))
 }
 

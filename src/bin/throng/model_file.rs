@@ -1,0 +1,51 @@
+//! A character as the file that a name asks for.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use throng::Character;
+
+use crate::output;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Glb,
+    Collada,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Result<Self> {
+        match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+            "glb" => Ok(Self::Glb),
+            "dae" => Ok(Self::Collada),
+            _ => bail!("{path:?} isn't named as a GLB or as Collada\n  Give a name that ends in .glb or .dae."),
+        }
+    }
+}
+
+/// It is encoded, and not yet written.
+pub struct ModelFile {
+    pub path: PathBuf,
+    pub format: Format,
+    pub bytes: Vec<u8>,
+    /// The name and the bytes of each picture that goes beside it.
+    images: Vec<(String, Vec<u8>)>,
+}
+
+impl ModelFile {
+    pub fn new(path: &Path, character: &Character) -> Result<Self> {
+        output::check(path)?;
+        let format = Format::of(path)?;
+        let (bytes, images) = match format {
+            Format::Glb => (throng::to_glb(character)?, Vec::new()),
+            Format::Collada => throng::to_collada(character).map(|it| (it.document.into_bytes(), it.images))?,
+        };
+        Ok(Self { path: path.to_owned(), format, bytes, images })
+    }
+
+    /// The model comes last, so that it never names an image that isn't there.
+    pub fn write(&self) -> Result<()> {
+        self.images.iter().try_for_each(|(name, bytes)| output::write(&self.path.with_file_name(name), bytes))?;
+        output::replace(&self.path, &self.bytes[..])
+    }
+}

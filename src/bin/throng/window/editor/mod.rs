@@ -1,0 +1,78 @@
+//! What `throng edit` shows. `docs/editor.md` is its manual.
+//!
+//! The [`Desk`] is all that the user touches, and needs no GPU. The [`Stage`] draws what it says, under its panels.
+
+mod clips;
+mod desk;
+mod dialogs;
+mod document;
+mod fields;
+mod gizmo;
+mod inspector;
+mod losses;
+mod outline;
+mod stage;
+#[cfg(test)]
+mod tests;
+mod timeline;
+mod transport;
+mod viewport;
+
+use std::path::Path;
+use std::time::Instant;
+
+use anyhow::Result;
+use throng::Character;
+
+use self::desk::Desk;
+use self::stage::Stage;
+use super::Show;
+use crate::gpu::Gpu;
+
+/// What is picked or selected.
+const ACTIVE: egui::Color32 = egui::Color32::from_rgb(255, 170, 40);
+
+pub struct Editor {
+    desk: Desk,
+    stage: Stage,
+    last_frame: Option<Instant>,
+}
+
+impl Editor {
+    /// `actors` is how many the crowd around the character has.
+    pub fn new(
+        gpu: &Gpu,
+        format: wgpu::TextureFormat,
+        (path, character): (&Path, Character),
+        actors: Option<usize>,
+    ) -> Result<Self> {
+        let stage = Stage::new(gpu, format, (path, &character), actors)?;
+        Ok(Self { desk: Desk::new(path, character, stage.body())?, stage, last_frame: None })
+    }
+}
+
+impl Show for Editor {
+    fn frame(&mut self, gpu: &Gpu, ui: &mut egui::Ui, target: &wgpu::TextureView) -> Result<()> {
+        let now = Instant::now();
+        let step = self.last_frame.replace(now).map_or(0.0, |last| (now - last).as_secs_f32().min(0.5));
+        let camera = self.desk.show(ui, step);
+        // Nothing that the crowd refuses may close the window, which holds the user's edits.
+        let directed = self.stage.direct(&self.desk);
+        self.desk.document.notices.report(directed);
+        self.stage.draw(gpu, target, camera, step)
+    }
+
+    fn title(&self) -> String {
+        let document = &self.desk.document;
+        format!("throng: {}{}", document.file_name(), if document.is_saved() { "" } else { ", edited" })
+    }
+
+    fn quitting(&self) -> bool {
+        self.desk.dialogs.quitting
+    }
+
+    fn may_close(&mut self) -> bool {
+        self.desk.dialogs.close(&self.desk.document);
+        self.quitting()
+    }
+}
