@@ -5,6 +5,7 @@
 struct Readme;
 
 pub mod asset;
+mod built_in;
 #[cfg(test)]
 mod corpus;
 pub mod creature;
@@ -18,6 +19,7 @@ pub mod prepare;
 mod render;
 
 pub use asset::Character;
+pub use built_in::people;
 pub use crowd::{
     ActorId, ActorMut, CacheCounts, ClipFormat, Crowd, CrowdError, CrowdOptions, Event, Fit, Follower, Ground, Hit,
     JointId, KindId, Lod, Placement, Processor, Readback, Snapshot, TwoBoneIk, View, Work, limits, skinning,

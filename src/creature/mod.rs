@@ -4,7 +4,6 @@
 
 mod beast;
 mod bind;
-mod built_in;
 mod dice;
 mod figure;
 mod motion;
@@ -16,7 +15,6 @@ mod tests;
 mod zone;
 
 pub use bind::{BindError, bind};
-pub use built_in::people;
 pub use zone::colours;
 
 use crate::asset::Character;

@@ -35,10 +35,10 @@ impl Fit {
 ///
 /// ```no_run
 /// # fn frame(crowd: &mut throng::Crowd) -> Result<(), throng::CrowdError> {
-/// use throng::{Fit, Follower, creature, drive::Mover, graph::Graph};
+/// use throng::{Fit, Follower, drive::Mover, graph::Graph};
 ///
 /// let mut follower = Follower::default();
-/// for person in creature::people() {
+/// for person in throng::people() {
 ///     let graph = Graph::pedestrian(&person);
 ///     follower.add_kind(crowd.add_character_with_graph(&person, &graph)?, &graph, Fit::of(&person));
 /// }

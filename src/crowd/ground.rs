@@ -55,6 +55,10 @@ impl Crowd {
     /// follow. `None` is level, at a height of 0.
     pub fn set_ground(&mut self, ground: Option<&Ground>) {
         self.field = ground.map(Ground::field).unwrap_or_default();
+        self.upload_ground();
+    }
+
+    pub(super) fn upload_ground(&mut self) {
         let Field { size, samples, .. } = &self.field;
         let texture = self.gpu.create_texture("ground", wgpu::TextureFormat::Rgba32Float, size.to_array());
         self.gpu.write_texels(&texture, [0, 0], size.x, bytemuck::cast_slice(samples));

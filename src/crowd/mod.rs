@@ -8,6 +8,7 @@ mod budget;
 mod cache;
 mod characters;
 mod clips;
+mod device;
 mod dress;
 mod driving;
 mod error;
@@ -158,16 +159,7 @@ pub struct Crowd {
 impl Crowd {
     /// An empty crowd. The device needs WebGPU's default limits, and no optional feature.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, options: CrowdOptions) -> Result<Self, CrowdError> {
-        let limits = device.limits();
-        for (what, has, needs) in [
-            ("threads in a workgroup", limits.max_compute_invocations_per_workgroup, lists::WORKGROUP),
-            ("storage buffers in a shader stage", limits.max_storage_buffers_per_shader_stage, 8),
-            ("texels along a texture's side", limits.max_texture_dimension_2d, 4096),
-        ] {
-            if has < needs {
-                return Err(CrowdError::WeakDevice { what, has, needs });
-            }
-        }
+        device::check_device(device)?;
         options.lod.check()?;
         let mut gpu = Gpu::new(device, queue);
         Ok(Self {

@@ -73,6 +73,11 @@ impl Palettes {
         }
     }
 
+    /// A pool with the same budget, as far as another device allows, and nothing in it.
+    pub fn emptied_on(&self, gpu: &Gpu) -> Self {
+        Self::new(gpu, self.budget, self.sides > 1)
+    }
+
     pub fn shares(&self) -> &[Share] {
         &self.planned.shares
     }

@@ -4,6 +4,8 @@ use super::CrowdError;
 use super::gpu::{Gpu, Mirror, Ranges};
 use crate::pose::quad::Quad;
 
+const CONTENTS: &str = "actors' tracks, goals and colours";
+
 pub(crate) struct Pool {
     pub quads: Mirror<Quad>,
     ranges: Ranges,
@@ -14,8 +16,17 @@ pub(crate) struct Pool {
 
 impl Pool {
     pub fn new(gpu: &Gpu) -> Self {
-        let limit = gpu.binding_limit / size_of::<Quad>() as u64;
-        Self { quads: Mirror::new(&gpu.device, "side pool"), ranges: Ranges::from_one(), lengths: vec![0], limit }
+        let (quads, limit) = (Mirror::new(&gpu.device, "side pool"), gpu.binding_limit / size_of::<Quad>() as u64);
+        Self { quads, ranges: Ranges::from_one(), lengths: vec![0], limit }
+    }
+
+    pub fn check_fits(&self, gpu: &Gpu) -> Result<(), CrowdError> {
+        CrowdError::check_room::<Quad>(CONTENTS, self.quads.len(), gpu.binding_limit)
+    }
+
+    pub fn move_to(&mut self, gpu: &mut Gpu) {
+        self.quads.move_to(gpu);
+        self.limit = gpu.binding_limit / size_of::<Quad>() as u64;
     }
 
     /// Empty at the address 0.
@@ -32,7 +43,7 @@ impl Pool {
         }
         let mut address = old;
         if self.lengths[old as usize] != length {
-            let full = |end| CrowdError::out_of_room::<Quad>("actors' tracks, goals and colours", end, self.limit);
+            let full = |end| CrowdError::out_of_room::<Quad>(CONTENTS, end, self.limit);
             address = self.ranges.take(length, self.limit).map_err(full)?;
             self.lengths.resize(self.lengths.len().max(address as usize + 1), 0);
             self.lengths[address as usize] = length;

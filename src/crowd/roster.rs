@@ -98,6 +98,20 @@ impl Roster {
         CrowdError::check_room::<Actor>("actors' records", slots, self.binding_limit)
     }
 
+    pub fn check_fits(&self, gpu: &Gpu) -> Result<(), CrowdError> {
+        CrowdError::check_room::<Actor>("actors' records", self.members.len(), gpu.binding_limit)?;
+        self.pool.check_fits(gpu)
+    }
+
+    /// Uploads every record to another device, which they fit.
+    pub fn move_to(&mut self, gpu: &mut Gpu) {
+        self.records.move_to(gpu);
+        self.courses.move_to(gpu);
+        self.host_palettes.move_to(gpu);
+        self.pool.move_to(gpu);
+        (self.binding_limit, self.host_changed) = (gpu.binding_limit, true);
+    }
+
     /// Adds an actor in the rest pose. There must be room.
     pub fn add(&mut self, kind: u8, placement: Placement) -> u32 {
         let member = Member {

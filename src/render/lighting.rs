@@ -2,10 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
-use wgpu::util::DeviceExt;
 
 use super::shadows::{Cascade, MOST_CASCADES, ShadowMaps};
 use crate::crowd::gpu::bindings::{self, Slot};
+use crate::crowd::gpu::filled_buffer;
 
 /// The light on a crowd, and the look of its backdrop. Colours are linear.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -75,10 +75,8 @@ pub(super) struct Light {
 
 impl Light {
     pub fn new(device: &wgpu::Device) -> Self {
-        let buffer = |label, contents| {
-            let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
-            device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some(label), contents, usage })
-        };
+        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
+        let buffer = |label, bytes| filled_buffer(device, label, usage, bytes);
         let (first, none) = (Lighting::default().uniform(), [Cascade::zeroed(); MOST_CASCADES]);
         let (uniform, cascades) =
             (buffer("light", bytemuck::bytes_of(&first)), buffer("cascades", bytemuck::cast_slice(&none)));

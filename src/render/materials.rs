@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
-use wgpu::util::DeviceExt;
 
 use super::textures::{self, Encoding};
 use crate::asset::{Character, Material, Texture};
 use crate::crowd::gpu::bindings::{self, Slot};
+use crate::crowd::gpu::filled_buffer;
 
 const TWO_SIDED: u32 = 1;
 const UNLIT: u32 = 2;
@@ -58,11 +58,8 @@ pub(super) fn bind(
             map(material.normal_texture, Encoding::Linear),
             map(material.emissive_texture, Encoding::Srgb),
         ];
-        let uniform = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: Some("material"),
-            contents: bytemuck::bytes_of(&uniform(material)),
-            usage: wgpu::BufferUsages::UNIFORM,
-        });
+        let uniform =
+            filled_buffer(device, "material", wgpu::BufferUsages::UNIFORM, bytemuck::bytes_of(&uniform(material)));
         [false, true].map(|painted| {
             let pairs = maps.iter().enumerate().flat_map(|(index, (views, sampler))| {
                 let view = if painted && index > 0 { &views.average } else { &views.whole };

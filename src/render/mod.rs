@@ -113,6 +113,10 @@ impl Renderer {
         self.queue.write_buffer(&self.light.uniform, 0, bytemuck::bytes_of(&lighting.uniform()));
     }
 
+    fn check_device(&self, crowd: &Crowd) -> Result<(), CrowdError> {
+        CrowdError::check(self.device == crowd.gpu.device, "a renderer", "made on its crowd's device")
+    }
+
     fn sun(&self) -> Sun {
         let side = self.options.shadow_size.clamp(1, self.device.limits().max_texture_dimension_2d);
         Sun { direction: self.lighting.uniform().sun, side }
@@ -134,6 +138,7 @@ impl Renderer {
     /// Draws a shadow map for each of the first four [light's views](View::for_shadows) of the crowd's last update, and
     /// counts the draw calls. The finest must come first. Later draws use them, or with none, go without shadows.
     pub fn draw_shadows(&mut self, encoder: &mut wgpu::CommandEncoder, crowd: &Crowd) -> Result<u32, CrowdError> {
+        self.check_device(crowd)?;
         let lights = crowd.views.iter().enumerate().filter(|(_, view)| !view.watches());
         let (views, side): (Vec<_>, _) = (lights.take(MOST_CASCADES).collect(), self.sun().side);
         let (output, timestamps) =
@@ -172,7 +177,7 @@ impl Renderer {
 
     /// Covers the whole target with a sky and the crowd's ground, so it comes before anything else.
     pub fn draw_backdrop(&mut self, pass: &mut wgpu::RenderPass, crowd: &Crowd, view: usize) -> Result<(), CrowdError> {
-        crowd.check_view(view)?;
+        self.check_device(crowd).and(crowd.check_view(view))?;
         crowd.bind_view(pass, view);
         pass.set_bind_group(3, &self.light.group, &[]);
         let backdrop = self.backdrops[self.cascades]
@@ -183,6 +188,7 @@ impl Renderer {
 
     /// Draws the actors, and counts the draw calls: one for each material of each level of each kind's mesh.
     pub fn draw(&mut self, pass: &mut wgpu::RenderPass, crowd: &Crowd, view: usize) -> Result<u32, CrowdError> {
+        self.check_device(crowd)?;
         let has_motion = self.options.motion_format.is_none() || crowd.palettes.sides > 1;
         CrowdError::check(has_motion, "a crowd that is drawn with motion vectors", "made with `motion_vectors`")?;
         pass.set_bind_group(3, &self.light.group, &[]);
@@ -198,6 +204,7 @@ impl Renderer {
         state: &wgpu::DepthStencilState,
         samples: u32,
     ) -> Result<u32, CrowdError> {
+        self.check_device(crowd)?;
         self.actors.draw(pass, (crowd, view), &Output::Depth { state: state.clone(), samples }, &self.options)
     }
 }

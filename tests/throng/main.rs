@@ -7,6 +7,7 @@ mod convert;
 mod corpus;
 mod creature;
 mod examples;
+mod layers;
 #[cfg(all(feature = "net", target_os = "linux"))]
 mod network;
 mod pictures;

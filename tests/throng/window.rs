@@ -101,7 +101,7 @@ fn fills(picture: &RgbImage, (width, height): (u32, u32)) -> Option<()> {
 }
 
 #[test]
-fn the_window_picks_changes_mode_follows_a_resize_and_closes() {
+fn the_window_picks_changes_mode_outlives_its_device_follows_a_resize_and_closes() {
     let mut session = Session::open(Folder::with(&sign(0.9)), "model.glb --actors 1 --camera still");
     session.wait_for_title("throng: 1 actor, GPU, float clips");
     session.wait_for("the sign", |session| fills(&session.screenshot(), (1280, 720)));
@@ -118,6 +118,8 @@ fn the_window_picks_changes_mode_follows_a_resize_and_closes() {
         session.xdotool(&format!("key {key}"));
         session.wait_for_title(&format!("throng: 1 actor, {mode} clips"));
     }
+    session.xdotool("key l F9");
+    session.wait_for_title("throng: 1 actor, GPU, float clips");
     session.xdotool(&format!("windowsize {} 600 900", session.window));
     session.wait_for("the new size", |session| fills(&session.screenshot(), (600, 900)));
     session.close();

@@ -33,6 +33,13 @@ impl Canvas {
         Self { renderer, backdrop: true, profiler: Profiler::new(gpu), options, targets: None }
     }
 
+    /// Moves itself and a crowd to a new device.
+    pub fn rebuild(&mut self, gpu: &Gpu, format: wgpu::TextureFormat, crowd: &mut Crowd) -> Result<()> {
+        self.options.colour_format = format;
+        *self = Self { backdrop: self.backdrop, ..Self::new(gpu, self.options.clone()) };
+        Ok(crowd.rebuild_on(&gpu.device, &gpu.queue)?)
+    }
+
     /// Updates the crowd for some views, draws it, and counts the actors' draw calls.
     pub fn draw(
         &mut self,

@@ -1,5 +1,6 @@
 //! Finds an adapter and opens a device on it.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -21,6 +22,7 @@ pub struct Gpu {
     pub is_headless: bool,
     /// The first thing that went wrong on the device. All later faults follow from it.
     fault: Arc<OnceLock<String>>,
+    lost: Arc<AtomicBool>,
 }
 
 impl Gpu {
@@ -70,8 +72,8 @@ impl Gpu {
             wgpu::DeviceDescriptor { label: Some("throng"), required_features, required_limits, ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| anyhow!("the adapter {:?} can't be used: {error}\n  {REMEDY}", adapter.get_info().name))?;
-        let fault = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (Arc::clone(&fault), Arc::clone(&fault));
+        let (fault, lost) = (Arc::new(OnceLock::new()), Arc::new(AtomicBool::new(false)));
+        let (on_error, on_loss, is_lost) = (Arc::clone(&fault), Arc::clone(&fault), Arc::clone(&lost));
         device.on_uncaptured_error(Arc::new(move |error| {
             on_error.get_or_init(|| match error {
                 wgpu::Error::OutOfMemory { .. } => "it is out of memory".to_owned(),
@@ -80,8 +82,9 @@ impl Gpu {
         }));
         device.set_device_lost_callback(move |_, cause| {
             on_loss.get_or_init(|| format!("the device was lost: {cause}"));
+            is_lost.store(true, Ordering::Relaxed);
         });
-        Ok(Self { adapter, device, queue, is_headless, fault })
+        Ok(Self { adapter, device, queue, is_headless, fault, lost })
     }
 
     /// The adapter and its backend.
@@ -106,6 +109,18 @@ impl Gpu {
         let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
         self.check()?;
         waited.map(drop).context("the GPU stopped answering")
+    }
+
+    /// As after a driver's reset. Nothing on it works again.
+    pub fn is_lost(&self) -> bool {
+        self.lost.load(Ordering::Relaxed)
+    }
+
+    /// Loses the device on purpose.
+    pub fn lose(&self) {
+        self.device.destroy();
+        // The loss is reported once its queue is empty.
+        drop(self.device.poll(wgpu::PollType::wait_indefinitely()));
     }
 
     /// Fails if anything has gone wrong on the device.

@@ -63,7 +63,7 @@ impl Import {
 
     /// The built-in people, with the added clips.
     pub fn people(&self) -> Result<Vec<Character>> {
-        let mut people = throng::creature::people();
+        let mut people = throng::people();
         self.add_clips(&mut people, "the built-in people", &self.clip_files(&[], None)?)?;
         people.iter().take(1).flat_map(|person| &person.warnings).for_each(console::warn);
         Ok(people)

@@ -1,13 +1,12 @@
 use glam::DVec3;
 
 use super::*;
-use crate::creature;
 use crate::crowd::tests::stage::Stage;
 use crate::crowd::tests::toys::assert_near;
 
 fn staged(people: usize) -> (Stage, Follower) {
     let (mut stage, mut follower) = (Stage::new(), Follower::default());
-    for person in creature::people().into_iter().take(people) {
+    for person in crate::people().into_iter().take(people) {
         let graph = Graph::pedestrian(&person);
         follower.add_kind(stage.crowd.add_character_with_graph(&person, &graph).unwrap(), &graph, Fit::of(&person));
     }

@@ -1,4 +1,4 @@
-//! A buffer that is replaced when it gets too small.
+//! Ways to make buffers, and one that is replaced when it gets too small.
 
 use super::Gpu;
 
@@ -9,7 +9,7 @@ const STORED: wgpu::BufferUsages =
     wgpu::BufferUsages::STORAGE.union(wgpu::BufferUsages::COPY_DST).union(wgpu::BufferUsages::COPY_SRC);
 
 pub(crate) struct Growing {
-    label: &'static str,
+    pub label: &'static str,
     pub buffer: wgpu::Buffer,
 }
 
@@ -50,6 +50,21 @@ impl Growing {
 /// A buffer of zeros, of at least some size.
 pub(crate) fn storage_buffer(device: &wgpu::Device, label: &str, bytes: u64) -> wgpu::Buffer {
     create(device, label, STORED, bytes.max(LEAST_BYTES))
+}
+
+/// A buffer of some whole words. Unlike wgpu's own helper, it doesn't panic on a device that is lost.
+pub(crate) fn filled_buffer(
+    device: &wgpu::Device,
+    label: &str,
+    usage: wgpu::BufferUsages,
+    bytes: &[u8],
+) -> wgpu::Buffer {
+    let (label, size) = (Some(label), bytes.len() as u64);
+    let buffer = device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: true });
+    if buffer.get_mapped_range_mut(..).map(|mut mapped| mapped.copy_from_slice(bytes)).is_ok() {
+        buffer.unmap();
+    }
+    buffer
 }
 
 fn create(device: &wgpu::Device, label: &str, usage: wgpu::BufferUsages, size: u64) -> wgpu::Buffer {

@@ -29,7 +29,7 @@ impl Library {
             ranges: Ranges::from_one(),
             blocks: BTreeMap::new(),
             waiting: Vec::new(),
-            most_rows: gpu.device.limits().max_texture_dimension_2d.min(1 << 15),
+            most_rows: most_rows(gpu),
             texture: create(gpu, 1),
         }
     }
@@ -52,6 +52,17 @@ impl Library {
         if let Some(block) = self.blocks.remove(&address) {
             self.ranges.free(address, block.len() as u32);
         }
+    }
+
+    pub fn check_fits(&self, gpu: &Gpu) -> Result<(), CrowdError> {
+        let limit = u64::from(most_rows(gpu) * WIDTH) * size_of::<Quad>() as u64;
+        CrowdError::check_room::<Quad>("baked clips", self.ranges.end() as usize, limit)
+    }
+
+    /// The next flush uploads every block.
+    pub fn move_to(&mut self, gpu: &mut Gpu) {
+        (self.most_rows, self.texture) = (most_rows(gpu), create(gpu, 1));
+        self.waiting = self.blocks.keys().copied().collect();
     }
 
     pub fn bytes(&self) -> u64 {
@@ -79,4 +90,8 @@ impl Library {
 
 fn create(gpu: &mut Gpu, rows: u32) -> wgpu::TextureView {
     gpu.create_texture("library", wgpu::TextureFormat::Rgba32Uint, [WIDTH, rows])
+}
+
+fn most_rows(gpu: &Gpu) -> u32 {
+    gpu.device.limits().max_texture_dimension_2d.min(1 << 15)
 }

@@ -37,6 +37,13 @@ impl<T: Pod> Mirror<T> {
         &mut self.values[at]
     }
 
+    /// Uploads it all to another device, which it fits.
+    pub fn move_to(&mut self, gpu: &mut Gpu) {
+        self.gpu = Growing::storage(&gpu.device, self.gpu.label);
+        self.gpu.reserve(gpu, size_of_val(self.values.as_slice()));
+        gpu.write(&self.gpu.buffer, 0, &self.values);
+    }
+
     /// Uploads what has changed, in a few writes at most.
     pub fn flush(&mut self, gpu: &mut Gpu) {
         let (Some(&first), Some(&last)) = (self.changed.iter().min(), self.changed.iter().max()) else { return };

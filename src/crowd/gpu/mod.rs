@@ -8,7 +8,7 @@ mod ranges;
 pub(crate) mod shaders;
 mod upload;
 
-pub(crate) use buffer::{Growing, storage_buffer};
+pub(crate) use buffer::{Growing, filled_buffer, storage_buffer};
 pub(crate) use library::Library;
 pub(crate) use mirror::Mirror;
 pub(crate) use ranges::Ranges;

@@ -1,10 +1,9 @@
 //! The caller's device, and every way in which bytes get to it.
 
 use bytemuck::Pod;
-use wgpu::util::DeviceExt;
 
 use super::bindings::{self, Slot};
-use super::shaders;
+use super::{filled_buffer, shaders};
 use crate::pose::quad::Quad;
 
 pub(crate) struct Gpu {
@@ -39,7 +38,7 @@ impl Gpu {
         let placeholder = [T::zeroed()];
         let contents = bytemuck::cast_slice(if values.is_empty() { &placeholder } else { values });
         self.uploaded += contents.len() as u64;
-        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some(label), contents, usage })
+        filled_buffer(&self.device, label, usage, contents)
     }
 
     /// A new texture with no mipmaps, for shaders to load from.

@@ -4,11 +4,10 @@ use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, DAffine3, Vec3};
-use wgpu::util::DeviceExt;
 
 use super::{Readback, Span, elements, vertices};
 use crate::crowd::gpu::bindings::{self, Slot};
-use crate::crowd::gpu::{shaders, storage_buffer};
+use crate::crowd::gpu::{filled_buffer, shaders, storage_buffer};
 use crate::crowd::twin::to_world;
 use crate::crowd::{ActorId, Crowd, CrowdError, JointId};
 use crate::pose::affine::Affine;
@@ -117,8 +116,7 @@ impl Crowd {
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(pipeline);
         let chunk = |entries: &[[u32; 2]]| {
-            let (contents, usage) = (bytemuck::cast_slice(entries), wgpu::BufferUsages::STORAGE);
-            let wanted = device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage });
+            let wanted = filled_buffer(device, "wanted", wgpu::BufferUsages::STORAGE, bytemuck::cast_slice(entries));
             let bytes = entries.len() * size_of::<Gathered>();
             let gathered = storage_buffer(device, "gathered", bytes as u64);
             let resources = [

@@ -1,13 +1,12 @@
 //! Runs the vertex stage's skinning function in a compute pass, to read its results back.
 
 use glam::Vec4;
-use wgpu::util::DeviceExt;
 
 use super::Span;
 use crate::crowd::Crowd;
 use crate::crowd::geometry::Vertex;
 use crate::crowd::gpu::bindings::{self, Slot};
-use crate::crowd::gpu::shaders;
+use crate::crowd::gpu::{filled_buffer, shaders};
 
 /// Vertices in one dispatch. All of a large character's wouldn't fit one binding.
 const CHUNK: usize = 1 << 20;
@@ -22,9 +21,7 @@ pub(super) fn skin(crowd: &Crowd, encoder: &mut wgpu::CommandEncoder, slot: u32)
     ];
     let module = shaders::READ_VERTICES.compile(device);
     let pipeline = bindings::compute_pipeline(device, &module, &layouts.each_ref(), "read_vertices", &[]);
-    let (contents, usage) = (bytemuck::bytes_of(&slot).repeat(4), wgpu::BufferUsages::UNIFORM);
-    let actor =
-        device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents: &contents, usage });
+    let actor = filled_buffer(device, "actor", wgpu::BufferUsages::UNIFORM, bytemuck::bytes_of(&[slot; 4]));
 
     let mut pass = encoder.begin_compute_pass(&Default::default());
     pass.set_pipeline(&pipeline);

@@ -6,6 +6,7 @@ mod golden;
 mod ik;
 mod look;
 mod misuse;
+pub(crate) mod monkey;
 mod props;
 mod queries;
 mod shaders;

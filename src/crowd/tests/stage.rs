@@ -13,9 +13,14 @@ const BACKENDS: &[wgpu::Backends] =
 
 /// Tests take turns with each device, because GL gives up on a thread that waits long for its context.
 static DEVICES: LazyLock<Vec<Mutex<(wgpu::Device, wgpu::Queue)>>> =
-    LazyLock::new(|| BACKENDS.iter().map(|&backends| Mutex::new(open(backends))).collect());
+    LazyLock::new(|| BACKENDS.iter().map(|&backends| Mutex::new(open(backends, Default::default()))).collect());
 
-fn open(backends: wgpu::Backends) -> (wgpu::Device, wgpu::Queue) {
+/// A device of a test's own, on the first backend.
+pub(crate) fn open_with(limits: wgpu::Limits) -> (wgpu::Device, wgpu::Queue) {
+    open(BACKENDS[0], limits)
+}
+
+fn open(backends: wgpu::Backends, required_limits: wgpu::Limits) -> (wgpu::Device, wgpu::Queue) {
     let flags = wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL.with_env();
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
         backends,
@@ -24,7 +29,8 @@ fn open(backends: wgpu::Backends) -> (wgpu::Device, wgpu::Queue) {
     });
     let adapter = pollster::block_on(instance.request_adapter(&Default::default()))
         .unwrap_or_else(|error| panic!("there is no {backends:?} adapter, which scripts/test installs: {error}"));
-    pollster::block_on(adapter.request_device(&Default::default())).unwrap()
+    pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() }))
+        .unwrap()
 }
 
 fn full_detail() -> CrowdOptions {

@@ -36,11 +36,11 @@ pub(crate) const LEVELS: usize = 8;
 
 /// The triangles that the last level aims for.
 const FEWEST: usize = 24;
-/// The error, as a share of the character's size, from which levels are painted. Any larger on screen, a character
-/// would be seen to lose the edges between its colours.
+/// The error, as a share of the character's size, from which levels are painted.
 const PAINTED_ERROR: f32 = 1.0 / 128.0;
-/// The least error of a painted level of a character with a texture, whose colours change where no edge of the mesh does.
-const PAINTED_TEXTURE_ERROR: f32 = 1.0 / 48.0;
+/// The least error that a painted level is said to have. Any larger on screen, a character would be seen to lose the
+/// edges between its colours. The second is for one with a texture, whose colours change where no edge of the mesh does.
+const LEAST_PAINTED_ERRORS: [f32; 2] = [1.0 / 80.0, 1.0 / 48.0];
 
 /// A stand-in for all of a character's meshes.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,7 +63,7 @@ pub(crate) fn coarser_levels(character: &Character) -> Vec<Level> {
     for left in (1..LEVELS).rev() {
         let Some((next, error)) = coarsen(&model, &views, &draft, left) else { break };
         draft = next;
-        let error = if draft.seamless && textured { error.max(PAINTED_TEXTURE_ERROR) } else { error };
+        let error = if draft.seamless { error.max(LEAST_PAINTED_ERRORS[usize::from(textured)]) } else { error };
         let faces = if draft.seamless { paint::faces(&model, &views, &draft) } else { meshes::faces(&model, &draft) };
         let level = Level {
             error: error * model.size,

@@ -148,12 +148,12 @@ fn real_models_keep_their_bulk_and_colour_down_to_a_few_dozen_triangles() {
 
 #[test]
 fn the_built_in_people_keep_their_bulk_and_colour() {
-    crate::creature::people().iter().step_by(2).for_each(assert_alike);
+    crate::people().iter().step_by(2).for_each(assert_alike);
 }
 
 #[test]
 fn the_levels_are_the_same_every_time() {
-    let person = &crate::creature::people()[0];
+    let person = &crate::people()[0];
     assert!(coarser_levels(person) == coarser_levels(person));
 }
 

@@ -6,10 +6,10 @@ mod tidy;
 
 use glam::Vec3;
 
-use crate::{Character, creature};
+use crate::Character;
 
 fn person() -> Character {
-    creature::people().swap_remove(0)
+    crate::people().swap_remove(0)
 }
 
 /// Every joint in model space, at a share of the way through a clip.

@@ -130,7 +130,7 @@ fn real_clips_keep_their_limbs_and_their_feet_on_the_knight_and_on_people() {
     let rigify = ["DEF-upper_arm.%", "DEF-forearm.%", "DEF-hand.%", "DEF-thigh.%", "DEF-shin.%", "DEF-foot.%"];
     let kaykit = ["upperarm.%", "lowerarm.%", "wrist.%", "upperleg.%", "lowerleg.%", "foot.%"];
     let sides = ["Left", "Right"];
-    let people = creature::people();
+    let people = crate::people();
     let targets = [Rig(&knight, kaykit, ["l", "r"]), Rig(&people[0], MIXAMO, sides), Rig(&people[5], MIXAMO, sides)];
     let sources = [Rig(&cmu, MIXAMO, sides), Rig(&ozz, MIXAMO, sides), Rig(&library, rigify, ["L", "R"])];
     for (target, source) in targets.iter().flat_map(|&target| sources.map(|source| (target, source))) {

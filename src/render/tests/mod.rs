@@ -1,6 +1,7 @@
 //! What is in the picture.
 
 mod detail;
+mod endurance;
 mod materials;
 mod motion;
 mod shot;

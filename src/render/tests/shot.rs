@@ -108,8 +108,11 @@ impl Default for Shot {
 
 impl Shot {
     pub fn take(&self, stage: &mut Stage) -> Picture {
+        self.take_with(&mut Renderer::new(&stage.gpu.0, &stage.gpu.1, self.options.clone()), stage)
+    }
+
+    pub fn take_with(&self, renderer: &mut Renderer, stage: &mut Stage) -> Picture {
         let (device, queue) = &*stage.gpu;
-        let mut renderer = Renderer::new(device, queue, self.options.clone());
         renderer.set_lighting(self.lighting);
         let [colour, depth] =
             [self.options.colour_format, self.options.depth_format].map(|format| target(device, format, self.size));

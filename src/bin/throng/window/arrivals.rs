@@ -12,7 +12,7 @@ pub struct Arrivals {
     /// The window's own, less those that are about its first models.
     arguments: Arguments,
     budget: Budget,
-    loading: Option<JoinHandle<Result<Scene>>>,
+    loading: Option<(Vec<PathBuf>, JoinHandle<Result<Scene>>)>,
     /// The last that were dropped while others were loading.
     waiting: Vec<PathBuf>,
 }
@@ -27,18 +27,25 @@ impl Arrivals {
         self.loading.is_some()
     }
 
+    /// Gives up on a scene that is being made on a lost device. The next poll starts on it again.
+    pub fn restart(&mut self) {
+        if let Some((models, _)) = self.loading.take().filter(|_| self.waiting.is_empty()) {
+            self.waiting = models;
+        }
+    }
+
     /// Takes the files that were dropped in this frame, and gives a scene of any that have finished loading.
     pub fn poll(&mut self, gpu: &Gpu, dropped: Vec<PathBuf>) -> Option<Result<Scene>> {
         if !dropped.is_empty() {
             self.waiting = dropped;
         }
-        let finished = self.loading.take_if(|loading| loading.is_finished());
+        let finished = self.loading.take_if(|(_, loading)| loading.is_finished());
         if self.loading.is_none() && !self.waiting.is_empty() {
             let arguments = Arguments { models: std::mem::take(&mut self.waiting), ..self.arguments.clone() };
-            let (gpu, budget) = (gpu.clone(), self.budget);
-            self.loading =
-                Some(std::thread::spawn(move || Scene::new(&gpu, &scene::load(&arguments)?, &arguments, budget)));
+            let (gpu, budget, models) = (gpu.clone(), self.budget, arguments.models.clone());
+            let thread = std::thread::spawn(move || Scene::new(&gpu, &scene::load(&arguments)?, &arguments, budget));
+            self.loading = Some((models, thread));
         }
-        finished.map(|loading| loading.join().unwrap_or_else(|_| Err(anyhow!("the model couldn't be loaded"))))
+        finished.map(|(_, loading)| loading.join().unwrap_or_else(|_| Err(anyhow!("the model couldn't be loaded"))))
     }
 }

@@ -71,7 +71,10 @@ impl Easel {
             changes.iter().for_each(|change| self.renderer.update_texture(&gpu.device, &gpu.queue, id, change));
         }
         let shapes = self.context.tessellate(output.shapes, output.pixels_per_point);
-        self.paint(gpu, target, &shapes, output.pixels_per_point);
+        // egui panics if it can't map a buffer.
+        if !gpu.is_lost() {
+            self.paint(gpu, target, &shapes, output.pixels_per_point);
+        }
         output.textures_delta.free.drain().for_each(|id| self.renderer.free_texture(&id));
         output.platform_output
     }

@@ -19,6 +19,7 @@ pub enum Action {
     Switch(Effect),
     Steer(Order),
     Home,
+    LoseDevice,
     Quit,
 }
 
@@ -32,7 +33,7 @@ pub enum Panel {
     Profile,
 }
 
-pub const KEYS: [(Key, Action, &str); 31] = [
+pub const KEYS: [(Key, Action, &str); 32] = [
     (Key::F1, Action::Show(Panel::Help), "This list"),
     (Key::F2, Action::Shadows, "Shadows"),
     (Key::F3, Action::Show(Panel::Skeletons), "Skeletons, look rays and IK targets"),
@@ -63,6 +64,7 @@ pub const KEYS: [(Key, Action, &str); 31] = [
     (Key::R, Action::Steer(Order::Drive), "Root drive: its clips move it"),
     (Key::Backspace, Action::Steer(Order::Dismiss), "It goes back to its part"),
     (Key::Home, Action::Home, "The camera goes back to the crowd"),
+    (Key::L, Action::LoseDevice, "Lose the graphics device, to see the crowd recover"),
     (Key::Escape, Action::Quit, "Quit"),
 ];
 

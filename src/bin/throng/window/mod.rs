@@ -19,8 +19,10 @@ mod screen;
 mod theatre;
 mod viewer;
 
+use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use winit::application::ApplicationHandler;
@@ -44,11 +46,15 @@ use crate::scene::{self, Arguments};
 
 /// Where the picture goes if there is no display.
 pub const PICTURE: &str = "throng.png";
+/// How often in a row a lost device is replaced.
+const MOST_LOSSES: u32 = 10;
 
 /// What a window shows.
 pub trait Show {
     /// Takes the input, submits a picture to the target, and lays any panels over it.
     fn frame(&mut self, gpu: &Gpu, ui: &mut egui::Ui, target: &wgpu::TextureView) -> Result<()>;
+    /// The device was lost, and this is the new one.
+    fn rebuild(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) -> Result<()>;
     fn title(&self) -> String;
     fn quitting(&self) -> bool;
 
@@ -101,6 +107,8 @@ struct Open<S> {
     gpu: Gpu,
     window: Arc<Window>,
     title: String,
+    /// How many devices have been lost since a frame was last shown.
+    losses: u32,
 }
 
 impl<S> Application<'_, S> {
@@ -126,7 +134,7 @@ impl<S: Show> ApplicationHandler for Application<'_, S> {
             WindowEvent::CloseRequested if !open.viewer.may_close() => open.window.request_redraw(),
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
             WindowEvent::RedrawRequested => {
-                let result = open.redraw();
+                let result = open.redraw_or_recover(events);
                 if open.viewer.quitting() {
                     events.exit();
                 }
@@ -155,7 +163,34 @@ impl<S: Show> Open<S> {
         let viewer = start(&gpu, screen.format())?;
         let interface = Interface::new(&gpu, &window, screen.format());
         window.request_redraw();
-        Ok(Self { viewer, interface, screen, gpu, window, title: String::new() })
+        Ok(Self { viewer, interface, screen, gpu, window, title: String::new(), losses: 0 })
+    }
+
+    fn redraw_or_recover(&mut self, events: &ActiveEventLoop) -> Result<()> {
+        // Some calls of wgpu's and egui's panic if the device goes while they run.
+        let drawn = (!self.gpu.is_lost()).then(|| panic::catch_unwind(AssertUnwindSafe(|| self.redraw())));
+        match drawn.filter(|_| !self.gpu.is_lost()) {
+            Some(drawn) => drawn.unwrap_or_else(|cause| panic::resume_unwind(cause)),
+            None => self.recover(events),
+        }
+    }
+
+    fn recover(&mut self, events: &ActiveEventLoop) -> Result<()> {
+        self.losses += 1;
+        if self.losses > MOST_LOSSES {
+            return self.gpu.check();
+        }
+        self.window.request_redraw();
+        // A driver takes some seconds to reset, and has no adapter meanwhile.
+        let Ok((gpu, screen)) = Screen::open(events, &self.window) else {
+            std::thread::sleep(Duration::from_secs(1));
+            return Ok(());
+        };
+        console::warn("the graphics device was lost, so everything is made again on a new one");
+        self.viewer.rebuild(&gpu, screen.format())?;
+        self.interface = Interface::new(&gpu, &self.window, screen.format());
+        (self.screen, self.gpu) = (screen, gpu);
+        Ok(())
     }
 
     fn redraw(&mut self) -> Result<()> {
@@ -165,6 +200,7 @@ impl<S: Show> Open<S> {
         self.gpu.check()?;
         self.window.pre_present_notify();
         self.gpu.queue.present(frame);
+        self.losses = 0;
         let title = self.viewer.title();
         if title != self.title {
             self.window.set_title(&title);

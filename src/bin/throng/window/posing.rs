@@ -97,6 +97,10 @@ impl Posing {
         Ok(())
     }
 
+    pub fn forget_readback(&mut self) {
+        self.comparison.iter_mut().for_each(|comparison| comparison.awaited = None);
+    }
+
     pub fn after_update(&mut self, crowd: &Crowd) -> Result<(), CrowdError> {
         if let Some(Comparison { actor, awaited: Some((_, twin @ None)), .. }) = &mut self.comparison {
             *twin = Some(crowd.palette(*actor)?);

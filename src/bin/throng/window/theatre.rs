@@ -111,6 +111,10 @@ impl Show for Theatre {
         Ok(())
     }
 
+    fn rebuild(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) -> Result<()> {
+        self.canvas.rebuild(gpu, format, self.replay.crowd())
+    }
+
     fn title(&self) -> String {
         let people = panels::people(self.replay.headcount());
         match self.transport.playing {

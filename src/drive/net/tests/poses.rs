@@ -7,13 +7,13 @@ use crate::crowd::tests::stage::Stage;
 use crate::drive::Mover;
 use crate::drive::net::{ClientOptions, wire};
 use crate::graph::Graph;
-use crate::{Fit, Follower, creature};
+use crate::{Fit, Follower};
 
 /// The clips play in place, so a foot on the ground goes backwards at the speed that the pose shows.
 #[test]
 fn read_back_poses_show_each_players_motion_and_heading() {
     let (listener, mut stage, mut follower) = (Listener::new(), Stage::new(), Follower::default());
-    let person = creature::people().remove(0);
+    let person = crate::people().remove(0);
     let graph = Graph::pedestrian(&person);
     let kind = stage.crowd.add_character_with_graph(&person, &graph).unwrap();
     follower.add_kind(kind, &graph, Fit::of(&person));

@@ -62,6 +62,10 @@ impl Show for Editor {
         self.stage.draw(gpu, target, camera, step)
     }
 
+    fn rebuild(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) -> Result<()> {
+        self.stage.rebuild(gpu, format)
+    }
+
     fn title(&self) -> String {
         let document = &self.desk.document;
         format!("throng: {}{}", document.file_name(), if document.is_saved() { "" } else { ", edited" })

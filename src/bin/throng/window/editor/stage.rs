@@ -62,6 +62,10 @@ impl Stage {
         Ok(Self { crowd, role, canvas, hero, extras, actors, baked, cue, seconds })
     }
 
+    pub fn rebuild(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) -> Result<()> {
+        self.canvas.rebuild(gpu, format, &mut self.crowd)
+    }
+
     pub fn body(&self) -> Body {
         self.role.talents.body
     }

@@ -141,6 +141,10 @@ impl Show for Game {
         Ok(())
     }
 
+    fn rebuild(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) -> Result<()> {
+        self.canvas.rebuild(gpu, format, &mut self.board.troupe.crowd)
+    }
+
     fn title(&self) -> String {
         let state = match self.client.state() {
             State::Connected => self.headcount(),

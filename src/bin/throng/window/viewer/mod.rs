@@ -94,6 +94,15 @@ impl Show for Viewer {
         self.quitting
     }
 
+    fn rebuild(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) -> Result<()> {
+        self.notices.add("The graphics device was lost. The crowd goes on with a new one".to_owned());
+        // Dropping a recorder finishes its file.
+        self.recorder = None;
+        self.posing.forget_readback();
+        self.arrivals.restart();
+        self.canvas.rebuild(gpu, format, &mut self.scene.crowd)
+    }
+
     fn title(&self) -> String {
         format!("throng: {}, {}", self.scene.headcount(), self.posing.name())
     }
@@ -173,6 +182,7 @@ impl Viewer {
 
     fn act(&mut self, gpu: &Gpu, size: [u32; 2], action: Action) -> Result<()> {
         match action {
+            Action::LoseDevice => gpu.lose(),
             Action::Quit => self.quitting = true,
             Action::Home => {
                 self.pilot.followed = false;

@@ -1,12 +1,12 @@
 //! The people that ship with the crate. `scripts/make-assets` writes their files.
 
-use super::{Plan, generate};
 use crate::asset::Character;
-use crate::load_bytes;
+use crate::creature::{Plan, generate};
+use crate::import::load_bytes;
 
 macro_rules! embed {
     ($($seed:literal),*) => {
-        [$(($seed, include_bytes!(concat!("../../assets/people/person-", $seed, ".glb")))),*]
+        [$(($seed, include_bytes!(concat!("../assets/people/person-", $seed, ".glb")))),*]
     };
 }
 

@@ -1,0 +1,46 @@
+//! What a crowd needs of a device, and moving it to another.
+
+use super::geometry::Geometry;
+use super::gpu::Gpu;
+use super::passes::Passes;
+use super::{Crowd, CrowdError, lists};
+use crate::prepare::levels::coarser_levels;
+
+pub(super) fn check_device(device: &wgpu::Device) -> Result<(), CrowdError> {
+    let limits = device.limits();
+    let needed = [
+        ("threads in a workgroup", limits.max_compute_invocations_per_workgroup, lists::WORKGROUP),
+        ("storage buffers in a shader stage", limits.max_storage_buffers_per_shader_stage, 8),
+        ("texels along a texture's side", limits.max_texture_dimension_2d, 4096),
+    ];
+    let lacking = needed.into_iter().find(|(_, has, needs)| has < needs);
+    lacking.map_or(Ok(()), |(what, has, needs)| Err(CrowdError::WeakDevice { what, has, needs }))
+}
+
+impl Crowd {
+    /// Makes everything again on another device, after the old one was lost. Every handle stays good, and every actor
+    /// goes on from where it is. Make a new [`Renderer`](crate::Renderer) too, and update before you draw.
+    ///
+    /// Until then, calls to a crowd whose device is lost still take effect. Readbacks that are under way fail.
+    pub fn rebuild_on(&mut self, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<(), CrowdError> {
+        check_device(device)?;
+        let mut gpu = Gpu::new(device, queue);
+        self.roster.check_fits(&gpu)?;
+        self.library.check_fits(&gpu)?;
+        let mut geometries = Vec::new();
+        for (number, kind) in self.kinds.iter().enumerate() {
+            let levels = kind.geometry.coarsened.then(|| coarser_levels(&kind.character));
+            geometries.push(Geometry::new(&mut gpu, number, &kind.character, &kind.rig, levels.as_deref())?);
+        }
+
+        self.kinds.iter_mut().zip(geometries).for_each(|(kind, geometry)| kind.geometry = geometry);
+        (0..self.kinds.len()).for_each(|kind| self.reload_clips(kind));
+        self.library.move_to(&mut gpu);
+        self.roster.move_to(&mut gpu);
+        (self.palettes, self.passes) = (self.palettes.emptied_on(&gpu), Passes::new(&mut gpu));
+        (self.views, self.readbacks, self.timestamps, self.host_poses) = Default::default();
+        (self.gpu, self.stale.commands) = (gpu, true);
+        self.upload_ground();
+        Ok(())
+    }
+}
