@@ -12,6 +12,8 @@ pub mod creature;
 mod crowd;
 pub mod drive;
 mod export;
+#[cfg(test)]
+mod fuzz;
 pub mod graph;
 mod import;
 mod pose;

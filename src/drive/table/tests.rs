@@ -3,7 +3,8 @@
 use glam::{DVec3, Vec3};
 
 use super::number::Marks;
-use crate::drive::{CameraPath, Seats, TableError};
+use crate::drive::{CameraPath, Seat, Seats, TableError};
+use crate::fuzz::{self, damage};
 
 /// A file that goes when it is dropped.
 pub(in crate::drive) fn file(bytes: impl AsRef<[u8]>) -> tempfile::TempPath {
@@ -134,4 +135,31 @@ fn a_camera_passes_its_points_smoothly_and_never_swings_past_one() {
     assert_eq!(path.at(2.0)[1], DVec3::new(0.0, 0.0, 9.0));
     let twice = CameraPath::load(file(format!("{rows}1,5,2,0,0,0,9\n"))).unwrap_err().to_string();
     assert!(twice.contains("line 6: its time is that of line 4"), "{twice}");
+}
+
+#[test]
+fn fuzzed_tables_are_refused_or_give_finite_places() {
+    let seats = [
+        "x,y,z,yaw,model,clip,start,colour\n1.5,0,-2,90,fan,\"a,\nb\",0.5,#f00\n4,5,6,,,,1:02,red\n",
+        "Seats;;\nX (cm);Y [cm];z_cm\n1,5;0;(2,25)\n1.200,5;3;4\nTotal;1;2\n",
+        "# x y z yaw\n1 2 3 4\n5 6 7 8\n",
+        "x\ty\tz\nft\tft\tft\n1\t2\t3\n",
+    ];
+    let paths = [
+        "t,ex,ey,ez,tx,ty,tz\n4,10,2,0,0,0,9\n0,0,2,0,0,0,9\n1,8,2,0,0,0,9\n",
+        "time|x|y|z|tx|ty|tz\n2024-03-01T12:30:05+01:30|1|2|3|0|0|0\n2024-03-01 12:31|1|5|3|0|0|0\n",
+    ];
+    fuzz::run("tables", 2000, |case| {
+        let is_path = case.dice.u8(..3) == 0;
+        let bytes = damage::text(case.pick(if is_path { &paths[..] } else { &seats }), &mut case.dice);
+        let file = case.save("table.csv", bytes);
+        let places = if is_path {
+            CameraPath::load(file).map(|path| [0.5, 3.0, path.end() - 1.0].map(|seconds| path.at(seconds)).concat())
+        } else {
+            let turned = |seat: &Seat| seat.position * f64::from(seat.yaw.unwrap_or(1.0));
+            Seats::load(file).map(|all| all.seats.iter().map(turned).collect())
+        };
+        assert!(places.iter().flatten().all(|place| place.is_finite()), "{places:?}");
+        places.is_ok()
+    });
 }

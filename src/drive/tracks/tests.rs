@@ -5,6 +5,19 @@ use super::heading::short_way;
 use super::*;
 use crate::corpus;
 use crate::drive::table::tests::file;
+use crate::fuzz::{self, Case, damage};
+
+/// One walk, as each program writes it.
+const FORMATS: [&str; 8] = [
+    "id,time,x,y\n7,2,1,5\n7,4,3,4\n",
+    "Y;X;Time (ms);Person\n4;3;4000;7,0\n5;1;2000;7,0\n",
+    "# framerate: 25 fps\n# id frame x/cm y/cm z/cm\n7\t50\t100\t500\t176\n7\t100\t300\t400\t176\n",
+    "#description: jpscore\n#framerate: 8.00\n#X,Y,Z: in metres\n\n#ID\tFR\tX\t\tY\tZ\n7\t16\t1\t5\t0\n7\t32\t3\t4\t0\n",
+    "Run 3 at 10 fps\nunit: mm\nid,frame,x,y\n7,20,1000,5000\n7,40,3000,4000\n",
+    "#IDXCOL=2\npedestrianId simTime endTime-PID1 startX-PID1 startY-PID1 endX-PID1 endY-PID1\n7 2 4 1 5 3 4\n",
+    "\"t\",\"id\",\"name\",\"x\",\"y\"\n\"s\",\"\",\"\",\"m\",\"m\"\n2,7,\"a\",1,5\n4,7,\"a\",3,4\n",
+    "id,time,x_m,y_cm\n7,0:02,1,500\n7,0:04,3,400\n",
+];
 
 fn load_with(text: impl AsRef<[u8]>, fps: Option<f64>, unit: Option<Unit>) -> Result<Trajectories, TableError> {
     Trajectories::load(file(text), TrackOptions { fps, unit }, drop)
@@ -35,16 +48,7 @@ fn mover(tracks: &Trajectories, seconds: f64) -> Mover {
 
 #[test]
 fn each_format_gives_the_same_walk() {
-    for text in [
-        "id,time,x,y\n7,2,1,5\n7,4,3,4\n",
-        "Y;X;Time (ms);Person\n4;3;4000;7,0\n5;1;2000;7,0\n",
-        "# framerate: 25 fps\n# id frame x/cm y/cm z/cm\n7\t50\t100\t500\t176\n7\t100\t300\t400\t176\n",
-        "#description: jpscore\n#framerate: 8.00\n#X,Y,Z: in metres\n\n#ID\tFR\tX\t\tY\tZ\n7\t16\t1\t5\t0\n7\t32\t3\t4\t0\n",
-        "Run 3 at 10 fps\nunit: mm\nid,frame,x,y\n7,20,1000,5000\n7,40,3000,4000\n",
-        "#IDXCOL=2\npedestrianId simTime endTime-PID1 startX-PID1 startY-PID1 endX-PID1 endY-PID1\n7 2 4 1 5 3 4\n",
-        "\"t\",\"id\",\"name\",\"x\",\"y\"\n\"s\",\"\",\"\",\"m\",\"m\"\n2,7,\"a\",1,5\n4,7,\"a\",3,4\n",
-        "id,time,x_m,y_cm\n7,0:02,1,500\n7,0:04,3,400\n",
-    ] {
+    for text in FORMATS {
         let tracks = load(text);
         assert_eq!((at(&tracks, 2.5), tracks.span()), (vec![("7", [1.5, 4.75])], 2.0..=4.0), "{text}");
         assert_eq!((at(&tracks, 1.99).len(), at(&tracks, 4.0).len(), at(&tracks, 4.01).len()), (0, 1, 0));
@@ -213,37 +217,49 @@ fn a_database_gives_its_area_and_one_that_never_ends_is_refused() {
     assert_eq!((outline.len(), outline[1], tracks.span()), (11, DVec2::new(-2.0, 0.0), 0.0..=19.6));
 }
 
-#[test]
-fn a_damaged_file_is_refused_or_gives_finite_people() {
-    let Some(folder) = corpus::path("tracks") else { return };
-    let (mut dice, mut loaded) = (fastrand::Rng::with_seed(7), 0);
-    let grafts = ["\"", "\n", ",", ";", "#", "-", "e308", "1e-320", "NaN", ":", "é", "\0", " ", "99999999999999999999"];
-    for name in ["petrack-bottleneck.txt", "pathfinder.csv", "single-file.csv", "vadere.traj", "jupedsim.sqlite"] {
-        let mut whole = std::fs::read(folder.join(name)).unwrap();
-        let is_text = !name.ends_with("sqlite");
-        whole.truncate(if is_text {
-            1 + whole[..2000].iter().rposition(|&byte| byte == b'\n').unwrap()
-        } else {
-            usize::MAX
-        });
-        for _ in 0..if is_text { 300 } else { 40 } {
-            let mut bytes = whole.clone();
-            for _ in 0..dice.u8(1..5) {
-                let at = dice.usize(..bytes.len().min(30_000));
-                match dice.u8(..8) {
-                    0 => bytes.truncate(at + 1),
-                    1..=5 if is_text => drop(bytes.splice(at..at, dice.choice(grafts).unwrap().bytes())),
-                    _ => bytes[at] = dice.u8(..),
-                }
-            }
-            let Ok(tracks) = load_with(&bytes, Some(25.0), None) else { continue };
-            loaded += 1;
-            let (start, end) = tracks.span().into_inner();
-            for mover in [start, start.midpoint(end), end].into_iter().flat_map(|seconds| tracks.movers(seconds)) {
-                let finite = mover.position.is_finite() && (mover.yaw + mover.speed + mover.strafe).is_finite();
-                assert!(finite, "{mover:?} from {}", String::from_utf8_lossy(&bytes));
-            }
-        }
+/// Whether a file is accepted.
+fn survives(case: &Case, bytes: Vec<u8>) -> bool {
+    let Ok(tracks) = Trajectories::load(case.save("tracks", bytes), TrackOptions::default(), drop) else {
+        return false;
+    };
+    let (start, end) = tracks.span().into_inner();
+    for mover in [start, start.midpoint(end), end].into_iter().flat_map(|seconds| tracks.movers(seconds)) {
+        assert!(mover.position.is_finite() && (mover.yaw + mover.speed + mover.strafe).is_finite(), "{mover:?}");
     }
-    assert!((100..1100).contains(&loaded), "{loaded} files loaded");
+    assert!(tracks.walkable_area().iter().flat_map(|polygon| &polygon.rings).all(|ring| ring.len() >= 3));
+    true
+}
+
+#[test]
+fn fuzzed_trajectories_are_refused_or_give_finite_people() {
+    let row = |step: u8| format!("{} {} {} {} 1.7\n", step % 2, step / 2, f32::from(step) / 8.0, step / 9);
+    let winding = format!("# 2 fps\n{}", (0..24).map(row).collect::<String>());
+    let texts = [&FORMATS[..], &[winding.as_str(); 3]].concat();
+    fuzz::run("trajectories", 2000, |case| {
+        let bytes = damage::text(case.pick(&texts), &mut case.dice);
+        survives(case, bytes)
+    });
+}
+
+#[test]
+fn fuzzed_databases_are_refused_or_give_finite_people() {
+    let script = "CREATE TABLE metadata (key TEXT, value TEXT);
+CREATE TABLE geometry (wkt TEXT);
+CREATE TABLE trajectory_data (frame INTEGER, id INTEGER, pos_x REAL, pos_y REAL);
+INSERT INTO metadata VALUES ('fps', '2');
+INSERT INTO geometry VALUES ('MULTIPOLYGON (((0 0, 9 0, 9 9, 0 0), (2 1, 3 1, 3 2, 2 1)), ((0 0, 1 0, 1 1, 0 0)))');
+INSERT INTO trajectory_data VALUES (0, 1, 0.5, 0), (1, 1, 1, 0), (4, 1, 1, 2), (1, 2, 3, 3);";
+    fuzz::run("databases", 300, |case| {
+        // Either what is stored is damaged, or the pages that hold it are.
+        let in_values = case.dice.bool();
+        let script = if in_values { damage::text(script, &mut case.dice) } else { script.into() };
+        let path = case.save("whole.sqlite", "");
+        let database = rusqlite::Connection::open(&path).unwrap();
+        database.execute_batch("PRAGMA page_size = 512; PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF").unwrap();
+        String::from_utf8_lossy(&script).lines().for_each(|line| drop(database.execute_batch(line)));
+        drop(database);
+        let whole = std::fs::read(path).unwrap();
+        let bytes = if in_values { whole } else { damage::bytes(&whole, &mut case.dice) };
+        survives(case, bytes)
+    });
 }

@@ -1,6 +1,7 @@
 //! Graphs in TOML.
 
 use super::{HUMANOID, Stage, model, timed_clips};
+use crate::fuzz::{self, damage};
 use crate::graph::{Graph, GraphError};
 
 const FILE: &str = r#"version = 1
@@ -111,4 +112,54 @@ fn the_file_in_the_manual_fits_the_humanoid() {
     let graph = Graph::from_toml(&humanoid, text).unwrap();
     let weight = |joint| graph.masks()[0][humanoid.find_joint(joint).unwrap()];
     assert_eq!(["DEF-hips", "DEF-spine.001", "DEF-hand.L"].map(weight), [0.0, 0.5, 1.0]);
+}
+
+#[test]
+fn fuzzed_graphs_are_refused_or_play() {
+    let mut character = crate::pose::random::character(1, 3);
+    character.clips = timed_clips().clips;
+    character.skeleton.joints[1].name = "spine".into();
+    let more = r#"
+[[state]]
+name = "creep"
+blend = "speed"
+short_steps = true
+root_motion = "keep"
+samples = [
+  { clip = "c3", speed = 0.5 },
+  { clip = "c6", at = 2, rate = -1 },
+]
+
+[[transition]]
+from = ["hit", "creep"]
+to = "creep"
+at_end = true
+after = 0.25
+
+[[layer]]
+clip = "c7"
+mask = "spine"
+joints = { spine = 0.5 }
+weight = 0.5
+weight_from = "side"
+fade = 0.1
+"#;
+    let whole = format!("{FILE}{more}");
+    Graph::from_toml(&character, &whole).unwrap();
+    fuzz::run("graphs", 2000, |case| {
+        let bytes = damage::text(&whole, &mut case.dice);
+        case.save("graph.toml", &bytes);
+        let Ok(graph) = Graph::from_toml(&character, &String::from_utf8_lossy(&bytes)) else { return false };
+        let mut stage = Stage::with_graph(&character, &graph);
+        stage.director.listen(0, true);
+        for seconds in [0.0, 0.3, 1.0, 2.5, 9.0] {
+            if let Ok(fire) = graph.trigger("fire") {
+                stage.director.trigger(0, fire).unwrap();
+            }
+            stage.update(seconds);
+            let tracks = stage.tracks(seconds + 0.1);
+            assert!(tracks.iter().all(|track| track.weight.is_finite()), "{tracks:?}");
+        }
+        true
+    });
 }

@@ -1,7 +1,7 @@
 //! BVH.
 
 use super::{others::*, *};
-use crate::load_bytes;
+use crate::{fuzz, load_bytes};
 
 /// The elbow is 1 along x from the root, and its tip 1 further along y.
 fn arm(order: &str, frames: &str) -> String {
@@ -71,6 +71,13 @@ fn joints_are_limited() {
 }
 
 #[test]
-fn damage_does_no_harm() {
-    assert_survives_damage(arm("XYZ", FRAMES).as_bytes(), [3000, 1], |bytes| load_bytes("damaged", bytes));
+fn a_file_that_is_cut_short_is_refused() {
+    assert_cuts_are_noticed(arm("XYZ", FRAMES).as_bytes(), [3000, 1], |bytes| load_bytes("damaged", bytes));
+}
+
+#[test]
+fn fuzzed_bvh_is_refused_or_usable() {
+    let long = arm("ZXY", &FRAMES.repeat(6)).replace("Frames: 2", "Frames: 12").replace(".5", "0.02");
+    let texts = [arm("XYZ", FRAMES), long];
+    fuzz::run("bvh", 2000, |case| survives_text(case, &texts));
 }

@@ -5,6 +5,7 @@ use std::{f32::consts::FRAC_1_SQRT_2 as HALF, fs};
 use tempfile::TempDir;
 
 use super::{others::*, sample::png, *};
+use crate::fuzz::{self, damage};
 use crate::load;
 
 /// The child comes first. Both rest 1 up from their parents, along the file's z.
@@ -24,6 +25,10 @@ const MESH: &str = r#"<MESH MAGIC="XMF" VERSION="1000"><SUBMESH MATERIAL="0">
   <VERTEX><POS>0 0 3</POS><NORM>0 -1 0</NORM><INFLUENCE ID="0">1</INFLUENCE></VERTEX>
   <FACE VERTEXID="0 2 1"/>
 </SUBMESH></MESH>"#;
+const ANIMATION: &str = r#"<ANIMATION MAGIC="XAF" VERSION="1000" DURATION="2"><TRACK BONEID="1">
+  <KEYFRAME TIME="0"><TRANSLATION>0 0 1</TRANSLATION><ROTATION>0 0 0 1</ROTATION></KEYFRAME>
+  <KEYFRAME TIME="1.5"><TRANSLATION>0 2 1</TRANSLATION><ROTATION>0.6 0 0 0.8</ROTATION></KEYFRAME>
+</TRACK></ANIMATION>"#;
 const CONFIG: &str = "# A flag\nskeleton=flag.xsf\nmesh = Flag.CMF\nmaterial=flag.xrf\nanimation=flag_wave.caf\n";
 
 fn integers(numbers: &[i32]) -> Vec<u8> {
@@ -32,6 +37,20 @@ fn integers(numbers: &[i32]) -> Vec<u8> {
 
 fn floats(numbers: &[f32]) -> Vec<u8> {
     numbers.iter().flat_map(|number| number.to_le_bytes()).collect()
+}
+
+/// [`SKELETON`].
+fn binary_skeleton() -> Vec<u8> {
+    let bone = |name: &[u8; 4], height: f32, links: &[i32]| {
+        let places = [1.0, -height].map(|z| floats(&[0.0, 0.0, z, 0.0, 0.0, 0.0, 1.0])).concat();
+        [integers(&[4]), name.to_vec(), places, integers(links)].concat()
+    };
+    [b"CSF\0".to_vec(), integers(&[700, 2]), bone(b"tip\0", 2.0, &[1, 0]), bone(b"base", 1.0, &[-1, 1, 0])].concat()
+}
+
+/// [`MATERIAL`].
+fn binary_material() -> Vec<u8> {
+    [b"CRF\0".to_vec(), integers(&[700, 0, 0x80ff, 0, 0, 1, 9]), b"flag.png\0".to_vec()].concat()
 }
 
 /// [`MESH`], with a spring.
@@ -76,10 +95,12 @@ fn it_is_stood_up_and_its_rotations_turn_the_other_way() {
 }
 
 #[test]
-fn xml_and_binary_give_the_same_mesh() {
+fn xml_and_binary_give_the_same_parts() {
     let folder = flag();
     let binary = load(folder.path().join("flag.cfg")).unwrap();
     assert_eq!(with(&folder, "flag.cmf", MESH.as_bytes()).unwrap().meshes, binary.meshes);
+    assert_eq!(with(&folder, "flag.xsf", &binary_skeleton()).unwrap().skeleton, binary.skeleton);
+    assert_eq!(with(&folder, "flag.xrf", &binary_material()).unwrap().materials, binary.materials);
 }
 
 #[test]
@@ -119,7 +140,7 @@ fn any_way_of_saving_it_gives_the_same() {
 }
 
 #[test]
-fn damage_to_any_part_does_no_harm() {
+fn a_part_that_is_cut_short_is_refused() {
     for (name, whole) in [
         ("flag.xsf", SKELETON.into()),
         ("Flag.CMF", MESH.into()),
@@ -128,6 +149,31 @@ fn damage_to_any_part_does_no_harm() {
     ] {
         let folder = flag();
         fs::write(folder.path().join("flag.cfg"), CONFIG.replace(name, "damaged")).unwrap();
-        assert_survives_damage(&whole, [500, 0], |bytes| with(&folder, "damaged", bytes));
+        assert_cuts_are_noticed(&whole, [500, 0], |bytes| with(&folder, "damaged", bytes));
     }
+}
+
+#[test]
+fn fuzzed_cal3d_is_refused_or_usable() {
+    let parts = [
+        ("flag.xsf", SKELETON, binary_skeleton()),
+        ("Flag.CMF", MESH, binary_mesh(700)),
+        ("flag.xrf", MATERIAL, binary_material()),
+        ("flag_wave.caf", ANIMATION, binary_animation(1200, &[0])),
+    ];
+    fuzz::run("cal3d", 1000, |case| {
+        let (name, text, binary) = case.pick(&parts);
+        let (way, mut config) = (case.dice.u8(..8), CONFIG.replace(name, "damaged").into_bytes());
+        let bytes = match way {
+            0 => {
+                config = damage::text(str::from_utf8(&config).unwrap(), &mut case.dice);
+                binary.clone()
+            }
+            1..5 => damage::text(text, &mut case.dice),
+            _ => damage::bytes(binary, &mut case.dice),
+        };
+        parts.iter().for_each(|(name, _, binary)| drop(case.save(name, binary)));
+        let (model, part) = (case.save("damaged.cfg", config), case.save("damaged", bytes));
+        survives(load(if case.dice.u8(..8) == 0 { part } else { model }), &mut case.dice)
+    });
 }

@@ -76,12 +76,14 @@ fn the_depth_of_xml_is_limited() {
 }
 
 #[test]
-fn damage_does_no_harm() {
-    assert_survives_damage(ARM.as_bytes(), [3000, 1], |bytes| load_bytes("damaged", bytes));
-    // Most of its bytes are tags, so its numbers get a turn of their own.
-    for (at, _) in ARM.match_indices(|letter: char| letter.is_ascii_digit()) {
-        for number in ["-1", "7", "4000000000", "3e38", "nan", ""] {
-            survives(load_bytes("damaged", format!("{}{number}{}", &ARM[..at], &ARM[at + 1..]).as_bytes()));
-        }
-    }
+fn a_file_that_is_cut_short_is_refused() {
+    assert_cuts_are_noticed(ARM.as_bytes(), [3000, 1], |bytes| load_bytes("damaged", bytes));
+}
+
+#[test]
+fn fuzzed_collada_is_refused_or_usable() {
+    let exported = (0..4).map(|seed| crate::to_collada(&crate::pose::random::character(seed, 3)).unwrap().document);
+    let shapes = ["triangles", "polygons", "tristrips", "trifans"].map(|shape| ARM.replace("polylist", shape));
+    let texts: Vec<_> = exported.chain(shapes).chain(vec![ARM.to_owned(); 8]).collect();
+    crate::fuzz::run("collada", 1000, |case| survives_text(case, &texts));
 }

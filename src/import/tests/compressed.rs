@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{others::assert_survives_damage, sample::*, *};
+use super::{others::*, sample::*, *};
+use crate::fuzz::{self, damage};
 use crate::{ImportOptions, corpus, load_bytes};
 
 /// Moves an accessor's data into a compressed view.
@@ -15,7 +16,7 @@ fn pack(sample: &mut Sample, accessor: usize, bytes: &[u8], mut how: Value) {
 }
 
 /// The triangle, with filtered positions and with indices in this mode.
-fn packed(mode: &str) -> Sample {
+pub fn packed(mode: &str) -> Sample {
     let mut sample = Sample::triangle();
     // An exponent of 0 leaves the mantissa as it is.
     let positions = meshopt::encode_vertex_buffer(&TRIANGLE.map(|point| point.map(|part| part as u32))).unwrap();
@@ -52,17 +53,32 @@ fn counts_and_strides_that_meshopt_would_abort_on_are_refused() {
             assert!(sample.read().is_err(), "{key} {value} in view {view}");
         }
     }
-    assert_survives_damage(&packed("TRIANGLES").glb(), [3000, 0], |bytes| load_bytes("damaged", bytes));
+    assert_cuts_are_noticed(&packed("TRIANGLES").glb(), [3000, 0], |bytes| load_bytes("damaged", bytes));
+}
+
+/// A real file's JSON, less its clip, and its buffer.
+fn draco() -> Option<(String, Vec<u8>)> {
+    let path = corpus::path("models/khronos/RiggedFigure/glTF-Draco")?;
+    let mut json: Value = serde_json::from_slice(&std::fs::read(path.join("RiggedFigure.gltf")).unwrap()).unwrap();
+    json["animations"].take();
+    Some((json.to_string(), std::fs::read(path.join("RiggedFigure0.bin")).unwrap()))
 }
 
 #[test]
-fn damaged_draco_does_no_harm() {
-    let Some(path) = corpus::path("models/khronos/RiggedFigure/glTF-Draco") else { return };
-    let mut json: Value = serde_json::from_slice(&std::fs::read(path.join("RiggedFigure.gltf")).unwrap()).unwrap();
-    json["animations"].take();
-    let (text, folder) = (json.to_string(), tempfile::tempdir().unwrap());
-    assert_survives_damage(&std::fs::read(path.join("RiggedFigure0.bin")).unwrap(), [300, 4], |bytes| {
+fn draco_that_is_cut_short_is_refused() {
+    let (Some((text, buffer)), folder) = (draco(), tempfile::tempdir().unwrap()) else { return };
+    assert_cuts_are_noticed(&buffer, [100, 4], |bytes| {
         std::fs::write(folder.path().join("RiggedFigure0.bin"), bytes).unwrap();
         ImportOptions::new().folder(folder.path()).load_bytes("damaged", text.as_bytes())
+    });
+}
+
+#[test]
+fn fuzzed_draco_is_refused_or_usable() {
+    let Some((text, buffer)) = draco() else { return };
+    fuzz::run("draco", 200, |case| {
+        let bytes = damage::bytes(&buffer, &mut case.dice);
+        case.save("RiggedFigure0.bin", bytes);
+        survives(crate::load(case.save("damaged", &text)), &mut case.dice)
     });
 }

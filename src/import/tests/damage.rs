@@ -1,33 +1,11 @@
 //! Damaged files give an error or a valid character, and never a panic.
 
-use serde_json::{Value, json};
+use super::{others, sample::*, *};
+use crate::fuzz::{self, damage};
+use crate::{load, load_bytes, pose::random, to_glb};
 
-use super::{sample::*, *};
-use crate::{ImportCause, asset::InvalidCharacter, load_bytes};
-
-/// Whether the file was accepted. A fault must be found where it can be placed, and not by the final validation.
 fn survives(bytes: &[u8]) -> bool {
-    match load_bytes("damaged", bytes) {
-        Ok(character) => {
-            posed(&character, (!character.clips.is_empty()).then_some(0.3));
-            true
-        }
-        Err(error) => {
-            assert!(!matches!(error.cause, ImportCause::Invalid(InvalidCharacter::Broken { .. })), "{error}");
-            assert_eq!(error.to_string().lines().count(), 2, "{error}");
-            false
-        }
-    }
-}
-
-/// The JSON pointer of every value in a tree.
-fn places(value: &Value, at: &str) -> Vec<String> {
-    let inside: Vec<(String, &Value)> = match value {
-        Value::Array(items) => items.iter().enumerate().map(|(index, item)| (format!("{at}/{index}"), item)).collect(),
-        Value::Object(members) => members.iter().map(|(key, member)| (format!("{at}/{key}"), member)).collect(),
-        _ => Vec::new(),
-    };
-    inside.into_iter().flat_map(|(at, value)| [places(value, &at), vec![at]].concat()).collect()
+    others::survives(load_bytes("damaged", bytes), &mut fastrand::Rng::with_seed(bytes.len() as u64))
 }
 
 #[test]
@@ -41,26 +19,35 @@ fn every_truncation_is_called_that() {
 }
 
 #[test]
-fn changed_bytes_do_no_harm() {
-    let whole = Sample::everything().glb();
-    let mut random = fastrand::Rng::with_seed(1);
-    let accepted = (0..3000).filter(|_| {
-        let mut bytes = whole.clone();
-        for _ in 0..random.usize(1..4) {
-            bytes[random.usize(..whole.len())] = [random.u8(..), random.u8(b'0'..=b'9'), 0xff, 0x7f][random.usize(..4)];
+fn fuzzed_gltf_is_refused_or_usable() {
+    let exported = (0..6).map(|seed| Sample::of_glb(&to_glb(&random::character(seed, 4)).unwrap()));
+    let packed = ["TRIANGLES", "INDICES"].map(super::compressed::packed);
+    let samples: Vec<_> = exported.chain(packed).chain(vec![Sample::everything(); 6]).collect();
+    fuzz::run("gltf", 1500, |case| {
+        let (mut sample, dice) = (case.pick(&samples).clone(), &mut case.dice);
+        let way = dice.u8(..8);
+        if way < 4 {
+            damage::json(&mut sample.json, dice);
         }
-        survives(&bytes)
+        if (3..6).contains(&way) {
+            sample.binary = damage::bytes(&sample.binary, dice);
+        }
+        let bytes = match way {
+            6 => damage::bytes(&sample.glb(), dice),
+            7 => damage::text(&sample.gltf(&data_uri(&sample.binary)), dice),
+            _ => sample.glb(),
+        };
+        others::survives(load(case.save("damaged", bytes)), &mut case.dice)
     });
-    assert!((100..2900).contains(&accepted.count()));
 }
 
 #[test]
 fn any_value_may_be_replaced_by_an_awkward_one() {
     let whole = Sample::everything();
-    let awkward = json!([null, -1, 0, 1, 2, 5, 5121, 0.5, u32::MAX, u64::MAX, 3e38, -1e300, "", "VEC4", [], [0], {}]);
+    let awkward = damage::awkward_values();
     let mut accepted = 0;
-    for place in places(&whole.json, "") {
-        for value in awkward.as_array().unwrap() {
+    for place in damage::places(&whole.json, "") {
+        for value in &awkward {
             let mut sample = whole.clone();
             *sample.json.pointer_mut(&place).unwrap() = value.clone();
             accepted += usize::from(survives(&sample.glb()));

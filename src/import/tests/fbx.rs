@@ -3,10 +3,22 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 
 use super::{others::*, sample::png, *};
+use crate::fuzz::{self, damage};
 use crate::{corpus, load, load_bytes};
 
 /// A triangle with a pivot, a pre-rotation, a blend shape and a texture, in half metres and with Z up.
 const FACE: &str = include_str!("face.fbx");
+/// A square and a triangle on a hip and a knee, which bends.
+const LEG: &str = include_str!("leg.fbx");
+const BINARY: &str = "models/fbx/ufbx/maya_transformed_skin_7700_binary.fbx";
+
+#[test]
+fn a_skin_follows_its_bones() {
+    // The foot is 1 below the knee, and a quarter turn about z takes it to 1 beside it.
+    let leg = load_bytes("leg.fbx", LEG.as_bytes()).unwrap();
+    assert_near(&posed(&leg, Some(1.0))[4..], &[[0.0, 1.0, 0.0], [1.0, 1.0, 0.0], [0.5, 1.5, 0.0]]);
+    assert_eq!(leg.materials[leg.meshes[0].material].base_colour, glam::Vec4::new(0.0, 0.0, 1.0, 1.0));
+}
 
 #[test]
 fn a_pivot_a_pre_rotation_and_a_blend_shape_are_in_metres_with_y_up() {
@@ -45,16 +57,16 @@ fn any_way_of_saving_it_gives_the_same() {
 }
 
 #[test]
-fn damaged_text_does_no_harm() {
-    assert_survives_damage(FACE.as_bytes(), [1500, 1], |bytes| load_bytes("damaged", bytes));
+fn text_that_is_cut_short_or_damaged_is_refused() {
+    assert_cuts_are_noticed(FACE.as_bytes(), [1500, 1], |bytes| load_bytes("damaged", bytes));
     assert_refused(load_bytes("face.fbx", FACE.replace("46186158000", "x}{\"").as_bytes()), "line");
 }
 
 #[test]
-fn a_damaged_binary_does_no_harm() {
-    let Some(path) = corpus::path("models/fbx/ufbx/maya_transformed_skin_7700_binary.fbx") else { return };
+fn a_binary_that_is_cut_short_is_refused() {
+    let Some(path) = corpus::path(BINARY) else { return };
     // Its footer holds nothing.
-    assert_survives_damage(&std::fs::read(path).unwrap(), [600, 200], |bytes| load_bytes("damaged", bytes));
+    assert_cuts_are_noticed(&std::fs::read(path).unwrap(), [600, 200], |bytes| load_bytes("damaged", bytes));
 }
 
 #[test]
@@ -74,4 +86,16 @@ fn a_curve_between_sparse_keys_is_followed() {
     let cubic = FACE.replace("a: 4\n", "a: 1032\n");
     let face = load_bytes("grin.fbx", cubic.as_bytes()).unwrap();
     assert!((face.source_pose(&face.clips[0], 0.25).1[0] - 5.0 / 32.0).abs() < 2e-3);
+}
+
+#[test]
+fn fuzzed_fbx_is_refused_or_usable() {
+    let binary = corpus::path(BINARY).map(|path| std::fs::read(path).unwrap());
+    fuzz::run("fbx", 1500, |case| match (case.dice.u8(..8), &binary) {
+        (0, Some(binary)) => {
+            let bytes = damage::bytes(binary, &mut case.dice);
+            survives(load(case.save("damaged", bytes)), &mut case.dice)
+        }
+        _ => survives_text(case, &[FACE, LEG]),
+    });
 }

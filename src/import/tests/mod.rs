@@ -20,6 +20,7 @@ mod others;
 mod sample;
 mod skins;
 mod text;
+mod usage;
 
 use glam::Vec3;
 

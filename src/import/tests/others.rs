@@ -1,8 +1,11 @@
-//! What the readers of FBX, Collada, BVH and Cal3D must all stand up to.
+//! What the readers must all stand up to.
 
+use fastrand::Rng;
 use glam::Vec3;
 
-use crate::{Character, ImportCause, ImportError, asset::InvalidCharacter, load_bytes};
+use super::usage::put_to_use;
+use crate::fuzz::{Case, damage};
+use crate::{Character, ImportCause, ImportError, asset::InvalidCharacter, load, load_bytes};
 
 /// A joint in model space, at rest or at a time in the first clip.
 pub fn joint(character: &Character, name: &str, time: Option<f64>) -> Vec3 {
@@ -34,41 +37,30 @@ pub fn assert_same_when_resaved(name: &str, text: &str) {
 
 /// Whether a file was accepted. A fault must be found where it can be placed, and not by the final validation.
 #[track_caller]
-pub fn survives(result: Result<Character, ImportError>) -> bool {
-    let Err(error) = result else { return true };
+pub fn survives(result: Result<Character, ImportError>, dice: &mut Rng) -> bool {
+    let Err(error) = result.map(|character| put_to_use(character, dice)) else { return true };
     let text = error.to_string();
     assert!(!matches!(error.cause, ImportCause::Invalid(InvalidCharacter::Broken { .. })), "{text}");
-    assert!(text.lines().count() == 2 && text.contains("damaged"), "{text}");
+    assert!(text.matches(char::is_control).eq(["\n"]) && text.contains("damaged"), "{text:?}");
     false
 }
 
-/// Cuts a file short and changes its bytes, `rounds` times each. `read` must give it a name with "damaged" in it.
-///
-/// Only its last `slack` bytes may be cut off unnoticed.
+/// Cuts a file short at `places` places, all before its last `slack` bytes. `read` must call it "damaged".
 #[track_caller]
-pub fn assert_survives_damage(
+pub fn assert_cuts_are_noticed(
     whole: &[u8],
-    [rounds, slack]: [usize; 2],
+    [places, slack]: [usize; 2],
     read: impl Fn(&[u8]) -> Result<Character, ImportError>,
 ) {
-    assert!(survives(read(whole)));
-    for length in (0..whole.len() - slack).step_by(whole.len().div_ceil(rounds)) {
-        assert!(!survives(read(&whole[..length])), "{length} of its {} bytes were accepted", whole.len());
+    let dice = &mut Rng::with_seed(1);
+    assert!(survives(read(whole), dice));
+    for length in (0..whole.len() - slack).step_by(whole.len().div_ceil(places)) {
+        assert!(!survives(read(&whole[..length]), dice), "{length} of its {} bytes were accepted", whole.len());
     }
-    let mut random = fastrand::Rng::with_seed(1);
-    let accepted = (0..rounds).filter(|_| {
-        let mut bytes = whole.to_vec();
-        for _ in 0..random.usize(1..3) {
-            let at = random.usize(..bytes.len());
-            if whole.is_ascii() && bytes[at].is_ascii_digit() {
-                let awkward = ["-1", "0", "4000000000", "99999999999999999999", "3e38", "1e-44", "nan", "", "1 1"];
-                bytes.splice(at..=at, awkward[random.usize(..awkward.len())].bytes());
-            } else {
-                bytes[at] = [random.u8(..), random.u8(b'0'..=b'9'), 0xff, 0x7f, 0][random.usize(..5)];
-            }
-        }
-        survives(read(&bytes))
-    });
-    let accepted = accepted.count();
-    assert!(0 < accepted && accepted < rounds, "{accepted} were accepted");
+}
+
+/// Damages one of some texts, and loads it.
+pub fn survives_text(case: &mut Case, texts: &[impl AsRef<str>]) -> bool {
+    let bytes = damage::text(case.pick(texts).as_ref(), &mut case.dice);
+    survives(load(case.save("damaged", bytes)), &mut case.dice)
 }

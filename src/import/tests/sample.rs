@@ -84,6 +84,12 @@ impl Sample {
         sample
     }
 
+    /// Takes a GLB apart. It must have both chunks.
+    pub fn of_glb(glb: &[u8]) -> Self {
+        let end = 20 + u32::from_le_bytes(glb[12..16].try_into().unwrap()) as usize;
+        Self { json: serde_json::from_slice(&glb[20..end]).unwrap(), binary: glb[end + 8..].to_vec() }
+    }
+
     /// Makes the first material a glowing metal, with texture 0 for each of its further maps.
     pub fn add_finish(&mut self) {
         let material = &mut self.json["materials"][0];

@@ -5,7 +5,9 @@ use glam::Quat;
 use super::*;
 use crate::{
     asset::{Mesh, Target},
-    corpus, load,
+    corpus,
+    fuzz::{self, damage},
+    load,
     prepare::{BoneMap, Matching, MergeError, add_clips},
 };
 
@@ -150,4 +152,22 @@ fn real_clips_keep_their_limbs_and_their_feet_on_the_knight_and_on_people() {
             }
         }
     }
+}
+
+#[test]
+fn fuzzed_bone_maps_are_refused_or_fit() {
+    let model = clip_file(&person(), "run");
+    let mut source = renamed(model.clone(), |index, _| format!("Bone{index}"));
+    source.clips[0].end = source.clips[0].start + 0.1;
+    let pairs = model.skeleton.joints.iter().enumerate().map(|(index, it)| (format!("Bone{index}"), &it.name));
+    let lines: String = pairs.clone().map(|(theirs, ours)| format!("{theirs} = \"{ours}\" # a remark\n")).collect();
+    let texts = [lines, serde_json::to_string_pretty(&pairs.collect::<std::collections::BTreeMap<_, _>>()).unwrap()];
+    fuzz::run("bone_maps", 300, |case| {
+        let bytes = damage::text(case.pick(&texts), &mut case.dice);
+        case.save("map.txt", &bytes);
+        let Ok(bone_map) = BoneMap::parse(&String::from_utf8_lossy(&bytes)) else { return false };
+        let added = add_clips(&mut model.clone(), &source, &Matching { retarget: case.dice.bool(), bone_map });
+        assert!(!matches!(added, Err(MergeError::Invalid(_))), "{added:?}");
+        added.is_ok()
+    });
 }
