@@ -7,8 +7,6 @@ use glam::DVec3;
 use super::table::error::{Fault, TableCause, TableError};
 use super::table::{Schema, Table};
 
-const MOST: usize = 1_000_000;
-
 const TIME: usize = 0;
 const EYE: usize = 1;
 const TARGET: usize = 4;
@@ -26,6 +24,7 @@ static SCHEMA: Schema = Schema {
     required: &[&[0], &[1], &[2], &[3], &[4], &[5], &[6]],
     numeric: &[0, 1, 2, 3, 4, 5, 6],
     headless: &[0, 1, 2, 3, 4, 5, 6],
+    lines: 1_000_000,
     remedy: "Name the columns time, eye_x, eye_y, eye_z, target_x, target_y and target_z.",
 };
 
@@ -54,9 +53,6 @@ impl CameraPath {
     fn read(path: &Path) -> Result<Self, Fault> {
         let (mut table, mut keys) = (Table::open(path, &SCHEMA)?, Vec::new());
         while table.next()? {
-            if keys.len() == MOST {
-                return Err(TableCause::TooMany { what: "points", limit: MOST }.at(table.line));
-            }
             let point = |x| Ok::<_, Fault>(DVec3::new(table.metres(x)?, table.metres(x + 1)?, table.metres(x + 2)?));
             let (seconds, points) = (table.needed(TIME, table.seconds(TIME)?)?, [point(EYE)?, point(TARGET)?]);
             if points[0].distance(points[1]) < 1e-3 {

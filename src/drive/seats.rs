@@ -7,8 +7,6 @@ use glam::{DVec3, Vec3};
 use super::table::error::{Fault, TableCause, TableError, quoted};
 use super::table::{Schema, Table};
 
-const MOST: usize = 4_000_000;
-
 const X: usize = 0;
 const Y: usize = 1;
 const Z: usize = 2;
@@ -32,6 +30,7 @@ static SCHEMA: Schema = Schema {
     required: &[&[X], &[Y], &[Z]],
     numeric: &[X, Y, Z, YAW, START],
     headless: &[X, Y, Z, YAW],
+    lines: 4_000_000,
     remedy: "Name the columns x, y and z, and any of yaw, model, clip, start and colour.",
 };
 
@@ -91,9 +90,6 @@ impl Seats {
         let (mut table, mut seats) = (Table::open(path, &SCHEMA)?, Vec::new());
         let to_radians = if table.unit(YAW).starts_with("rad") { 1.0 } else { 1_f64.to_radians() };
         while table.next()? {
-            if seats.len() == MOST {
-                return Err(TableCause::TooMany { what: "seats", limit: MOST }.at(table.line));
-            }
             let text = |column| Some(table.text(column)).filter(|text| !text.is_empty());
             let colour = text(COLOUR).map(|cell| {
                 let fault = || format!("the colour {} isn't known", quoted(cell));

@@ -14,7 +14,7 @@ use crate::pose::gait::Walker;
 use crate::pose::track::LAYERS;
 
 /// Parameters in a graph. An actor keeps a bit for each.
-const PARAMETERS: usize = 64;
+pub(super) const PARAMETERS: usize = 64;
 /// States in a graph, and one-shots on a layer.
 const STATES: usize = 4096;
 

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
+use super::builder::PARAMETERS;
 use super::describe::Text;
 use super::error::Allowed;
 use super::tables::{
@@ -12,11 +13,16 @@ use super::{DEFAULT_FADE, Graph, GraphBuilder, GraphError, GraphLayer, Mask, Sam
 use crate::asset::{Character, ClipEvent};
 
 const VERSION: i64 = 1;
+/// Bytes of text.
+const LONGEST: usize = 1 << 20;
+/// Conditions over all transitions. A table that leads from several states has its own for each.
+const CONDITIONS: usize = 1 << 16;
 
 impl Graph {
     /// Reads a graph from the text of a TOML file. An error gives its line, and the nearest names.
     pub fn from_toml(character: &Character, text: &str) -> Result<Self, GraphError> {
         character.validate()?;
+        GraphError::check_count("bytes in the graph's text", text.len(), LONGEST)?;
         let source = Source::new(text);
         match source.parse::<Header>()?.version {
             Some(version) if *version.get_ref() == VERSION => {}
@@ -27,6 +33,12 @@ impl Graph {
             None => return Err(syntax(format!("the graph has no version. Make `version = {VERSION}` its first line"))),
         }
         let file: File = source.parse()?;
+        GraphError::check_count("parameters", file.parameters.len(), PARAMETERS)?;
+        let conditions = |table: &TransitionTable| {
+            table.from.get_ref().0.len().saturating_mul(table.when.as_ref().map_or(1, |it| it.get_ref().0.len().max(1)))
+        };
+        let conditions = file.transition.iter().map(conditions).fold(0, usize::saturating_add);
+        GraphError::check_count("transitions and conditions", conditions, CONDITIONS)?;
         let mut builder = Self::builder(character);
         let mut parameters: Vec<_> = file.parameters.iter().collect();
         parameters.sort_by_key(|(_, value)| value.span().start);

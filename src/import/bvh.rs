@@ -5,11 +5,14 @@ use std::iter::Peekable;
 use glam::{Quat, Vec3, Vec4};
 
 use super::{
-    Import, ImportCause, text,
+    Import, ImportCause,
+    limits::NAME,
+    text,
     warnings::{name, shorten},
 };
 use crate::asset::{
-    Channel, Character, Clip, Interpolation, InvalidCharacter, Joint, Target, Transform, limits::JOINTS,
+    Channel, Character, Clip, Interpolation, InvalidCharacter, Joint, Target, Transform,
+    limits::{CLIP_SECONDS, JOINTS},
 };
 
 /// One number of a frame.
@@ -102,7 +105,7 @@ fn hierarchy<'a>(
         match (word.to_ascii_uppercase().as_str(), open) {
             (keyword @ "ROOT", None) | (keyword @ ("JOINT" | "END"), Some(_)) => {
                 InvalidCharacter::check_count("joints or more", joints.len() + 1, JOINTS)?;
-                let given = std::iter::from_fn(|| words.beside()).collect::<Vec<_>>().join(" ");
+                let given = std::iter::from_fn(|| words.beside()).take(NAME).collect::<Vec<_>>().join(" ");
                 let tip = open.filter(|_| keyword == "END").map(|parent: usize| format!("{}_end", joints[parent].name));
                 let name = name(Some(tip.as_ref().unwrap_or(&given)), "joint", joints.len());
                 joints.push(Joint { name, parent: open, rest: Transform::IDENTITY, is_bone: tip.is_none() });
@@ -154,6 +157,9 @@ fn motion<'a>(
     let mut targets: Vec<_> = columns.iter().map(target).collect();
     targets.sort();
     targets.dedup();
+    import.budgets.keys.foresee(stated.saturating_mul(targets.len()))?;
+    let seconds = (stated.saturating_sub(1) as f64 * step) as f32;
+    InvalidCharacter::check_count("seconds in one clip", seconds.ceil() as usize, CLIP_SECONDS)?;
     let places: Vec<_> = columns.iter().map(|it| targets.partition_point(|&other| other < target(it))).collect();
     let start = |&target: &Target| match target {
         Target::Translation(joint) => joints[joint].rest.translation.extend(0.0),

@@ -27,12 +27,15 @@ pub(super) const IMAGE_PIXELS: usize = 1 << 26;
 /// Pixels over all images.
 pub(super) const PIXELS: usize = 1 << 28;
 
-/// Points, indices and elements that are read from FBX or Collada, counted for each use.
+/// Numbers, points and elements that are read from FBX or Collada, counted for each use.
 #[cfg(any(feature = "fbx", feature = "collada"))]
 pub(super) const POINTS: usize = 1 << 27;
-/// Levels of XML, one inside another.
+/// Levels of XML, one inside another. A chain of the most joints fits.
 #[cfg(any(feature = "collada", feature = "cal3d"))]
-pub(super) const XML_DEPTH: usize = 1024;
+pub(super) const XML_DEPTH: usize = 2 * limits::JOINTS;
+/// Attributes of one element. The parser compares each with all before it.
+#[cfg(any(feature = "collada", feature = "cal3d"))]
+pub(super) const XML_ATTRIBUTES: usize = 64;
 /// Elements of an XML file.
 #[cfg(any(feature = "collada", feature = "cal3d"))]
 pub(super) const XML_ELEMENTS: usize = 1 << 23;
@@ -58,11 +61,15 @@ impl Budget {
         Self { what, limit, spent: Cell::new(0) }
     }
 
+    /// Fails if this much more can't be spent, so that a count which a file states is refused before its data is read.
+    pub fn foresee(&self, count: usize) -> Result<(), InvalidCharacter> {
+        InvalidCharacter::check_count(self.what, self.spent.get().saturating_add(count), self.limit)
+    }
+
     /// Spends nothing if it fails.
     pub fn spend(&self, count: usize) -> Result<(), InvalidCharacter> {
-        let total = self.spent.get().saturating_add(count);
-        InvalidCharacter::check_count(self.what, total, self.limit)?;
-        self.spent.set(total);
+        self.foresee(count)?;
+        self.spent.set(self.spent.get() + count);
         Ok(())
     }
 }
@@ -91,7 +98,15 @@ impl Budgets {
             pixels: Budget::new("pixels together with the images before it", PIXELS),
             unpacked: Budget::new("bytes or more when it is decompressed", FILE_BYTES),
             #[cfg(any(feature = "fbx", feature = "collada"))]
-            points: Budget::new("points and indices or more", POINTS),
+            points: Budget::new("numbers, points and elements or more", POINTS),
         }
+    }
+
+    /// Takes the vertices and the triangles that each mesh of a scene states.
+    #[cfg(any(feature = "fbx", feature = "collada"))]
+    pub fn foresee_meshes(&self, sizes: impl Iterator<Item = [usize; 2]>) -> Result<(), InvalidCharacter> {
+        let add = |sums: [usize; 2], size: [usize; 2]| [0, 1].map(|which| sums[which].saturating_add(size[which]));
+        let [vertices, triangles] = sizes.fold([0; 2], add);
+        self.triangles.foresee(triangles).and(self.vertices.foresee(vertices))
     }
 }

@@ -1,6 +1,12 @@
 //! Chooses the joints of a character that was read with a joint for every node of its scene.
 
-use crate::asset::Character;
+use crate::asset::{Character, InvalidCharacter, limits::JOINTS};
+
+/// Fails if the bones are too many already, before their meshes and clips are read.
+pub(super) fn check_bones(character: &Character) -> Result<(), InvalidCharacter> {
+    let bones = character.skeleton.rigged().into_iter().filter(|&rigged| rigged);
+    InvalidCharacter::check_count("joints or more", bones.count(), JOINTS)
+}
 
 /// Keeps the bones and what hangs from them, the nodes that hold a mesh, and all that are above those.
 ///

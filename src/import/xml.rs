@@ -1,12 +1,12 @@
 //! Parses XML within limits, and reads numbers from it with errors that give the line.
 
-use std::str::FromStr;
+use std::{borrow::Cow, str::FromStr};
 
 use roxmltree::{Document, Error, Node};
 
 use super::{
     ImportCause,
-    limits::{XML_DEPTH, XML_ELEMENTS},
+    limits::{XML_ATTRIBUTES, XML_DEPTH, XML_ELEMENTS},
     warnings::shorten,
 };
 use crate::asset::InvalidCharacter;
@@ -21,39 +21,28 @@ pub(super) fn parse(text: &str) -> Result<Document<'_>, ImportCause> {
 }
 
 /// Blanks the XML declaration, which may then follow white space or a further element. Lines keep their numbers.
-pub(super) fn without_declaration(text: &str) -> String {
-    let start = text.len() - text.trim_start().len();
-    let end = text[start..].strip_prefix("<?xml").and_then(|_| text.find("?>")).map_or(0, |end| end + 2);
-    text[..end].chars().filter(|&letter| letter == '\n').collect::<String>() + &text[end..]
+pub(super) fn without_declaration(text: &str) -> Cow<'_, str> {
+    let end = text.trim_start().strip_prefix("<?xml").and_then(|_| text.find("?>")).map_or(0, |end| end + 2);
+    match text[..end].matches('\n').count() {
+        0 => text[end..].into(),
+        lines => ("\n".repeat(lines) + &text[end..]).into(),
+    }
 }
 
 fn cut_short(text: &str) -> ImportCause {
     ImportCause::Truncated { detail: format!("its XML stops at line {}", text.lines().count()) }
 }
 
-/// The parser recurses, so the depth is counted first. Says whether any element is left open.
-fn check_size(text: &str) -> Result<bool, InvalidCharacter> {
+/// Counts what the parser would take memory and time for. Says whether any element is left open.
+fn check_size(text: &str) -> Result<bool, ImportCause> {
     let (mut depth, mut elements, mut rest) = (0_usize, 0, text);
-    while let Some((_, tag)) = rest.split_once('<') {
-        let skipped = [("!--", "-->"), ("![CDATA[", "]]>"), ("?", "?>")].into_iter().find(|it| tag.starts_with(it.0));
-        let mut quote = None;
-        let closes = |letter: char| {
-            match quote {
-                None if letter == '"' || letter == '\'' => quote = Some(letter),
-                Some(open) if open == letter => quote = None,
-                _ => {}
-            }
-            quote.is_none() && letter == '>'
-        };
-        let end = match skipped {
-            Some((start, end)) => tag[start.len()..].find(end).map(|at| at + start.len()),
-            None => tag.find(closes),
-        };
-        let Some(end) = end else { return Ok(true) };
+    while let Some(start) = memchr::memchr(b'<', rest.as_bytes()) {
+        let tag = &rest[start + 1..];
+        let Some(end) = tag_end(tag)? else { return Ok(true) };
         if tag.starts_with('/') {
             depth = depth.saturating_sub(1);
         } else {
-            depth += usize::from(skipped.is_none() && !tag[..end].ends_with('/'));
+            depth += usize::from(!tag.starts_with(['!', '?']) && !tag[..end].ends_with('/'));
             elements += 1;
             InvalidCharacter::check_count("levels of XML or more", depth, XML_DEPTH)?;
             InvalidCharacter::check_count("XML elements or more", elements, XML_ELEMENTS)?;
@@ -63,6 +52,35 @@ fn check_size(text: &str) -> Result<bool, InvalidCharacter> {
     Ok(depth > 0)
 }
 
+/// Where the text that follows a `<` closes it, if it does.
+fn tag_end(tag: &str) -> Result<Option<usize>, ImportCause> {
+    let after = |start: usize, end: &str| Ok(tag[start..].find(end).map(|at| at + start));
+    match tag.as_bytes() {
+        [b'?', ..] => return after(1, "?>"),
+        [b'!', b'-', b'-', ..] => return after(3, "-->"),
+        [b'!', b'[', ..] => return after(2, "]]>"),
+        [b'!', b'D', ..] => {
+            let remedy = "Its entities could grow without end. Take the <!DOCTYPE> out.";
+            return Err(ImportCause::Unsupported { feature: "a DTD".into(), remedy });
+        }
+        _ => {}
+    }
+    let (mut quote, mut attributes) = (None, 0);
+    for (at, &byte) in tag.as_bytes().iter().enumerate() {
+        match (quote, byte) {
+            (None, b'>') => return Ok(Some(at)),
+            (None, b'"' | b'\'') => quote = Some(byte),
+            (None, b'=') => {
+                attributes += 1;
+                InvalidCharacter::check_count("attributes or more in one element", attributes, XML_ATTRIBUTES)?;
+            }
+            (Some(open), _) if open == byte => quote = None,
+            _ => {}
+        }
+    }
+    Ok(None)
+}
+
 /// What the readers ask of an element. Names match in any letter case, and in any namespace.
 pub(super) trait Element<'a>: Copy {
     fn is(self, name: &str) -> bool;
@@ -70,7 +88,7 @@ pub(super) trait Element<'a>: Copy {
     fn get(self, attribute: &str) -> Option<&'a str>;
     /// All the words of its text, whatever comments lie between them.
     fn words(self) -> impl Iterator<Item = &'a str>;
-    /// The error for something wrong with it.
+    /// The error for something wrong with it. Finding the line reads the file, so make none that is then dropped.
     fn fault(self, fault: impl ToString) -> ImportCause;
 
     fn child(self, name: &'a str) -> Option<Self> {
@@ -94,11 +112,15 @@ pub(super) trait Element<'a>: Copy {
         self.words().map(|word| self.read(word)).collect()
     }
 
-    /// Its text, which must be this many finite numbers.
+    /// Its text, if that is this many finite numbers.
+    fn floats<const N: usize>(self) -> Option<[f32; N]> {
+        let numbers = self.words().take(N + 1).map(|word| word.parse().ok().filter(|number: &f32| number.is_finite()));
+        numbers.collect::<Option<Vec<_>>>()?.try_into().ok()
+    }
+
+    /// As [`Self::floats`], where it must be.
     fn finite<const N: usize>(self) -> Result<[f32; N], ImportCause> {
-        let numbers = <[f32; N]>::try_from(self.numbers()?).ok();
-        let numbers = numbers.filter(|numbers| numbers.iter().all(|number| number.is_finite()));
-        numbers.ok_or_else(|| self.fault(format!("it should hold {N} finite numbers")))
+        self.floats().ok_or_else(|| self.fault(format!("it should hold {N} finite numbers")))
     }
 }
 

@@ -1,6 +1,8 @@
 //! Pairs of bones that the user names.
 
-use super::MergeError;
+use std::collections::{BTreeMap, HashMap};
+
+use super::{MergeError, pairing::unqualified};
 use crate::asset::{Skeleton, names::fold};
 
 /// Says which bone of a model each bone of a clip stands for, where their names don't.
@@ -19,7 +21,7 @@ impl BoneMap {
     pub fn parse(text: &str) -> Result<Self, MergeError> {
         let text = text.trim_start_matches('\u{feff}');
         if text.trim_start().starts_with('{') {
-            let pairs: std::collections::BTreeMap<String, String> =
+            let pairs: BTreeMap<String, String> =
                 serde_json::from_str(text).map_err(|error| MergeError::MapSyntax { line: error.line() })?;
             return Ok(Self(pairs.into_iter().map(Into::into).collect()));
         }
@@ -38,8 +40,9 @@ impl BoneMap {
     /// For each joint of the clips' skeleton and of the model's, the name that it is paired with.
     pub(super) fn aliases(&self, skeletons: [&Skeleton; 2]) -> Result<[Vec<Option<&str>>; 2], MergeError> {
         let mut aliases = skeletons.map(|skeleton| vec![None; skeleton.joints.len()]);
+        let finders = skeletons.map(finder);
         for pair in &self.0 {
-            let found = [0, 1].map(|side| find(skeletons[side], &pair[side]));
+            let found = [0, 1].map(|side| finders[side](&pair[side]));
             if found == [None; 2] {
                 return Err(MergeError::MapPair { clips: pair[0].clone(), model: pair[1].clone() });
             }
@@ -53,14 +56,20 @@ impl BoneMap {
 
 /// A `#` inside a word is a part of it, as in `Bone#3`.
 fn uncommented(line: &str) -> &str {
-    let quoted = |at: usize| line[..at].matches('"').count() % 2 == 1;
-    let starts = |&at: &usize| line[..at].chars().next_back().is_none_or(char::is_whitespace) && !quoted(at);
-    &line[..line.match_indices('#').map(|(at, _)| at).find(starts).unwrap_or(line.len())]
+    let (mut quoted, mut spaced) = (false, true);
+    let starts = |letter: char| {
+        quoted ^= letter == '"';
+        std::mem::replace(&mut spaced, letter.is_whitespace()) && letter == '#' && !quoted
+    };
+    &line[..line.find(starts).unwrap_or(line.len())]
 }
 
-/// By its whole name, or else in any letter case and with no prefix. A bone comes before a plain node.
-fn find(skeleton: &Skeleton, name: &str) -> Option<usize> {
-    let (joints, bare) = (&skeleton.joints, fold(super::pairing::unqualified(name)));
-    let alike = (0..joints.len()).filter(|&joint| fold(super::pairing::unqualified(&joints[joint].name)) == bare);
-    alike.min_by_key(|&joint| (joints[joint].name != name, !joints[joint].is_bone))
+/// Finds a joint by its whole name, or else in any letter case and with no prefix. A bone comes before a plain node.
+fn finder(skeleton: &Skeleton) -> impl Fn(&str) -> Option<usize> {
+    let mut joints: Vec<_> = skeleton.joints.iter().enumerate().rev().collect();
+    // Of several under one key, the last stays.
+    joints.sort_by_key(|(_, joint)| joint.is_bone);
+    let whole: HashMap<_, _> = joints.iter().map(|&(index, joint)| (joint.name.as_str(), index)).collect();
+    let bare: HashMap<_, _> = joints.iter().map(|&(index, joint)| (fold(unqualified(&joint.name)), index)).collect();
+    move |name| whole.get(name).or_else(|| bare.get(&fold(unqualified(name)))).copied()
 }

@@ -14,6 +14,8 @@ pub struct Schema {
     pub numeric: &'static [usize],
     /// The columns of a table with no header, in order.
     pub headless: &'static [usize],
+    /// How many lines may follow the header.
+    pub lines: usize,
     /// Says what a header must have.
     pub remedy: &'static str,
 }

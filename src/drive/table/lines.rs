@@ -43,7 +43,7 @@ impl Lines {
                 self.start += usize::from(self.buffer[self.start] == b'\n');
             }
             let rest = &self.buffer[self.start..];
-            let (found, waiting) = (rest.iter().position(|byte| matches!(byte, b'\n' | b'\r')), rest.len());
+            let (found, waiting) = (memchr::memchr2(b'\n', b'\r', rest), rest.len());
             if found.unwrap_or(waiting) > LONGEST {
                 return Err(TableCause::TooMany { what: "bytes in a line", limit: LONGEST }.at(self.number + 1));
             }
@@ -87,6 +87,23 @@ impl Lines {
             }
         }
         Ok(length > 0)
+    }
+}
+
+/// Whether a file surely has more lines than this. Counting their ends is far quicker than reading them.
+pub fn has_more_than(path: &Path, most: u64) -> Result<bool, Fault> {
+    let (mut file, mut chunk, mut ends) = (open(path)?, vec![0; CHUNK as usize], [0; 2]);
+    let mut left = file.metadata()?.len();
+    loop {
+        let found = ends[0].max(ends[1]);
+        if found > most || found + left <= most {
+            return Ok(found > most);
+        }
+        let length = file.read(&mut chunk)?;
+        left = if length == 0 { 0 } else { left.saturating_sub(length as u64) };
+        for (count, end) in ends.iter_mut().zip([b'\n', b'\r']) {
+            *count += memchr::memchr_iter(end, &chunk[..length]).count() as u64;
+        }
     }
 }
 

@@ -22,6 +22,8 @@ pub use self::unit::Unit;
 
 /// The header must be among this many lines. They also show which mark is the decimal one.
 const START: usize = 1000;
+/// Metres from the origin, along each axis.
+pub(super) const FURTHEST: f64 = 1e8;
 
 pub(super) struct Table {
     schema: &'static Schema,
@@ -50,6 +52,9 @@ impl Table {
             start.push(line.clone());
         }
         let header = Header::find(&start, schema)?;
+        if lines::has_more_than(path, (header.lines + schema.lines) as u64)? {
+            return Err(too_long(schema).into());
+        }
         let ahead = VecDeque::from(start.split_off(header.lines));
         let remarks = ahead.iter().take_while(|line| comment(line).is_some() || line.trim().is_empty());
         let preamble = start.iter().chain(remarks).map(|line| line.to_lowercase()).collect();
@@ -101,6 +106,9 @@ impl Table {
                 return Ok(false);
             }
             (self.row.text, self.line) = (text, self.lines.number - self.ahead.len() as u64);
+            if self.line > (self.header.lines + self.schema.lines) as u64 {
+                return Err(too_long(self.schema).into());
+            }
             if self.is_aside() {
                 continue;
             }
@@ -267,5 +275,6 @@ impl Table {
     }
 }
 
-/// Metres from the origin, along each axis.
-pub(super) const FURTHEST: f64 = 1e8;
+fn too_long(schema: &Schema) -> TableCause {
+    TableCause::TooMany { what: "lines below its header", limit: schema.lines }
+}

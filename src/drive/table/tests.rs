@@ -98,6 +98,16 @@ fn a_line_may_be_as_long_as_the_limit_and_no_longer() {
 }
 
 #[test]
+fn lines_are_counted_before_any_is_read() {
+    for end in ["\n", "\r\n", "\r"] {
+        let text = |lines: usize| format!("t,x,y,z,tx,ty,tz{end}1,two,3,4,5,6,7{}", end.repeat(lines));
+        let [at, past] =
+            [1_000_000, 1_000_001].map(|lines| CameraPath::load(file(text(lines))).unwrap_err().to_string());
+        assert!(at.contains("line 2: eyex is") && past.contains("more than 1000000 lines"), "{at} {past}");
+    }
+}
+
+#[test]
 fn a_seat_has_what_its_row_gives() {
     let seats = seats("Color,x,y,z,Yaw,model,clip,start\n#f00,1,2,3,90°,fan,sit,1.5\n,4,5,6\n").unwrap().seats;
     assert_eq!((seats[0].colour, seats[0].yaw), (Some(Vec3::X), Some(std::f32::consts::FRAC_PI_2)));

@@ -15,9 +15,9 @@ pub struct Polygon {
     pub rings: Vec<Vec<DVec2>>,
 }
 
-/// Adds the polygons of a `POLYGON`, a `MULTIPOLYGON` or a `GEOMETRYCOLLECTION`: all of them, or none.
-pub fn add_polygons(text: &str, area: &mut Vec<Polygon>) -> Result<(), String> {
-    let mut corners: usize = area.iter().flat_map(|polygon| &polygon.rings).map(Vec::len).sum();
+/// Those of a `POLYGON`, a `MULTIPOLYGON` or a `GEOMETRYCOLLECTION`. `total` counts the corners of the file's so far.
+pub fn polygons(text: &str, total: &mut usize) -> Result<Vec<Polygon>, String> {
+    let mut corners = *total;
     let (mut polygons, mut in_polygons) = (Vec::<Polygon>::new(), false);
     // Each piece ends with the innermost brackets of one ring. What comes before them says whose it is.
     for piece in text.split(')') {
@@ -45,8 +45,8 @@ pub fn add_polygons(text: &str, area: &mut Vec<Polygon>) -> Result<(), String> {
     if polygons.is_empty() {
         return Err("it holds no polygon".into());
     }
-    area.extend(polygons);
-    Ok(())
+    *total = corners;
+    Ok(polygons)
 }
 
 fn corner(text: &str) -> Option<DVec2> {

@@ -9,8 +9,8 @@ use crate::drive::table::FURTHEST;
 use crate::drive::table::error::{TableCause, quoted};
 
 pub const ROWS: usize = 100_000_000;
-pub const PEOPLE: usize = 4_000_000;
-pub const LONGEST_ID: usize = 256;
+const PEOPLE: usize = 1_000_000;
+const LONGEST_ID: usize = 256;
 /// Seconds from the first row to the last.
 const LONGEST_SPAN: f64 = 1e9;
 /// Nobody goes faster than this, in metres a second.
@@ -70,9 +70,6 @@ impl Collector {
     }
 
     pub fn add(&mut self, point: Point) -> Result<(), TableCause> {
-        if self.points.len() == ROWS {
-            return Err(TableCause::TooMany { what: "rows", limit: ROWS });
-        }
         if !point.place().abs().cmple([FURTHEST; 3].into()).all() || !point.seconds.is_finite() {
             return Err(TableCause::malformed("a place or a time is out of all range", "Keep lengths within 10⁸."));
         }

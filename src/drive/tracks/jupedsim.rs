@@ -6,7 +6,7 @@ use std::path::Path;
 use glam::DVec2;
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
 
-use super::collect::{Collector, frame_rate};
+use super::collect::{Collector, ROWS, frame_rate};
 use super::track::Point;
 use super::{TrackOptions, area};
 use crate::drive::Unit;
@@ -18,7 +18,9 @@ const REMEDY: &str = "Give the trajectory file that JuPedSim wrote, once its run
 
 impl From<rusqlite::Error> for TableCause {
     fn from(error: rusqlite::Error) -> Self {
-        Self::malformed(format!("it can't be read as a JuPedSim database: {error}"), REMEDY)
+        // SQLite's words may quote the file.
+        let reason: String = error.to_string().chars().filter(|letter| !letter.is_control()).take(200).collect();
+        Self::malformed(format!("it can't be read as a JuPedSim database: {reason}"), REMEDY)
     }
 }
 
@@ -42,7 +44,11 @@ pub fn read(path: &Path, options: TrackOptions, progress: &mut dyn FnMut(f32)) -
     };
     let fps = frame_rate(options.fps, stated.optional()?.flatten(), &mut collector.warnings)?;
 
-    let count: f64 = database.query_row("SELECT count(*) FROM trajectory_data", [], |row| row.get(0))?;
+    let counting = format!("SELECT count(*) FROM (SELECT 1 FROM trajectory_data LIMIT {ROWS} + 1)");
+    let count: f64 = database.query_row(&counting, [], |row| row.get(0))?;
+    if count > ROWS as f64 {
+        return Err(TableCause::TooMany { what: "rows", limit: ROWS }.into());
+    }
     let mut query = database.prepare("SELECT CAST(id AS TEXT), frame, pos_x, pos_y FROM trajectory_data")?;
     let mut rows = query.query([])?;
     while let Some(row) = rows.next()? {
@@ -54,16 +60,23 @@ pub fn read(path: &Path, options: TrackOptions, progress: &mut dyn FnMut(f32)) -
         }
     }
     if has_table(&database, "geometry")? {
-        for text in database.prepare("SELECT wkt FROM geometry")?.query_map([], |row| row.get::<_, String>(0))? {
-            if let Err(fault) = area::add_polygons(&text?, &mut collector.area) {
-                collector.warnings.push(format!("a walkable area is left out: {fault}"));
+        let (mut query, mut corners) =
+            (database.prepare(&format!("SELECT wkt FROM geometry LIMIT {}", area::CORNERS))?, 0);
+        for text in query.query_map([], |row| row.get::<_, String>(0))? {
+            match area::polygons(&text?, &mut corners).map_err(|fault| format!("a walkable area is left out: {fault}"))
+            {
+                Ok(polygons) => collector.area.extend(polygons),
+                Err(warning) if !collector.warnings.contains(&warning) => collector.warnings.push(warning),
+                Err(_) => {}
             }
         }
     }
     Ok(collector)
 }
 
-/// A view doesn't count, because it could compute rows for ever.
+/// A view or a computed column doesn't count, because it could take any time and memory.
 fn has_table(database: &Connection, name: &str) -> rusqlite::Result<bool> {
-    database.query_row("SELECT count(*) > 0 FROM pragma_table_list(?1) WHERE type = 'table'", [name], |row| row.get(0))
+    let query = "SELECT count(*) > 0 FROM pragma_table_list(?1) WHERE type = 'table' \
+        AND NOT EXISTS (SELECT 1 FROM pragma_table_xinfo(?1) WHERE hidden > 0)";
+    database.query_row(query, [name], |row| row.get(0))
 }

@@ -188,8 +188,7 @@ fn in_the_bottleneck_people_face_the_way_out_and_keep_near_their_rows() {
 #[test]
 fn walkable_areas_keep_their_holes_and_their_pieces() {
     let rings = |text: &str| {
-        let mut area = Vec::new();
-        area::add_polygons(text, &mut area)?;
+        let area = area::polygons(text, &mut 0)?;
         Ok::<_, String>(
             area.iter().map(|polygon| polygon.rings.iter().map(Vec::len).collect()).collect::<Vec<Vec<_>>>(),
         )
@@ -209,6 +208,10 @@ fn a_database_gives_its_area_and_one_that_never_ends_is_refused() {
         "CREATE VIEW trajectory_data AS WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT * FROM n";
     rusqlite::Connection::open(&endless).unwrap().execute_batch(view).unwrap();
     let refusal = Trajectories::load(&endless, TrackOptions::default(), drop).unwrap_err().to_string();
+    assert!(refusal.contains("no table trajectory_data"), "{refusal}");
+    let (computed, table) = (file(""), "CREATE TABLE trajectory_data (frame, pos_x, pos_y, id AS (zeroblob(1e9)))");
+    rusqlite::Connection::open(&computed).unwrap().execute_batch(table).unwrap();
+    let refusal = Trajectories::load(&computed, TrackOptions::default(), drop).unwrap_err().to_string();
     assert!(refusal.contains("no table trajectory_data"), "{refusal}");
 
     let Some(path) = corpus::path("tracks/jupedsim.sqlite") else { return };

@@ -5,7 +5,7 @@ use std::path::Path;
 use glam::DVec2;
 
 use super::TrackOptions;
-use super::collect::{Collector, Depth, frame_rate};
+use super::collect::{Collector, Depth, ROWS, frame_rate};
 use super::track::Point;
 use crate::drive::Unit;
 use crate::drive::table::error::{Fault, TableCause};
@@ -59,6 +59,7 @@ static SCHEMA: Schema = Schema {
     required: &[&[ID], &[TIME, FRAME], &[X], &[Y]],
     numeric: &[TIME, FRAME, X, Y, Z, ELEVATION, END_TIME, END_X, END_Y],
     headless: &[ID, FRAME, X, Y, Z],
+    lines: ROWS,
     remedy: "Name the columns id, time or frame, x and y.",
 };
 

@@ -96,6 +96,19 @@ fn a_mistake_is_reported_with_its_line_and_what_would_be_right() {
 }
 
 #[test]
+fn text_and_conditions_stop_at_their_limits() {
+    let read = |text: String| Graph::from_toml(&timed_clips(), &text).map(drop).map_err(|error| error.to_string());
+    let padded = |bytes: usize| read(FILE.to_owned() + &" ".repeat(bytes - FILE.len()));
+    let branching = |states: usize| {
+        let text = FILE.replace("\"*\"", &format!("{:?}", vec!["hit"; states]));
+        read(text.replace("[\"fire\", \"speed > 0.5\"]", &format!("{:?}", ["fire"; 256])))
+    };
+    assert_eq!((padded(1 << 20), branching(256)), (Ok(()), Ok(())));
+    assert!(padded((1 << 20) + 1).unwrap_err().contains("the limit is 1048576"));
+    assert!(branching(257).unwrap_err().contains("the limit is 65536"));
+}
+
+#[test]
 fn a_file_cut_short_is_an_error_unless_whole_tables_remain() {
     let character = timed_clips();
     let states_end = FILE.find("]\n\n[[transition]]").unwrap();

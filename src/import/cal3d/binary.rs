@@ -1,26 +1,37 @@
 //! Reads Cal3D's binary files, which are little-endian.
 
 use super::parts::{Animation, Bone, Kind, Part, Place, Submesh, Vertex, wrong_version};
-use crate::import::{ImportCause, text};
+use crate::asset::{
+    InvalidCharacter,
+    limits::{JOINTS, MESHES},
+};
+use crate::import::{
+    ImportCause,
+    limits::{Budgets, ITEMS},
+    text,
+};
 
 /// From this version, an animation has flags.
 const FLAGS: i32 = 1200;
 
 pub(super) fn read(bytes: &[u8], kind: Kind) -> Result<Part, ImportCause> {
-    let mut file = Reader { bytes, at: 4 };
+    let mut file = Reader { bytes, at: 4, budgets: Budgets::new() };
     // The versions between are a fork's, and have another layout.
     let version = file.integer()?;
     if !matches!(version, 699..=910 | 1000..=FLAGS) {
         return Err(wrong_version(version));
     }
     let part = match kind {
-        Kind::Skeleton => Part::Skeleton(file.counted(Reader::bone)?),
-        Kind::Mesh => Part::Mesh(file.counted(Reader::submesh)?),
+        Kind::Skeleton => Part::Skeleton(file.counted("joints", JOINTS, Reader::bone)?),
+        Kind::Mesh => Part::Mesh(file.counted("meshes", MESHES, Reader::submesh)?),
         Kind::Animation => Part::Animation(file.animation(version)?),
         Kind::Material => {
             // Ambient, diffuse and specular colours, and the shininess.
             let [_, _, _, _, red, green, blue, ..] = file.array::<16>()?;
-            Part::Material { diffuse: [red, green, blue], map: file.counted(Reader::string)?.into_iter().next() }
+            Part::Material {
+                diffuse: [red, green, blue],
+                map: file.counted("maps", ITEMS, Reader::string)?.into_iter().next(),
+            }
         }
     };
     if bytes[file.at..].iter().any(|&byte| byte != 0) {
@@ -32,6 +43,8 @@ pub(super) fn read(bytes: &[u8], kind: Kind) -> Result<Part, ImportCause> {
 struct Reader<'a> {
     bytes: &'a [u8],
     at: usize,
+    /// For the counts that this part states.
+    budgets: Budgets,
 }
 
 impl<'a> Reader<'a> {
@@ -71,8 +84,15 @@ impl<'a> Reader<'a> {
         (0..count).map(|_| item(self)).collect()
     }
 
-    fn counted<T>(&mut self, item: impl FnMut(&mut Self) -> Result<T, ImportCause>) -> Result<Vec<T>, ImportCause> {
+    /// A list that follows its count.
+    fn counted<T>(
+        &mut self,
+        what: &'static str,
+        limit: usize,
+        item: impl FnMut(&mut Self) -> Result<T, ImportCause>,
+    ) -> Result<Vec<T>, ImportCause> {
         let count = self.count()?;
+        InvalidCharacter::check_count(what, count, limit)?;
         self.list(count, item)
     }
 
@@ -89,17 +109,19 @@ impl<'a> Reader<'a> {
         let bone =
             Bone { name: self.string()?, rest: self.place()?, inverse_bind: self.place()?, parent: self.integer()? };
         // Its children, which their parents imply.
-        self.counted(Self::integer)?;
+        self.counted("children of one bone", JOINTS, Self::integer)?;
         Ok(bone)
     }
 
     fn submesh(&mut self) -> Result<Submesh, ImportCause> {
         let (material, vertices, faces) = (self.integer()?, self.count()?, self.count()?);
+        self.budgets.vertices.spend(vertices).and(self.budgets.triangles.spend(faces))?;
         let (_levels, springs, uv_sets) = (self.integer()?, self.count()?, self.count()?);
         let vertices = self.list(vertices, |file| {
             let (position, normal, _collapse) = (file.floats::<3>()?, file.floats::<3>()?, file.take(8)?);
             let uv = file.list(uv_sets, Self::floats::<2>)?.first().map(|&uv| uv.into());
-            let weights = file.counted(|file| Ok((file.integer()?, file.floats::<1>()?[0])))?;
+            let weights =
+                file.counted("weights on one vertex", JOINTS, |file| Ok((file.integer()?, file.floats::<1>()?[0])))?;
             let _mass = file.take(if springs > 0 { 4 } else { 0 })?;
             Ok(Vertex { position: position.into(), normal: normal.into(), uv, weights })
         })?;
@@ -115,6 +137,12 @@ impl<'a> Reader<'a> {
             return Err(wrong_version(format_args!("{version} with compressed keys")));
         }
         let key = |file: &mut Self| Ok((file.floats::<1>()?[0], file.place()?));
-        Ok(Animation { seconds, tracks: self.list(tracks, |file| Ok((file.integer()?, file.counted(key)?)))? })
+        let track = |file: &mut Self| {
+            let (bone, keys) = (file.integer()?, file.count()?);
+            file.budgets.keys.spend(keys.saturating_mul(2))?;
+            Ok((bone, file.list(keys, key)?))
+        };
+        InvalidCharacter::check_count("tracks", tracks, ITEMS)?;
+        Ok(Animation { seconds, tracks: self.list(tracks, track)? })
     }
 }

@@ -1,6 +1,10 @@
 //! Finds the files that make up a model.
 
 use super::parts::{self, Kind};
+use crate::asset::{
+    InvalidCharacter,
+    limits::{CLIPS, MESHES},
+};
 use crate::import::{Import, ImportCause, text, warnings::shorten};
 
 #[derive(Default)]
@@ -16,13 +20,19 @@ pub(super) struct Manifest {
 impl Manifest {
     /// What a `.cfg` lists. For a part, the model that it belongs to: with that clip alone, if it is an animation.
     pub fn of(bytes: &[u8], import: &Import) -> Result<Self, ImportCause> {
-        let text = text::decode(bytes);
-        if parts::magic(bytes).is_none() && !text.trim_start().starts_with('<') {
-            return Self::parse(&text);
-        }
-        let tagged = |kind: &Kind| text.to_lowercase().contains(&format!("<{}", kind.name()));
-        let by_tag = || [Kind::Skeleton, Kind::Mesh, Kind::Animation, Kind::Material].into_iter().find(tagged);
-        let kind = parts::magic(bytes).or_else(by_tag).or(kind_of(&import.file)).unwrap_or(Kind::Skeleton);
+        let kind = match parts::magic(bytes) {
+            Some(kind) => kind,
+            None => {
+                let text = text::decode(bytes);
+                if !text.trim_start().starts_with('<') {
+                    return Self::parse(&text);
+                }
+                let text = text.to_ascii_lowercase();
+                let tagged = |kind: &Kind| text.contains(&format!("<{}", kind.name()));
+                let by_tag = [Kind::Skeleton, Kind::Mesh, Kind::Animation, Kind::Material].into_iter().find(tagged);
+                by_tag.or(kind_of(&import.file)).unwrap_or(Kind::Skeleton)
+            }
+        };
         // Its own faults matter more than what is missing beside it.
         parts::read(bytes, kind)?;
         let mut manifest = Self::around(kind, import)?;
@@ -61,6 +71,9 @@ impl Manifest {
                 "animation" => manifest.animations.push(value),
                 _ => {}
             }
+            InvalidCharacter::check_count("animations or more", manifest.animations.len(), CLIPS)?;
+            let parts = manifest.meshes.len().max(manifest.materials.len());
+            InvalidCharacter::check_count("meshes or materials or more", parts, MESHES)?;
         }
         if manifest.skeleton.is_empty() {
             return Err(ImportCause::malformed("its list of files", "it names no skeleton"));

@@ -24,14 +24,12 @@ use super::{
 use crate::asset::{
     Binding, Channel, Character, Clip, Influences, Interpolation, InvalidCharacter, Joint, Material, Target, Transform,
     Wrap,
-    limits::{CLIP_SECONDS, CLIPS, JOINTS, MESHES},
+    limits::{CLIP_SECONDS, JOINTS},
 };
 
 /// `bytes` are of a `.cfg`, or of any part of a model that has its other parts beside it.
 pub(super) fn read(bytes: &[u8], import: &Import) -> Result<Character, ImportCause> {
     let manifest = Manifest::of(bytes, import)?;
-    InvalidCharacter::check_count("animations", manifest.animations.len(), CLIPS)?;
-    InvalidCharacter::check_count("meshes or materials", manifest.meshes.len().max(manifest.materials.len()), MESHES)?;
     let open = |file: &str, kind: Kind| match file {
         file if file == import.file => parts::read(bytes, kind),
         file => parts::read(&import.files.read(&manifest.path(file))?, kind),

@@ -15,6 +15,7 @@ use crate::{
     asset::{Binding, Character, Influences, InvalidCharacter, Morph, limits::MORPHS},
     import::{
         ImportCause,
+        limits::ITEMS,
         polygons::{self, Points},
         skinning::Bindings,
         warnings::name,
@@ -24,6 +25,14 @@ use crate::{
 
 /// The morphs that follow a weight, by the id of its source and its place there.
 pub(super) type Morphs<'a> = HashMap<(&'a str, usize), Vec<usize>>;
+
+/// An element that shows a mesh, and what it leads to.
+struct Instance<'a> {
+    element: Node<'a>,
+    skin: Option<Node<'a>>,
+    morph: Option<Node<'a>>,
+    mesh: Option<Node<'a>>,
+}
 
 struct Reader<'a, 'b> {
     document: &'b Document<'a>,
@@ -46,22 +55,25 @@ pub(super) fn read_meshes<'a>(
     let all = document.library("library_controllers", "controller").filter_map(|it| it.child("morph"));
     let loose_morphs = all.filter_map(|it| Some((document.find("geometry", it.get("source")?)?.id(), it))).collect();
     let mut reader = Reader { document, scene, character, bindings, materials, morphs: Morphs::new(), loose_morphs };
+    let (mut instances, mut sizes) = (Vec::new(), HashMap::new());
     for (joint, node) in scene.nodes.iter().enumerate() {
-        for instance in node.element.children().filter(|it| it.is("instance_geometry") || it.is("instance_controller"))
-        {
-            reader.add(instance, joint)?;
+        for element in node.element.children().filter(|it| it.is("instance_geometry") || it.is("instance_controller")) {
+            InvalidCharacter::check_count("meshes or more", instances.len() + 1, ITEMS)?;
+            instances.push((joint, reader.follow(element)?));
         }
     }
+    let meshes = instances.iter().filter_map(|(_, instance)| instance.mesh);
+    let size = |mesh: Node<'a>| *sizes.entry(mesh.id()).or_insert_with(|| geometry::stated_size(document, mesh));
+    document.import.budgets.foresee_meshes(meshes.map(size))?;
+    instances.into_iter().try_for_each(|(joint, instance)| reader.add(instance, joint))?;
     reader.character.bindings = reader.bindings.into_list();
     (reader.character.materials, reader.character.textures) = reader.materials.finish();
     Ok(reader.morphs)
 }
 
 impl<'a> Reader<'a, '_> {
-    fn add(&mut self, instance: Node<'a>, joint: usize) -> Result<(), ImportCause> {
-        let (document, import) = (self.document, self.document.import);
-        let given = self.scene.nodes[joint].element.get("name").filter(|name| !name.is_empty());
-        let name = name(given.or(Some(&self.character.skeleton.joints[joint].name)), "node", joint);
+    fn follow(&self, instance: Node<'a>) -> Result<Instance<'a>, ImportCause> {
+        let document = self.document;
         // A skin may be around a morph, and that around the geometry.
         let (mut link, mut skin, mut morph) = ((instance, "url"), None, None);
         if instance.is("instance_controller") {
@@ -73,7 +85,15 @@ impl<'a> Reader<'a, '_> {
         }
         let geometry = link.0.get(link.1).and_then(|link| document.find("geometry", link));
         let morph = morph.or(geometry.and_then(|it| self.loose_morphs.get(&it.id()).copied()));
-        let Some(mesh) = geometry.and_then(|geometry| geometry.child("mesh")) else {
+        Ok(Instance { element: instance, skin, morph, mesh: geometry.and_then(|geometry| geometry.child("mesh")) })
+    }
+
+    fn add(&mut self, instance: Instance<'a>, joint: usize) -> Result<(), ImportCause> {
+        let Instance { element: instance, skin, morph, mesh } = instance;
+        let (document, import) = (self.document, self.document.import);
+        let given = self.scene.nodes[joint].element.get("name").filter(|name| !name.is_empty());
+        let name = name(given.or(Some(&self.character.skeleton.joints[joint].name)), "node", joint);
+        let Some(mesh) = mesh else {
             import.warnings.add("geometry that is not in the file, or is not a mesh, was left out of nodes", &name);
             return Ok(());
         };

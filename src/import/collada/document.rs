@@ -87,7 +87,7 @@ impl<'a> Document<'a> {
         let known = self.arrays.borrow().get(&array.id()).cloned();
         // Visual C prints what isn't a number as 1.#QNAN, -1.#IND or 1.#INF.
         let number = |word: &str| if word.contains(".#") { Ok(f32::NAN) } else { array.read(word) };
-        let numbers = known.map_or_else(|| array.words().map(number).collect(), Ok)?;
+        let numbers = known.map_or_else(|| self.count(array).and_then(|()| array.words().map(number).collect()), Ok)?;
         self.arrays.borrow_mut().insert(array.id(), numbers.clone());
         let given = |name| accessor.map_or(Ok(None), |accessor| accessor.number::<usize>(name));
         let (width, offset) = (given("stride")?.unwrap_or(1).max(1), given("offset")?.unwrap_or(0).min(numbers.len()));
@@ -104,8 +104,17 @@ impl<'a> Document<'a> {
 
     /// The indices in an element, if there is one.
     pub fn indices<T: std::str::FromStr>(&self, element: Option<Node<'a>>) -> Result<Vec<T>, ImportCause> {
-        let indices = element.map_or(Ok(Vec::new()), Element::numbers)?;
-        self.import.budgets.points.spend(indices.len())?;
-        Ok(indices)
+        element.map_or(Ok(Vec::new()), |element| self.count(element).and_then(|()| element.numbers()))
+    }
+
+    /// Spends the numbers in an element, before they take any memory.
+    fn count(&self, element: Node<'a>) -> Result<(), ImportCause> {
+        // Each ends at a byte that is followed by white space, or by nothing.
+        let ends = |text: &[u8]| {
+            let pairs = text.iter().zip(text.get(1..).unwrap_or_default());
+            pairs.map(|(&byte, &next)| usize::from((byte > b' ') & (next <= b' '))).sum::<usize>() + 1
+        };
+        let texts = element.children().filter_map(|child| child.text());
+        Ok(self.import.budgets.points.spend(texts.map(|text| ends(text.as_bytes())).sum())?)
     }
 }

@@ -1,5 +1,7 @@
 //! Reads what our own exporter adds to a file: events, speeds, exact keys, and the finish of materials.
 
+use std::collections::{HashMap, HashSet};
+
 use glam::{Affine3A, Quat, Vec3, Vec4};
 
 use super::Node;
@@ -19,7 +21,7 @@ pub(super) fn ours(element: Node) -> Option<Node> {
 
 /// The transform that a node's matrix was made from, unless the matrix has been edited.
 pub(super) fn rest(node: Node, matrix: Affine3A) -> Option<Transform> {
-    let numbers = ours(node)?.child("rest")?.finite::<10>().ok()?;
+    let numbers = ours(node)?.child("rest")?.floats::<10>()?;
     let (translation, scale) = (Vec3::from_slice(&numbers), Vec3::from_slice(&numbers[7..]));
     let rest = Transform { translation, rotation: Quat::from_slice(&numbers[3..]), scale };
     (rest.is_valid() && rest.to_affine().abs_diff_eq(matrix, 1e-5 * scale.length())).then_some(rest)
@@ -27,18 +29,19 @@ pub(super) fn rest(node: Node, matrix: Affine3A) -> Option<Transform> {
 
 pub(super) fn read_finish(element: Node, material: &mut Material) {
     let Some(ours) = ours(element) else { return };
-    let share = |name| ours.child(name)?.finite().ok().map(|[share]| share.clamp(0.0, 1.0));
+    let share = |name| ours.child(name)?.floats().map(|[share]| share.clamp(0.0, 1.0));
     (material.metallic, material.roughness) = (share("metallic").unwrap_or(0.0), share("roughness").unwrap_or(1.0));
     material.alpha_cutoff = share("alpha_cutoff");
-    if let Some(colour) = ours.child("base_colour").and_then(|it| it.finite::<4>().ok()) {
+    if let Some(colour) = ours.child("base_colour").and_then(Element::floats::<4>) {
         material.base_colour = colour.into();
     }
 }
 
 pub(super) fn read_events(ours: Node, clip: &mut Clip, warnings: &Warnings) {
-    clip.speed = ours.child("speed").and_then(|it| it.finite().ok()).map(|[speed]| speed.abs());
+    clip.speed = ours.child("speed").and_then(Element::floats).map(|[speed]| speed.abs());
     for event in ours.all("event") {
-        match event.number("time").ok().flatten().filter(|time| (clip.start..=clip.end).contains(time)) {
+        match event.get("time").and_then(|time| time.parse().ok()).filter(|time| (clip.start..=clip.end).contains(time))
+        {
             Some(time) => clip.events.push(ClipEvent { name: name(event.get("name"), "event", 0), time }),
             None => warnings.add("a range or events that don't fit were ignored, in clips", &clip.name),
         }
@@ -73,11 +76,11 @@ pub(super) fn read_keys<'a>(
         }
     }
     keys::keep_last_for_each_target(&mut exact, &clip.name, &import.warnings);
-    let given: std::collections::HashMap<_, _> = clip.channels.iter().map(|it| (it.target, it)).collect();
+    let given: HashMap<_, _> = clip.channels.iter().map(|it| (it.target, it)).collect();
     // A matrix tells neither which axis is mirrored, nor how a flattened joint is turned.
     let scales = exact.iter().filter(|it| matches!(it.target, Target::Scale(_)));
     let odd = scales.filter(|it| it.values.iter().any(|scale| scale.truncate().min_element() <= 0.0));
-    let odd: Vec<_> = odd.filter_map(|it| it.target.joint()).collect();
+    let odd: HashSet<_> = odd.filter_map(|it| it.target.joint()).collect();
     let is_odd = |joint: usize| odd.contains(&joint) || skeleton.joints[joint].rest.scale.min_element() <= 0.0;
     let holds = |channel: &Channel| {
         let Some(given) = given.get(&channel.target) else { return false };
@@ -90,14 +93,14 @@ pub(super) fn read_keys<'a>(
         channel.target.joint().is_some_and(is_odd)
             || keys.all(|(time, &value)| near(channel.sample(time), value) || near(channel.sample_before(time), value))
     };
-    let edited: Vec<_> = exact.iter().filter(|it| !holds(it)).map(|it| it.target).collect();
+    let edited: HashSet<_> = exact.iter().filter(|it| !holds(it)).map(|it| it.target).collect();
     exact.retain(|it| !edited.contains(&it.target));
-    let replaced = |it: &Channel| exact.iter().any(|own| own.target == it.target);
+    let replaced: HashSet<_> = exact.iter().map(|it| it.target).collect();
     let moves = |it: &Channel| {
         !it.stays_near(it.key(0), 1e-4 * (1.0 + it.key(0).length())) && !it.target.joint().is_some_and(is_odd)
     };
     // What has no keys of ours was at rest, unless it has been made to move since.
-    clip.channels.retain(|it| edited.contains(&it.target) || !replaced(it) && moves(it));
+    clip.channels.retain(|it| edited.contains(&it.target) || !replaced.contains(&it.target) && moves(it));
     clip.channels.splice(0..0, exact);
     Ok(())
 }

@@ -18,6 +18,17 @@ pub(super) fn positions<'a>(document: &Document<'a>, mesh: Node<'a>) -> Result<V
     Ok((0..source.count).filter_map(|point| source.get(point).map(Vec3::from)).collect())
 }
 
+/// The vertices and the triangles that a mesh has at least, going by the counts that it states.
+pub(super) fn stated_size<'a>(document: &Document<'a>, mesh: Node<'a>) -> [usize; 2] {
+    let count = |element: Node| element.get("count").and_then(|count| count.parse::<u32>().ok()).unwrap_or(0) as usize;
+    let surfaces = mesh.children().filter(|it| SURFACES.contains(&it.tag_name().name()));
+    let triangles = surfaces.map(count).fold(0, usize::saturating_add);
+    let input = mesh.child("vertices").and_then(|vertices| document::input(vertices, "POSITION"));
+    let source = input.and_then(|input| document.find("source", input.get("source")?));
+    let points = source.and_then(|source| source.child("technique_common")?.child("accessor")).map_or(0, count);
+    [points.min(triangles.saturating_mul(3)), triangles]
+}
+
 /// An attribute, and where its index is among each corner's.
 struct Input(Source, usize);
 
@@ -75,9 +86,9 @@ pub(super) fn corners<'a>(
         if needed != indices.len() {
             return Err(list.fault(format!("it has {} indices, and its polygons take {needed}", indices.len())));
         }
+        document.import.budgets.triangles.spend(sizes.iter().map(|size| size.saturating_sub(2)).sum())?;
         let mut rest = indices.chunks(stride);
         for size in sizes {
-            document.import.budgets.triangles.spend(size.saturating_sub(2))?;
             let polygon = rest.by_ref().take(size).map(corner).collect::<Result<Vec<_>, _>>()?;
             let cut = match surface.tag_name().name() {
                 _ if size < 3 => Vec::new(),

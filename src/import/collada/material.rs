@@ -48,7 +48,8 @@ impl<'a, 'b> Materials<'a, 'b> {
         let Some(effect) = effect else { return Material { name, ..Material::default() } };
         let part = |kind: &str| effect.descendants().find(|it| it.is(kind));
         let colour = |part: Option<Node<'a>>| {
-            let numbers: Vec<f32> = part?.child("color")?.numbers().ok()?;
+            let words = part?.child("color")?.words().take(3);
+            let numbers: Vec<f32> = words.map(|word| word.parse().ok()).collect::<Option<_>>()?;
             Some(Vec3::from(*numbers.first_chunk()?)).filter(|it| it.is_finite()).map(|it| it.max(Vec3::ZERO))
         };
         // A constant shader has only emission. Bumps are in exporters' own extras.

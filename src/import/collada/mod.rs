@@ -24,12 +24,14 @@ use crate::asset::{Character, Clip};
 type Node<'a> = roxmltree::Node<'a, 'a>;
 
 pub(super) fn read(bytes: &[u8], import: &Import) -> Result<Character, ImportCause> {
-    let text = xml::without_declaration(&text::decode(bytes));
+    let text = text::decode(bytes);
+    let text = xml::without_declaration(&text);
     let tree = xml::parse(&text)?;
     let document = &Document::new(tree.root_element(), import);
     let scene = Scene::read(document)?;
     let mut character = Character::default();
     character.skeleton.joints = scene.joints(&import.warnings);
+    nodes::check_bones(&character)?;
     let morphs = controller::read_meshes(document, &scene, &mut character)?;
     character.clips = animation::read(document, &scene, &morphs, &character.skeleton)?;
     let is_prop = |node: Node| node.children().any(|it| it.is("instance_camera") || it.is("instance_light"));

@@ -30,6 +30,8 @@ pub(super) struct Placed<'a> {
     pub element: Node<'a>,
     pub parent: Option<usize>,
     pub steps: Vec<Step<'a>>,
+    /// The nodes below it follow it, up to this one.
+    last: usize,
 }
 
 impl<'a> Scene<'a> {
@@ -59,7 +61,12 @@ impl<'a> Scene<'a> {
                 let known = element.get(attribute).map(|value| scene.known.entry((attribute, value)).or_default());
                 known.into_iter().for_each(|nodes| nodes.push(index));
             }
-            scene.nodes.push(Placed { element, parent, steps });
+            scene.nodes.push(Placed { element, parent, steps, last: index });
+        }
+        for index in (0..scene.nodes.len()).rev() {
+            if let Placed { parent: Some(parent), last, .. } = scene.nodes[index] {
+                scene.nodes[parent].last = scene.nodes[parent].last.max(last);
+            }
         }
         Ok(scene)
     }
@@ -71,9 +78,10 @@ impl<'a> Scene<'a> {
     /// The node that a skin names. Skeletons may share their sids, so those below `roots` come first.
     pub fn bone(&self, name: &'a str, roots: &[usize]) -> Option<usize> {
         let by_sid = self.with("sid", name);
-        let lineage = |node: usize| std::iter::successors(Some(node), |&node| self.nodes[node].parent);
-        let inside =
-            by_sid.iter().take(256).find(|&&node| lineage(node).take(1024).any(|above| roots.contains(&above)));
+        let below = |&root: &usize| {
+            by_sid.get(by_sid.partition_point(|&node| node < root)).filter(|&&node| node <= self.nodes[root].last)
+        };
+        let inside = roots.iter().filter_map(below).min();
         inside.or(self.with("id", name).first()).or(by_sid.first()).or(self.with("name", name).first()).copied()
     }
 

@@ -21,6 +21,8 @@ pub(super) type Shapes = HashMap<u32, Vec<usize>>;
 /// Fills in all of a character but its clips. It must have a joint for each node.
 pub(super) fn read(scene: &ufbx::Scene, character: &mut Character, import: &Import) -> Result<Shapes, ImportCause> {
     let (mut bindings, mut materials, mut shapes) = (Bindings::default(), Materials::new(import), Shapes::new());
+    let size = |mesh: &ufbx::Mesh| [mesh.num_vertices.min(mesh.num_indices), mesh.num_triangles];
+    import.budgets.foresee_meshes(scene.nodes.iter().filter_map(|node| node.mesh.as_deref()).map(size))?;
     for (joint, node) in scene.nodes.iter().enumerate() {
         let Some(mesh) = &node.mesh else { continue };
         let owner = node.parent.as_ref().filter(|_| node.is_scale_helper).unwrap_or(node);

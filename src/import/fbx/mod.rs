@@ -15,7 +15,7 @@ use super::{
     nodes, space,
     warnings::{name, shorten},
 };
-use crate::asset::{Character, InvalidCharacter, Joint, Transform};
+use crate::asset::{Character, InvalidCharacter, Joint, Transform, limits::JOINTS};
 
 const BINARY: &[u8] = b"Kaydara FBX Binary";
 /// Bytes between the reports of progress, which place an error.
@@ -38,6 +38,7 @@ pub(super) fn read(bytes: &[u8], import: &Import) -> Result<Character, ImportCau
     // Until the needed ones are chosen, a node's joint has its index. Parents come first.
     let mut character = Character::default();
     character.skeleton.joints = scene.nodes.iter().map(|node| joint(node, import)).collect();
+    nodes::check_bones(&character)?;
     let shapes = mesh::read(&scene, &mut character, import)?;
     character.clips = animation::read(&scene, &shapes, memory, import)?;
     let props: Vec<bool> = scene.nodes.iter().map(|node| node.camera.is_some() || node.light.is_some()).collect();
@@ -80,6 +81,7 @@ fn load(bytes: &[u8], memory: usize) -> Result<ufbx::SceneRoot, ImportCause> {
         handedness_conversion_axis: ufbx::MirrorAxis::Z,
         inherit_mode_handling: ufbx::InheritModeHandling::HelperNodes,
         index_error_handling: ufbx::IndexErrorHandling::Clamp,
+        node_depth_limit: JOINTS as u32 + 1,
         use_blender_pbr_material: true,
         progress_cb: ufbx::ProgressCb::Ref(&progress),
         progress_interval_hint: STRIDE as u64,
@@ -105,6 +107,9 @@ fn refusal(place: &str, error: &ufbx::Error, memory: usize) -> ImportCause {
     match error.type_ {
         ErrorType::MemoryLimit | ErrorType::OutOfMemory => {
             ImportCause::malformed(place, format!("it asks for more memory than the limit of {} MiB", memory >> 20))
+        }
+        ErrorType::NodeDepthLimit => {
+            InvalidCharacter::TooMany { what: "levels of nodes or more", count: JOINTS + 1, limit: JOINTS }.into()
         }
         ErrorType::UnsupportedVersion => ImportCause::Unsupported {
             feature: "a version of FBX outside 3000 to 7700".into(),

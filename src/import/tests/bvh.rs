@@ -71,6 +71,16 @@ fn joints_are_limited() {
 }
 
 #[test]
+fn a_stated_length_is_refused_before_a_frame_is_read() {
+    let stating = |frames: usize, step: &str| {
+        read(&arm("XYZ", "x").replace("2\nFrame Time: .5", &format!("{frames}\nFrame Time: {step}")))
+    };
+    assert_refused(stating(2, "14400"), "\"x\" should be a number");
+    assert_refused(stating(2, "1e9"), "1000000000 seconds in one clip");
+    assert_refused(stating(1 << 24, "1e-6"), "keys or more");
+}
+
+#[test]
 fn a_file_that_is_cut_short_is_refused() {
     assert_cuts_are_noticed(arm("XYZ", FRAMES).as_bytes(), [3000, 1], |bytes| load_bytes("damaged", bytes));
 }

@@ -140,6 +140,34 @@ fn any_way_of_saving_it_gives_the_same() {
 }
 
 #[test]
+fn stated_counts_are_refused_before_their_items_are_read() {
+    for (name, mut bytes, at, what) in [
+        ("flag.xsf", binary_skeleton(), 8, "joints"),
+        ("flag.cmf", binary_mesh(700), 16, "vertices"),
+        ("flag.cmf", binary_mesh(700), 20, "triangles"),
+        ("flag_wave.caf", binary_animation(700, &[]), 20, "keys"),
+    ] {
+        bytes[at + 3] = 0x10;
+        assert_refused(with(&flag(), name, &bytes), what);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_part_outside_the_folder_is_not_read() {
+    let (folder, elsewhere) = (flag(), flag());
+    let outside = elsewhere.path().join("other.xsf");
+    fs::write(&outside, SKELETON).unwrap();
+    std::os::unix::fs::symlink(&outside, folder.path().join("link.xsf")).unwrap();
+    let paths =
+        [outside.display().to_string(), format!("other.xsf\npath={}", elsewhere.path().display()), "link.xsf".into()];
+    for path in paths {
+        let config = format!("skeleton={path}");
+        assert_refused(with(&folder, "flag.cfg", config.as_bytes()), "outside the model's folder");
+    }
+}
+
+#[test]
 fn a_part_that_is_cut_short_is_refused() {
     for (name, whole) in [
         ("flag.xsf", SKELETON.into()),

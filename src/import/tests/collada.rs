@@ -1,7 +1,11 @@
 //! Collada.
 
 use super::{others::*, *};
-use crate::{asset::Wrap, import::limits::XML_DEPTH, load, load_bytes};
+use crate::{
+    asset::{Wrap, limits::TRIANGLES},
+    import::limits::{XML_ATTRIBUTES, XML_DEPTH},
+    load, load_bytes,
+};
 
 /// A square on a shoulder and an elbow, in half metres and with Z up.
 const ARM: &str = include_str!("arm.dae");
@@ -73,6 +77,36 @@ fn the_depth_of_xml_is_limited() {
     };
     assert!(nested(XML_DEPTH).is_ok());
     assert_refused(nested(XML_DEPTH + 1), "levels of XML");
+}
+
+#[test]
+fn attributes_are_limited_and_entities_are_never_expanded() {
+    let with = |count: usize| {
+        changed("<asset>", &format!("<asset {}>", String::from_iter((0..count).map(|it| format!("a{it}='=' ")))))
+    };
+    assert!(with(XML_ATTRIBUTES).is_ok());
+    assert_refused(with(XML_ATTRIBUTES + 1), "attributes or more");
+    for entity in ["\"&b;&b;\"", "SYSTEM \"arm.dae\""] {
+        assert_refused(changed("<COLLADA", &format!("<!DOCTYPE COLLADA [<!ENTITY a {entity}>]><COLLADA")), "a DTD");
+    }
+}
+
+#[test]
+fn stated_counts_are_refused_before_a_mesh_is_read() {
+    let stating = |count: usize| {
+        let text = ARM.replace("\"front\" count=\"1\"", &format!("\"front\" count=\"{count}\""));
+        load_bytes("arm.dae", text.replace("3 0</p>", "4 0</p>").as_bytes())
+    };
+    assert_refused(stating(TRIANGLES), "it uses point 4");
+    assert_refused(stating(TRIANGLES + 1), "triangles or more");
+}
+
+#[test]
+fn a_skin_takes_the_bones_below_its_skeleton_where_two_share_their_sids() {
+    let twin =
+        r#"<node id="twin" sid="joint0"><translate>9 9 9</translate><node sid="joint1"/></node><node id="shoulder""#;
+    let [twins, arm] = [twin, r#"<node id="shoulder""#].map(|to| changed(r#"<node id="shoulder""#, to).unwrap());
+    assert_eq!(posed(&twins, Some(1.0)), posed(&arm, Some(1.0)));
 }
 
 #[test]

@@ -128,3 +128,20 @@ fn a_data_uri_may_be_wrapped_unpadded_or_percent_encoded() {
     }
     assert_refused(load_bytes("a", sample.gltf("data:;base64,!").as_bytes()), "buffers[0]: its data URI is damaged");
 }
+
+#[test]
+#[cfg(all(unix, feature = "fbx", feature = "collada"))]
+fn the_textures_of_fbx_and_collada_stay_inside_the_folder_too() {
+    let site = Site::with("elsewhere/secret.png", &png(1, 1, 255));
+    let secret = site.path("elsewhere/secret.png");
+    std::os::unix::fs::symlink(&secret, site.path("model/link.png")).unwrap();
+    for path in [secret.to_str().unwrap(), "../elsewhere/secret.png", "link.png"] {
+        let fbx = include_str!("face.fbx").replace("D:\\Art\\Maps\\Skin.PNG", path).replace("..\\Maps\\Skin.PNG", path);
+        for text in [fbx, include_str!("arm.dae").replace("file:///C:/Art/Maps/Skin%20Tone.TGA", path)] {
+            fs::write(site.path("model/hero"), text).unwrap();
+            assert_warned(&load(site.path("model/hero")).unwrap(), &["outside the model's folder"]);
+            let allowed = ImportOptions::new().allow_outside_files(true).load(site.path("model/hero"));
+            assert_eq!(allowed.unwrap().textures.len(), 1);
+        }
+    }
+}
