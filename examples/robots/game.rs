@@ -1,105 +1,27 @@
-//! A small game: 1,000 robots of rigid parts, each run by a state machine. Click one to shoot it, or right-click to
-//! look into it. Drag to look around, and scroll to zoom.
+//! The whole game. It needs no window, and no code of its own runs for a robot that nobody shoots.
 
-use std::f32::consts::{FRAC_PI_2, TAU};
-use std::sync::Arc;
-use std::time::Instant;
+use std::f32::consts::TAU;
 
-use throng::asset::{Binding, Clip, Influences, Joint, Material, Mesh, Target, Transform};
-use throng::glam::{Affine3A, DVec3, Quat, Vec2, Vec3, vec3};
+use throng::glam::{DVec3, Vec3, vec3};
 use throng::graph::{Graph, Play, RootMotion, State, Transition};
-use throng::prepare::edit::set_key;
-use throng::{ActorId, Character, Crowd, CrowdOptions, KindId, Placement, RenderOptions, Renderer, View, wgpu};
-use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, EventLoop};
-use winit::window::{Window, WindowId};
+use throng::{ActorId, Crowd, CrowdOptions, KindId, Placement, wgpu};
 
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+use crate::{Result, robot};
 
-/// A box on a joint of its own: its name, its parent, the joint's place in that, the box's centre and its size.
-type Part = (&'static str, Option<usize>, Vec3, Vec3, Vec3);
+pub const CLIPS: [&str; 4] = ["idle", "patrol", "attack", "death"];
 
-const PARTS: [Part; 8] = [
-    ("base", None, Vec3::ZERO, Vec3::ZERO, Vec3::ZERO),
-    ("body", Some(0), vec3(0.0, 0.8, 0.0), vec3(0.0, 0.35, 0.0), vec3(0.6, 0.7, 0.4)),
-    ("head", Some(1), vec3(0.0, 0.74, 0.0), vec3(0.0, 0.16, 0.0), vec3(0.36, 0.32, 0.34)),
-    ("visor", Some(2), vec3(0.0, 0.19, 0.17), Vec3::ZERO, vec3(0.28, 0.09, 0.05)),
-    ("left arm", Some(1), vec3(0.4, 0.6, 0.0), vec3(0.0, -0.28, 0.0), vec3(0.16, 0.72, 0.18)),
-    ("right arm", Some(1), vec3(-0.4, 0.6, 0.0), vec3(0.0, -0.28, 0.0), vec3(0.16, 0.72, 0.18)),
-    ("left leg", Some(1), vec3(0.17, 0.0, 0.0), vec3(0.0, -0.4, 0.0), vec3(0.22, 0.8, 0.26)),
-    ("right leg", Some(1), vec3(-0.17, 0.0, 0.0), vec3(0.0, -0.4, 0.0), vec3(0.22, 0.8, 0.26)),
-];
-
-fn robot() -> Result<Character> {
-    let mut robot = Character::default();
-    robot.materials = vec![Material::default(); 2];
-    robot.materials[1].emissive = vec3(2.0, 0.5, 0.1);
-    for (joint, (name, parent, translation, centre, size)) in PARTS.into_iter().enumerate() {
-        robot.skeleton.joints.push(Joint::new(name, parent, Transform { translation, ..Transform::IDENTITY }));
-        robot.bindings.push(Binding { joint, inverse_bind: Affine3A::IDENTITY });
-        let mut mesh = Mesh::default();
-        let corner = |bits: u8| Vec3::from([1, 2, 4].map(|bit| if bits & bit == 0 { -0.5 } else { 0.5 }));
-        mesh.positions = (0..8).map(|bits| centre + size * corner(bits)).collect();
-        let faces = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
-        mesh.indices = faces.into_iter().flat_map(|[a, b, c, d]| [a, b, c, a, c, d]).collect();
-        (mesh.influences, mesh.material) = (vec![Influences::rigid(joint as u16); 8], usize::from(name == "visor"));
-        robot.meshes.extend(parent.map(|_| mesh));
-    }
-    let (pitch, yaw) = (Quat::from_rotation_x, Quat::from_rotation_y);
-    robot.clips = vec![
-        clip("idle", 3.0, |phase, pose| pose[2].rotation = yaw(0.7 * (TAU * phase).sin()))?,
-        // The base walks an eighth of a circle. As root motion, that takes each robot round its beat.
-        clip("patrol", 1.2, |phase, pose| {
-            pose[0].rotation = yaw(TAU * phase / 8.0);
-            pose[0].translation = 1.3 * (Vec3::X - pose[0].rotation * Vec3::X);
-            for (limb, swing) in [(4, -0.5), (5, 0.5), (6, 0.35), (7, -0.35)] {
-                pose[limb].rotation = pitch(swing * (TAU * phase).sin());
-            }
-        })?,
-        clip("attack", 1.5, |phase, pose| {
-            let (raised, recoil) = ((8.0 * phase.min(1.0 - phase)).min(1.0), (4.0 * TAU * phase).sin());
-            pose[4].rotation = pitch(-raised * (FRAC_PI_2 + 0.2 * recoil));
-            pose[5].rotation = pitch(-raised * (FRAC_PI_2 - 0.2 * recoil));
-        })?,
-        clip("death", 0.8, |phase, pose| {
-            let fall = FRAC_PI_2 * phase * phase;
-            pose[1].rotation = pitch(-fall);
-            pose[1].translation = pitch(-fall) * pose[1].translation + Vec3::Y * 0.2 * fall.sin();
-            pose[4].rotation = Quat::from_rotation_z(fall);
-        })?,
-    ];
-    Ok(robot)
-}
-
-/// Keys the poses that a function makes of the rest pose, for phases from 0 to 1.
-fn clip(name: &str, seconds: f32, animate: impl Fn(f32, &mut [Transform])) -> Result<Clip> {
-    let mut clip = Clip::new(name, Vec::new());
-    clip.end = seconds;
-    for phase in (0..=32_u8).map(|key| f32::from(key) / 32.0) {
-        let mut pose = PARTS.map(|(_, _, translation, ..)| Transform { translation, ..Transform::IDENTITY });
-        animate(phase, &mut pose);
-        for (joint, local) in pose.iter().enumerate() {
-            set_key(&mut clip, Target::Translation(joint), phase * seconds, local.translation.extend(0.0))?;
-            set_key(&mut clip, Target::Rotation(joint), phase * seconds, local.rotation.into())?;
-        }
-    }
-    Ok(clip)
-}
-
-/// The whole game. It needs no window, and no code of its own runs for a robot that nobody shoots.
-struct Game {
-    crowd: Crowd,
+pub struct Game {
+    pub crowd: Crowd,
+    pub robots: Vec<ActorId>,
+    pub hits: usize,
     graph: Graph,
     kind: KindId,
-    robots: Vec<ActorId>,
-    /// What the panel shows and sets: an index into `robots`, a rate, and the seconds of a fade.
-    chosen: (usize, f32, f32),
 }
 
 impl Game {
-    fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
-        let robot = robot()?;
-        let graph = Graph::builder(&robot)
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
+        let character = robot::character()?;
+        let graph = Graph::builder(&character)
             .state("idle", State::clip("idle"))
             .state("patrol", State::clip("patrol").root_motion(RootMotion::Drive))
             .state("attack", State::clip("attack").hold())
@@ -109,55 +31,6 @@ impl Game {
             .transition(Transition::new("attack", "idle").at_end())
             .transition(Transition::new("dead", "idle").after(5.0).fade(0.8))
             .build()?;
-        let mut crowd = Crowd::new(device, queue, CrowdOptions::default())?;
-        let kind = crowd.add_character_with_graph(&robot, &graph)?;
-        let (mut dice, mut robots) = (fastrand::Rng::with_seed(1), Vec::new());
-        for index in 0..1000 {
-            let at = 3.5 * DVec3::new(f64::from(index % 40 - 20), 0.0, f64::from(index / 40 - 12));
-            let robot = crowd.spawn(kind, Placement::at(at).yaw(TAU * dice.f32()))?;
-            let state = graph.state(["idle", "patrol", "attack"][dice.usize(..3)])?;
-            let tint = vec3(0.1, 0.25, 0.6).lerp(vec3(0.8, 0.5, 0.1), dice.f32());
-            let mut actor = crowd.actor(robot)?;
-            actor.enter(state, 0.0)?.set_phase(dice.f32())?.set_rate(0.8 + 0.4 * dice.f32())?.set_tint(Some(tint))?;
-            robots.push(robot);
-        }
-        Ok(Self { crowd, graph, kind, robots, chosen: (0, 1.0, 0.3) })
-    }
-
-    /// Has the panel show the first robot along a ray. The ray is tested against its parts, as they are posed.
-    fn choose(&mut self, (origin, direction): (DVec3, Vec3)) -> Option<ActorId> {
-        let hit = self.crowd.cast_ray(origin, direction)?;
-        self.chosen.0 = self.robots.iter().position(|&robot| robot == hit.actor)?;
-        Some(hit.actor)
-    }
-
-    fn fire(&mut self, ray: (DVec3, Vec3)) -> Result<()> {
-        if let Some(robot) = self.choose(ray)
-            && self.crowd.status(robot)?.state.as_deref() != Some("dead")
-        {
-            self.crowd.actor(robot)?.enter(self.graph.state("dead")?, 0.15)?;
-        }
-        Ok(())
-    }
-
-    fn panel(&mut self, ui: &mut egui::Ui) -> Result<()> {
-        let (index, rate, fade) = &mut self.chosen;
-        ui.label("Click to fire. Right-click to choose a robot.");
-        ui.add(egui::Slider::new(index, 0..=self.robots.len() - 1).text("Robot"));
-        let robot = self.robots[*index];
-        let status = self.crowd.status(robot)?;
-        ui.heading(status.state.as_deref().unwrap_or("playing your clip"));
-        ui.add(egui::Slider::new(fade, 0.0..=2.0).text("Fade"));
-        if ui.add(egui::Slider::new(rate, -3.0..=3.0).text("Rate")).changed() {
-            self.crowd.actor(robot)?.set_rate(*rate)?;
-        }
-        let names = ["idle", "patrol", "attack", "death"];
-        let clicked = ui.horizontal(|ui| names.map(|name| ui.button(name).clicked().then_some(name))).inner;
-        for name in clicked.into_iter().flatten() {
-            let play = Play::new(self.crowd.clip(self.kind, name)?).rate(*rate).root_motion(RootMotion::Drive);
-            self.crowd.actor(robot)?.play(if name == "death" { play.hold() } else { play }, *fade)?;
-        }
-        if ui.button("Back to its state machine").clicked() {
             self.crowd.actor(robot)?.enter(self.graph.state("idle")?, *fade)?;
         }
         for track in status.tracks {
@@ -384,6 +257,89 @@ fn a_robot_that_is_hit_falls_lies_for_five_seconds_and_gets_up() -> Result<()> {
     assert_eq!(game.choose(from_above(fallen)), Some(robot));
     game.fire(from_above(fallen))?;
     assert_eq!(run_to(&mut game, 10.99)?.0[3], 1);
+    assert!(run_to(&mut game, 11.01)?.1.y < 0.3 && game.crowd.status(robot)?.state.as_deref() == Some("idle"));
+    assert!((run_to(&mut game, 11.9)?.1.y - 1.54).abs() < 0.01);
+    Ok(())
+}
+        let mut crowd = Crowd::new(device, queue, CrowdOptions::default())?;
+        let kind = crowd.add_character_with_graph(&character, &graph)?;
+        let (mut dice, mut robots) = (fastrand::Rng::with_seed(1), Vec::new());
+        let paints = [vec3(0.06, 0.2, 0.6), vec3(0.85, 0.5, 0.04), vec3(0.1, 0.4, 0.25), vec3(0.7, 0.72, 0.75)];
+        for index in 0..1000 {
+            // Robot 0 is in the middle.
+            let [column, row] = [(index + 20) % 40 - 20, (index / 40 + 12) % 25 - 12].map(f64::from);
+            let robot = crowd.spawn(kind, Placement::at(3.5 * DVec3::new(column, 0.0, row)).yaw(TAU * dice.f32()))?;
+            let state = graph.state(["idle", "patrol", "attack"][dice.usize(..3)])?;
+            let mut actor = crowd.actor(robot)?;
+            actor.enter(state, 0.0)?.set_phase(dice.f32())?.set_rate(0.8 + 0.4 * dice.f32())?;
+            actor.set_colour(robot::PAINT, dice.choice(paints))?;
+            robots.push(robot);
+        }
+        Ok(Self { crowd, robots, hits: 0, graph, kind })
+    }
+
+    /// The first robot along a ray. The ray is tested against its parts, as they are posed.
+    pub fn aim(&self, (origin, direction): (DVec3, Vec3)) -> Option<ActorId> {
+        self.crowd.cast_ray(origin, direction).map(|hit| hit.actor)
+    }
+
+    /// Gives the robot that was in the way. Its graph gets it up again.
+    pub fn fire(&mut self, ray: (DVec3, Vec3)) -> Result<Option<ActorId>> {
+        let Some(robot) = self.aim(ray) else { return Ok(None) };
+        if self.crowd.status(robot)?.state.as_deref() != Some("dead") {
+            self.crowd.actor(robot)?.enter(self.graph.state("dead")?, 0.15)?;
+            self.hits += 1;
+        }
+        Ok(Some(robot))
+    }
+
+    /// Takes a robot off its state machine, to play one clip.
+    pub fn play(&mut self, robot: ActorId, clip: &str, rate: f32, fade: f32) -> Result<()> {
+        let play = Play::new(self.crowd.clip(self.kind, clip)?).rate(rate).root_motion(RootMotion::Drive);
+        self.crowd.actor(robot)?.play(if clip == "death" { play.hold() } else { play }, fade)?;
+        Ok(())
+    }
+
+    /// Hands it back.
+    pub fn release(&mut self, robot: ActorId, fade: f32) -> Result<()> {
+        self.crowd.actor(robot)?.enter(self.graph.state("idle")?, fade)?;
+        Ok(())
+    }
+}
+
+#[test]
+fn a_robot_that_is_hit_falls_lies_for_five_seconds_and_gets_up() -> Result<()> {
+    let adapter = pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default()))?;
+    let (device, queue) = pollster::block_on(adapter.request_device(&Default::default()))?;
+    let mut game = Game::new(&device, &queue)?;
+    let (robot, head) = (game.robots[0], game.crowd.joint(game.kind, "head")?);
+    // Gives how many robots are in each state, and where the first one's neck is.
+    let run_to = |game: &mut Game, seconds: f64| -> Result<([usize; 4], DVec3)> {
+        let mut encoder = device.create_command_encoder(&Default::default());
+        game.crowd.update(&mut encoder, seconds, &[])?;
+        queue.submit([encoder.finish()]);
+        let states: Vec<_> = game.robots.iter().filter_map(|&robot| game.crowd.status(robot).ok()?.state).collect();
+        let counts = ["idle", "patrol", "attack", "dead"].map(|name| states.iter().filter(|it| *it == name).count());
+        Ok((counts, game.crowd.joint_transform(robot, head)?.translation))
+    };
+    let (_, first) = run_to(&mut game, 0.0)?;
+    let ([idle, patrol, attack, dead], neck) = run_to(&mut game, 6.0)?;
+    assert!(idle.min(patrol).min(attack) > 30 && idle + patrol + attack == 1000 && dead == 0);
+    assert!(neck.distance(first) > 1.0, "its patrol has moved it");
+
+    let from_above = |point: DVec3| (point.with_y(10.0), Vec3::NEG_Y);
+    let in_front = game.crowd.transform(robot)?.transform_point3(0.4 * DVec3::Z);
+    game.fire(from_above(in_front.with_y(0.0) + (in_front - neck).with_y(0.0)))?;
+    assert_eq!(run_to(&mut game, 6.0)?.0[3], 0, "a near miss");
+    game.fire(from_above(neck))?;
+    assert_eq!(run_to(&mut game, 6.0)?.0[3], 1);
+    assert!(run_to(&mut game, 6.05)?.1.y > 1.5 && game.crowd.status(robot)?.tracks.len() > 1, "it fades");
+    let (_, fallen) = run_to(&mut game, 8.0)?;
+    assert!((fallen.y - 0.2).abs() < 0.01, "{fallen}");
+    // It is found where it lies, and a second hit doesn't keep it down.
+    assert_eq!(game.aim(from_above(fallen)), Some(robot));
+    game.fire(from_above(fallen))?;
+    assert_eq!((run_to(&mut game, 10.99)?.0[3], game.hits), (1, 1));
     assert!(run_to(&mut game, 11.01)?.1.y < 0.3 && game.crowd.status(robot)?.state.as_deref() == Some("idle"));
     assert!((run_to(&mut game, 11.9)?.1.y - 1.54).abs() < 0.01);
     Ok(())
