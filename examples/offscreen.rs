@@ -20,7 +20,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
 
     // The crowd is culled and posed for all its views at once: the camera's, and the sun's.
-    let mut renderer = Renderer::new(&device, &queue, RenderOptions::new(FORMAT));
+    let mut renderer = Renderer::new(&device, &queue, RenderOptions::new(FORMAT))?;
     let camera = View::perspective(DVec3::new(3.0, 3.0, 8.0), DVec3::Y, 0.7, SIZE, 0.1);
     let [near, middle, far] = renderer.shadow_views(&camera, 5.0..80.0);
     let mut encoder = device.create_command_encoder(&Default::default());

@@ -40,7 +40,7 @@ impl Stage {
             let actor = crowd.spawn(kind, Placement::at(position).yaw(index as f32))?;
             crowd.actor(actor)?.play(cheer, 0.0)?.set_phase((0.618 * index as f32).fract())?;
         }
-        let renderer = Renderer::new(&device, &queue, RenderOptions::new(configuration.format));
+        let renderer = Renderer::new(&device, &queue, RenderOptions::new(configuration.format))?;
         Ok(Self { window, surface, configuration, depth: None, device, queue, crowd, renderer, start: Instant::now() })
     }
 

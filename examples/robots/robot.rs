@@ -66,8 +66,10 @@ pub fn character() -> Result<Character> {
         robot.materials.push(material);
         robot.meshes.push(mesh);
     }
-    let clips = [("idle", 3.0, idle as Motion), ("patrol", 1.2, patrol), ("attack", 1.5, attack), ("death", 0.8, death)];
-    robot.clips = clips.into_iter().map(|(name, seconds, motion)| clip(name, seconds, motion)).collect::<Result<_>>()?;
+    let clips =
+        [("idle", 3.0, idle as Motion), ("patrol", 1.2, patrol), ("attack", 1.5, attack), ("death", 0.8, death)];
+    robot.clips =
+        clips.into_iter().map(|(name, seconds, motion)| clip(name, seconds, motion)).collect::<Result<_>>()?;
     Ok(robot)
 }
 

@@ -31,8 +31,9 @@ struct App {
 impl App {
     fn new(events: &ActiveEventLoop) -> Result<Self> {
         let size = winit::dpi::LogicalSize::new(1280, 720);
-        let window =
-            Arc::new(events.create_window(Window::default_attributes().with_title("throng: robots").with_inner_size(size))?);
+        let window = Arc::new(
+            events.create_window(Window::default_attributes().with_title("throng: robots").with_inner_size(size))?,
+        );
         let display = Box::new(events.owned_display_handle());
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle(display).with_env());
         let surface = instance.create_surface(window.clone())?;
@@ -48,7 +49,7 @@ impl App {
         context.set_fonts(fonts);
         Ok(Self {
             game: Game::new(&device, &queue)?,
-            renderer: Renderer::new(&device, &queue, RenderOptions::new(configuration.format)),
+            renderer: Renderer::new(&device, &queue, RenderOptions::new(configuration.format))?,
             controls: Controls::new(),
             start: Instant::now(),
             input: egui_winit::State::new(context, egui::ViewportId::ROOT, &window, None, None, None),

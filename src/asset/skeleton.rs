@@ -90,4 +90,13 @@ impl Skeleton {
     pub(crate) fn lineage(&self, joint: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(joint), |&joint| self.joints[joint].parent)
     }
+
+    /// Whether a joint is another, or hangs from it.
+    pub(crate) fn is_within(&self, joint: usize, top: usize) -> bool {
+        self.lineage(joint).any(|above| above == top)
+    }
+
+    pub(crate) fn is_below(&self, lower: usize, upper: usize) -> bool {
+        lower != upper && self.is_within(lower, upper)
+    }
 }

@@ -87,7 +87,7 @@ impl Crowd {
             self.events.push(Event {
                 actor: self.roster.id(crossing.actor),
                 name: crossing.name.clone(),
-                seconds: crossing.time.seconds(),
+                seconds: self.clock.seconds_at(crossing.time),
                 clip,
                 layer: crossing.layer,
                 weight: crossing.weight,

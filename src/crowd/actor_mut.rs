@@ -4,6 +4,7 @@ use super::{Crowd, CrowdError, Placement, Processor};
 use crate::graph::{Layer, Play};
 
 /// One actor, to direct. Every change takes effect at the time of the next [`Crowd::update`], and a fade is in seconds.
+#[derive(Debug)]
 pub struct ActorMut<'a> {
     pub(super) crowd: &'a mut Crowd,
     pub(super) slot: u32,

@@ -1,15 +1,13 @@
 //! Spawning, placing and despawning actors, and choosing where they are posed.
 
+use super::clock::COURSE_SECONDS;
 use super::handles::{ActorId, KindId};
 use super::{ActorMut, Crowd, CrowdError, Placement, Processor};
 use crate::pose::track::Time;
 
-/// A moving actor's course is rewritten once in this many seconds, or up to twice as many. The GPU then only ever
-/// extrapolates over a short time, which floats do well.
-const COURSE_SECONDS: f64 = 32.0;
-
 impl Crowd {
-    /// Adds an actor in its graph's starting state, or else at rest. Nothing fades before its first update.
+    /// Adds an actor in its graph's starting state, or else at rest. Clips and states that it is given before its
+    /// first update start with no fade.
     pub fn spawn(&mut self, kind: KindId, placement: Placement) -> Result<ActorId, CrowdError> {
         self.kind(kind)?;
         self.roster.check_room(1)?;
@@ -25,7 +23,7 @@ impl Crowd {
     }
 
     fn add_actor(&mut self, kind: KindId, placement: Placement) -> ActorId {
-        let slot = self.roster.add(kind.index as u8, placement);
+        let slot = self.roster.add(kind.index as u8, placement, self.now);
         self.director.spawn(slot, kind.index as usize);
         self.touched.reserve(self.roster.members.len().saturating_sub(self.touched.len()));
         self.touch(slot);
@@ -58,6 +56,12 @@ impl Crowd {
     /// An actor to direct.
     pub fn actor(&mut self, actor: ActorId) -> Result<ActorMut<'_>, CrowdError> {
         Ok(ActorMut { slot: self.roster.find(actor)?, crowd: self })
+    }
+
+    /// The kind that an actor was spawned as.
+    pub fn actor_kind(&self, actor: ActorId) -> Result<KindId, CrowdError> {
+        let slot = self.roster.find(actor)?;
+        Ok(KindId { owner: self.kind_of(slot).owner, index: self.roster.members[slot as usize].kind.into() })
     }
 
     /// Places many actors. A bad pair spoils no other: they are all tried, and the first error is returned.

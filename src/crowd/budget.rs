@@ -64,7 +64,7 @@ impl Crowd {
             let spills = self.roster.tracks(slot).any(|track| self.cache.waits(Key::of_slot(kind, track.clip)));
             if spills && !std::mem::replace(&mut self.warned_of_spill, true) {
                 tracing::warn!(
-                    "the clips in use don't fit the clip budget of {} bytes, so some actors are posed on the CPU",
+                    "the clips in use don't fit the device or the clip budget of {} bytes, so some actors are posed on the CPU",
                     self.cache.budget
                 );
             }

@@ -8,9 +8,11 @@ use std::sync::Arc;
 use super::gpu::Library;
 use super::kind::Kind;
 use super::palettes::Palettes;
-use super::shared;
+use super::{CrowdError, shared};
 use crate::pose::affine::Affine;
 use crate::pose::track::{REST_CLIP, clip_slot};
+
+const IN_USE: &str = "clips in use";
 
 /// What the clip cache holds, and has done so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -178,8 +180,8 @@ impl Cache {
         }
     }
 
-    /// Puts a clip on the GPU and keeps it in use, until [`Self::release`]. The error is the bytes that it would take.
-    pub(super) fn fetch(&mut self, key: Key, store: &mut Store) -> Result<(), u64> {
+    /// Puts a clip on the GPU and keeps it in use, until [`Self::release`].
+    pub(super) fn fetch(&mut self, key: Key, store: &mut Store) -> Result<(), CrowdError> {
         self.acquire(key, true);
         self.admit(key, store).inspect_err(|_| self.release(key))
     }
@@ -235,7 +237,7 @@ impl Cache {
         }
     }
 
-    fn admit(&mut self, key: Key, store: &mut Store) -> Result<(), u64> {
+    fn admit(&mut self, key: Key, store: &mut Store) -> Result<(), CrowdError> {
         if self.is_ready(key) {
             return Ok(());
         }
@@ -247,16 +249,17 @@ impl Cache {
             (size_of_val(&*kind.clips[slot as usize]) + palettes) as u64
         };
         let bytes = if key.entry == 0 { 0 } else { slots.iter().map(size).sum() };
-        if self.counts.bytes + bytes > self.budget {
-            let idle: u64 = self.idle.iter().map(|(_, key)| self.entries[key.kind][key.entry].bytes).sum();
-            if self.counts.bytes - idle + bytes > self.budget {
-                return Err(self.counts.bytes - idle + bytes);
-            }
+        self.check_budget(bytes)?;
+        if sharing {
+            let in_use = self.entries.iter().flatten().filter(|entry| entry.users > 0).flat_map(|entry| &entry.stored);
+            let entries = in_use.map(|stored| stored.shared_entries as usize);
+            store.palettes.check_shared(entries.chain(slots.iter().map(|&slot| shared::entries(kind, slot))).sum())?;
         }
         let palettes: Vec<_> = slots.iter().map(|&slot| sharing.then(|| shared::bake(kind, slot))).collect();
         // The device may be full before the budget is.
         while self.counts.bytes + bytes > self.budget || self.place(key, &slots, &palettes, store).is_none() {
-            let &(_, oldest) = self.idle.first().ok_or(self.counts.bytes + bytes)?;
+            let full = CrowdError::out_of_room::<u8>(IN_USE, self.counts.bytes + bytes, self.counts.bytes);
+            let &(_, oldest) = self.idle.first().ok_or(full)?;
             self.evict(oldest, store);
         }
         self.entry(key).bytes = bytes;
@@ -264,6 +267,16 @@ impl Cache {
         self.counts.clips += usize::from(key.entry != 0);
         self.moved = true;
         Ok(())
+    }
+
+    /// Fails unless these bytes fit beside the clips in use.
+    fn check_budget(&self, more: u64) -> Result<(), CrowdError> {
+        if self.counts.bytes + more <= self.budget {
+            return Ok(());
+        }
+        let idle: u64 = self.idle.iter().map(|(_, key)| self.entries[key.kind][key.entry].bytes).sum();
+        let (bytes, budget) = (self.counts.bytes - idle + more, self.budget);
+        if bytes > budget { Err(CrowdError::OverBudget { what: IN_USE, bytes, budget }) } else { Ok(()) }
     }
 
     /// Stores all of a clip's slots, or none.

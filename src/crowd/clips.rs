@@ -100,11 +100,6 @@ impl Crowd {
     fn fetch(&mut self, clip: ClipId) -> Result<Key, CrowdError> {
         let key = self.key_of(clip)?;
         let (cache, mut store) = self.cache_and_store();
-        let fetched = cache.fetch(key, &mut store);
-        fetched.map(|()| key).map_err(|bytes| CrowdError::OverBudget {
-            what: "clips in use",
-            bytes,
-            budget: cache.budget,
-        })
+        cache.fetch(key, &mut store).map(|()| key)
     }
 }

@@ -11,6 +11,9 @@ pub(super) fn check_device(device: &wgpu::Device) -> Result<(), CrowdError> {
     let needed = [
         ("threads in a workgroup", limits.max_compute_invocations_per_workgroup, lists::WORKGROUP),
         ("storage buffers in a shader stage", limits.max_storage_buffers_per_shader_stage, 8),
+        ("storage textures in a shader stage", limits.max_storage_textures_per_shader_stage, 1),
+        ("bytes in a uniform binding", limits.max_uniform_buffer_binding_size.min(1 << 16) as u32, 1 << 16),
+        ("workgroups in a dispatch", limits.max_compute_workgroups_per_dimension, 65_535),
         ("texels along a texture's side", limits.max_texture_dimension_2d, 4096),
     ];
     let lacking = needed.into_iter().find(|(_, has, needs)| has < needs);

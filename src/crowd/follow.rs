@@ -75,6 +75,12 @@ struct Followed {
     round: u64,
 }
 
+impl std::fmt::Debug for Follower {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_struct("Follower").field("followed", &self.followed.len()).finish_non_exhaustive()
+    }
+}
+
 impl Follower {
     /// Offers a kind of character, with the graph that it was added with. [`Graph::pedestrian`] makes a good one.
     ///

@@ -4,9 +4,6 @@ use super::passes::Inputs;
 use super::{Crowd, CrowdError, View, limits};
 use crate::pose::track::Time;
 
-/// The clock's range either way, in seconds.
-const LATEST: f64 = 2_147_483_647.0;
-
 /// What the next update has to make anew.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Stale {
@@ -34,10 +31,9 @@ impl Crowd {
         seconds: f64,
         views: &[View],
     ) -> Result<(), CrowdError> {
-        CrowdError::check(seconds.abs() < LATEST, "the time", "within 2³¹ seconds of 0")?;
         CrowdError::check_count("views", views.len(), limits::VIEWS)?;
         views.iter().try_for_each(View::check)?;
-        let (before, now) = (self.now, Time::from_seconds(seconds));
+        let (before, now) = (self.now, self.clock.read(seconds)?);
 
         let applied = self.apply_changes(now);
         let fitted = self.fit_budgets();
@@ -80,8 +76,7 @@ impl Crowd {
     }
 
     fn apply_changes(&mut self, now: Time) -> Result<(), CrowdError> {
-        // Courses only reach a short way back.
-        if now.since(self.now).seconds() < -1.0 {
+        if self.clock.outruns_courses(now) {
             self.roster.live().collect::<Vec<_>>().into_iter().for_each(|slot| self.touch(slot));
         }
         self.now = now;

@@ -24,6 +24,20 @@ pub struct JointId {
     pub(crate) index: u32,
 }
 
+impl ActorId {
+    /// A small number for your own arrays. No other actor of its crowd has it until this one is despawned.
+    pub fn index(self) -> usize {
+        self.slot as usize
+    }
+}
+
+impl JointId {
+    /// Among the joints of its character's skeleton.
+    pub fn index(self) -> usize {
+        self.index as usize
+    }
+}
+
 /// A number that is never 0, and that no crowd in this process has had in its last 4 billion.
 pub(crate) fn next_serial() -> u32 {
     static SERIALS: AtomicU32 = AtomicU32::new(1);

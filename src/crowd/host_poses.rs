@@ -18,6 +18,8 @@ pub(super) struct HostPoses {
     staging: Vec<Affine>,
     /// The host's part of the pool that the actors' addresses were written for.
     addressed: Option<u32>,
+    /// The most entries that the staging area could have had.
+    limit: usize,
 }
 
 struct HostActor {
@@ -50,13 +52,15 @@ impl Crowd {
     /// Gives the host's actors room, as far as it goes. It fails if an actor that can't share a palette gets none.
     pub(super) fn plan_host_poses(&mut self) -> Result<(), CrowdError> {
         let limit = self.palettes.host_limit(self.roster.census.total() > self.roster.hosted.len()) as usize;
-        if !std::mem::take(&mut self.roster.host_changed) && self.host_poses.staging.len() <= limit {
+        let last = &self.host_poses;
+        let still_holds = if last.is_short() { last.limit == limit } else { last.staging.len() <= limit };
+        if !std::mem::take(&mut self.roster.host_changed) && still_holds {
             return Ok(());
         }
         let (old, sides) = (std::mem::take(&mut self.host_poses), self.palettes.sides as usize);
         let known: HashMap<u32, &HostActor> = old.actors.iter().map(|actor| (actor.serial, actor)).collect();
         let by_choice = self.roster.hosted.iter().filter(|slot| !self.spilled.contains(slot));
-        let (mut plan, mut lacking) = (HostPoses::default(), 0);
+        let (mut plan, mut lacking) = (HostPoses { limit, ..HostPoses::default() }, 0);
         for slot in self.spilled.iter().chain(by_choice).copied().collect::<Vec<_>>() {
             let (member, entries) = (&self.roster.members[slot as usize], self.kind_of(slot).rig.palette_len());
             let (serial, first) = (member.serial, plan.staging.len());

@@ -8,6 +8,7 @@ mod budget;
 mod cache;
 mod characters;
 mod clips;
+mod clock;
 mod device;
 mod dress;
 mod driving;
@@ -61,6 +62,7 @@ pub use steering::TwoBoneIk;
 pub use view::View;
 
 use self::cache::Cache;
+use self::clock::Clock;
 use self::frame::Stale;
 use self::gpu::{Gpu, Library};
 use self::host_poses::HostPoses;
@@ -76,6 +78,7 @@ use crate::pose::track::Time;
 
 /// What computes an actor's pose. Both read the same bytes, and give the same palette.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Processor {
     /// The pose pass.
     #[default]
@@ -102,7 +105,8 @@ pub struct CrowdOptions {
     pub palette_budget: u64,
     /// The most bytes for baked clips and their shared palettes on the GPU: 256 MiB unless it is changed.
     ///
-    /// The least recently used clips make room. If those in use don't fit, their actors are posed on the CPU.
+    /// The least recently used clips make room. If those in use don't fit, their actors are posed on the CPU. Shared
+    /// palettes must also fit into what the palette budget leaves of the device's largest binding.
     pub clip_budget: u64,
     /// Whether the last frame's placements and palettes are kept, for motion vectors. Each palette then takes twice as
     /// much of its budget, and each actor 64 bytes more.
@@ -151,6 +155,7 @@ pub struct Crowd {
     readbacks: Readbacks,
     /// Where the next update writes its timestamps.
     timestamps: Option<(wgpu::QuerySet, u32)>,
+    clock: Clock,
     /// Of the last update.
     now: Time,
     upload_bytes: u64,
@@ -185,6 +190,7 @@ impl Crowd {
             host_poses: HostPoses::default(),
             readbacks: Readbacks::default(),
             timestamps: None,
+            clock: Clock::default(),
             now: Time::default(),
             upload_bytes: 0,
             gpu,
@@ -214,5 +220,15 @@ impl Crowd {
 
     fn kind_of(&self, slot: u32) -> &Kind {
         &self.kinds[usize::from(self.roster.members[slot as usize].kind)]
+    }
+}
+
+impl std::fmt::Debug for Crowd {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter
+            .debug_struct("Crowd")
+            .field("kinds", &self.kinds.len())
+            .field("actors", &self.len())
+            .finish_non_exhaustive()
     }
 }

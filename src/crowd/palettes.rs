@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use super::CrowdError;
 use super::gpu::{Gpu, Ranges, storage_buffer};
 use crate::pose::affine::Affine;
 
@@ -93,6 +94,11 @@ impl Palettes {
     /// The most entries that the host's palettes may take. While the GPU poses anyone, it keeps a quarter of the pool.
     pub fn host_limit(&self, gpu_poses: bool) -> u32 {
         (self.budget / ENTRY / 4 * if gpu_poses { 3 } else { 4 }) as u32
+    }
+
+    /// Fails if the buffer could never hold this many entries of shared palettes.
+    pub fn check_shared(&self, entries: usize) -> Result<(), CrowdError> {
+        CrowdError::check_room::<Affine>("shared palettes of the clips in use", entries, self.shared_limit * ENTRY)
     }
 
     /// Gives the address, or `None` if the buffer can't hold them.

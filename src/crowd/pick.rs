@@ -104,11 +104,9 @@ impl Crowd {
         self.roster.live().filter(is_in).map(|slot| self.roster.id(slot)).collect()
     }
 
-    /// Around any pose that an actor can be in. Finding where a rider is would cost as much as posing it.
+    /// Around any pose that an actor can be in. A rider is within the sphere of the actor at the bottom.
     fn sphere(&self, slot: u32) -> (DVec3, f64) {
-        if self.roster.records[slot as usize].ride != 0 {
-            return (DVec3::ZERO, f64::INFINITY);
-        }
+        let slot = self.carriers_from(slot).last().unwrap_or(slot);
         (to_world(&self.twin().instance(slot)).translation, self.radius_of(slot).into())
     }
 

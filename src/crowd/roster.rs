@@ -113,7 +113,7 @@ impl Roster {
     }
 
     /// Adds an actor in the rest pose. There must be room.
-    pub fn add(&mut self, kind: u8, placement: Placement) -> u32 {
+    pub fn add(&mut self, kind: u8, placement: Placement, now: Time) -> u32 {
         let member = Member {
             serial: next_serial(),
             kind,
@@ -137,7 +137,7 @@ impl Roster {
             }
             None => self.members.push(member),
         }
-        *self.courses.edit(slot) = placement.course(Time::default(), false);
+        *self.courses.edit(slot) = placement.course(now, false);
         *self.records.edit(slot) = Actor { info: life | 1 << 8, tracks: [Track::REST; OWN_TRACKS], ..Actor::zeroed() };
         self.classify(slot);
         slot

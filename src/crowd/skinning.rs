@@ -74,7 +74,7 @@ pub fn wgsl() -> String {
 }
 
 /// One indirect draw: one material of one kind of character, for the actors that a view gives one level of its mesh.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Draw<'a> {
     crowd: &'a Crowd,
     view: usize,

@@ -170,16 +170,15 @@ impl Steering {
 
 /// Each leg finds how far the pelvis must drop, the pelvis drops, and then each leg is solved.
 fn foot_goals(skeleton: &Skeleton, legs: &[Limb]) -> Vec<Goal> {
-    let is_under = |joint: usize, above: usize| skeleton.lineage(joint).skip(1).any(|other| other == above);
     let mut above_first = legs.iter().take(1).flat_map(|leg| skeleton.lineage(leg.joints[0]));
-    let pelvis = above_first.find(|&joint| legs.iter().all(|leg| is_under(leg.joints[0], joint)));
+    let pelvis = above_first.find(|&joint| legs.iter().all(|leg| skeleton.is_below(leg.joints[0], joint)));
     let mut goals = Vec::new();
     if let Some(pelvis) = pelvis {
         goals.extend(legs.iter().map(|leg| leg.goal(PROBE)));
         goals.push(Goal { joints: [pelvis as u32; LINKS], links: 1, form: PELVIS, ..Goal::default() });
     }
     goals.extend(legs.iter().map(|leg| {
-        let misses = pelvis.is_some_and(|pelvis| !is_under(leg.joints[2], pelvis));
+        let misses = pelvis.is_some_and(|pelvis| !skeleton.is_below(leg.joints[2], pelvis));
         leg.goal(PLANT | LEVEL_TIP | if misses { TIP_MISSES_DROP } else { 0 })
     }));
     goals

@@ -13,7 +13,7 @@ use crate::pose::supplied::Supplied;
 #[derive(Clone, Default)]
 pub(crate) struct Supply {
     pose: Option<(Vec<Transform>, Ramp)>,
-    /// One for each of the character's morphs, or empty.
+    /// One for each of the character's morphs, or empty if none is set.
     morphs: Vec<Option<f32>>,
 }
 
@@ -48,6 +48,9 @@ impl ActorMut<'_> {
         let weights = &mut self.extras().supply.morphs;
         weights.resize(count, None);
         named.into_iter().for_each(|morph| weights[morph] = weight);
+        if weights.iter().all(Option::is_none) {
+            weights.clear();
+        }
         Ok(self)
     }
 }
@@ -85,7 +88,7 @@ impl Supply {
             head.pose = append::<[Vec4; 3]>(&mut block, &pose.iter().map(parts).collect::<Vec<_>>());
             (head.fade, head.seconds) = (ramp.fade, ramp.seconds);
         }
-        if self.morphs.iter().any(Option::is_some) {
+        if !self.morphs.is_empty() {
             let mut quads = vec![Quad::default(); kind.rig.joints.len() - joints];
             for (weight, &(joint, axis)) in self.morphs.iter().zip(&kind.rig.morphs) {
                 quads[joint - joints][axis] = weight.unwrap_or(0.0).to_bits();

@@ -74,6 +74,10 @@ impl View {
         CrowdError::check(self.to_clip.is_finite(), "a view's matrix", "finite")
     }
 
+    pub(crate) fn is_orthographic(&self) -> bool {
+        self.to_clip.row(3).abs_diff_eq(Vec4::W, 1e-6)
+    }
+
     pub(crate) fn watches(&self) -> bool {
         !self.for_shadows
     }

@@ -8,8 +8,9 @@ use super::describe::Text;
 use super::error::Allowed;
 use super::tables::{
     EventTable, File, Header, LayerTable, List, Mode, Name, OneShotTable, SampleTable, StateTable, TransitionTable,
+    Travel,
 };
-use super::{DEFAULT_FADE, Graph, GraphBuilder, GraphError, GraphLayer, Mask, Sample, State, Transition};
+use super::{DEFAULT_FADE, Graph, GraphBuilder, GraphError, GraphLayer, Mask, RootMotion, Sample, State, Transition};
 use crate::asset::{Character, ClipEvent};
 
 const VERSION: i64 = 1;
@@ -143,6 +144,11 @@ impl<'a> Source<'a> {
             }
         };
         let StateTable { hold, is_final, short_steps, root_motion, .. } = *table;
+        let root_motion = root_motion.map(|travel| match travel {
+            Travel::Keep => RootMotion::Keep,
+            Travel::Remove => RootMotion::Remove,
+            Travel::Drive => RootMotion::Drive,
+        });
         Ok(State { hold, is_final, short_steps, root_motion, fade: table.fade.unwrap_or(DEFAULT_FADE), ..state })
     }
 

@@ -76,7 +76,7 @@ impl Mask {
                 Part::Each(each) => return Err(MaskError::Count { weights: each.len(), joints }),
                 Part::Joint { name, weight, subtree } => {
                     let top = character.find_joint(name)?;
-                    let below = |joint| *subtree && skeleton.lineage(joint).any(|above| above == top);
+                    let below = |joint| *subtree && skeleton.is_within(joint, top);
                     for joint in (top..joints).filter(|&joint| joint == top || below(joint)) {
                         weights[joint] = *weight;
                     }

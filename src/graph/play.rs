@@ -10,6 +10,13 @@ pub struct ClipId {
     pub(crate) index: u32,
 }
 
+impl ClipId {
+    /// Among the clips of its character.
+    pub fn index(self) -> usize {
+        self.index as usize
+    }
+}
+
 /// A [`Mask`](super::Mask) of one kind of character in one crowd.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MaskId {
@@ -19,8 +26,8 @@ pub struct MaskId {
 }
 
 /// What to do with the path that a clip takes over the ground.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum RootMotion {
     /// The pose moves away from the actor's placement, and comes back when the clip loops.
     #[default]

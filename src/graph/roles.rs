@@ -1,6 +1,6 @@
 //! Tells what a clip is for from its name.
 
-use crate::asset::Clip;
+use crate::asset::{Clip, names::words};
 
 /// From standing to the fastest gait.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -96,19 +96,6 @@ fn read(clip: usize, words: &[String], everywhere: &[String]) -> Option<(Role, u
     let pace = pace.or(strafes.then_some(Pace::Walk))?;
     let makes_sense = if heading == Heading::Forward { !strafes } else { pace != Pace::Idle };
     makes_sense.then_some((Role { heading, pace, clip }, extras))
-}
-
-/// In lower case, split at anything but a letter, and where a capital follows a small letter.
-fn words(name: &str) -> Vec<String> {
-    let (mut spaced, mut after_small) = (String::new(), false);
-    for letter in name.chars().take(256) {
-        if after_small && letter.is_uppercase() {
-            spaced.push(' ');
-        }
-        spaced.push(if letter.is_alphabetic() { letter } else { ' ' });
-        after_small = letter.is_lowercase();
-    }
-    spaced.split_whitespace().map(str::to_lowercase).collect()
 }
 
 #[cfg(test)]

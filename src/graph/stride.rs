@@ -7,6 +7,7 @@ use glam::Vec2;
 use super::hull::Corners;
 use super::space::Point;
 use crate::asset::{Character, Transform};
+use crate::pose::affine::mix_transforms;
 use crate::pose::gait::Walker;
 use crate::pose::root_motion::in_place;
 use crate::pose::track::ONE;
@@ -73,11 +74,7 @@ fn reaches(walker: &Walker, from: &Cycle, to: &Cycle) -> [f32; SPANS + 1] {
             return 1.0;
         }
         let weight = weight_of(span);
-        let blend = |(a, b): (&Transform, &Transform)| Transform {
-            translation: a.translation.lerp(b.translation, weight),
-            rotation: a.rotation.lerp(b.rotation, weight),
-            scale: a.scale.lerp(b.scale, weight),
-        };
+        let blend = |(a, b)| mix_transforms(a, b, weight);
         let poses = from.poses.iter().zip(&to.poses).map(|(a, b)| a.iter().zip(b).map(blend).collect());
         let measured = walker.steps(poses, 1.0).map(|gait| gait.mean_speed);
         let reach = measured.map(|stride| stride / from.stride.lerp(to.stride, weight).length());

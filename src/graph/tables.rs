@@ -9,8 +9,6 @@ use serde::de::{Deserializer, IntoDeserializer, SeqAccess, Visitor};
 use serde::{Deserialize, de};
 use toml::{Spanned, Value};
 
-use super::RootMotion;
-
 pub(super) type Name = Spanned<String>;
 
 #[derive(Deserialize)]
@@ -46,7 +44,7 @@ pub(super) struct StateTable {
     pub is_final: bool,
     #[serde(default)]
     pub short_steps: bool,
-    pub root_motion: Option<RootMotion>,
+    pub root_motion: Option<Travel>,
     pub fade: Option<f32>,
 }
 
@@ -85,6 +83,14 @@ pub(super) struct LayerTable {
     #[serde(default)]
     pub one_shots: Vec<OneShotTable>,
     pub fade: Option<f32>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Travel {
+    Keep,
+    Remove,
+    Drive,
 }
 
 #[derive(Deserialize)]

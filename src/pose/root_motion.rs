@@ -158,7 +158,7 @@ fn travellers(character: &Character, clip: &Clip, path: &RootPath) -> Vec<usize>
     for joint in 0..skeleton.joints.len() {
         let (from, to) = (first[joint].translation, last[joint].translation);
         let goes_along = to.distance(whole.transform_point3a(from)) < 0.5 * to.distance(from);
-        let above_carrier = skeleton.lineage(path.carrier).any(|above| above == joint);
+        let above_carrier = skeleton.is_within(path.carrier, joint);
         if goes_along && !above_carrier && !skeleton.lineage(joint).any(|above| found.contains(&above)) {
             found.push(joint);
         }

@@ -113,8 +113,7 @@ pub fn add_clips(model: &mut Character, source: &Character, matching: &Matching)
             if !pairing.left_out.is_empty() {
                 warnings.push(format!("bones that the model lacks were left out: {}", list(&pairing.left_out)));
             }
-            let above_paired =
-                |joint| pairing.sources.iter().flatten().any(|&it| source.skeleton.lineage(it).any(|it| it == joint));
+            let above_paired = |joint| pairing.sources.iter().flatten().any(|&it| source.skeleton.is_within(it, joint));
             let moves = |clip: &&Clip| {
                 let mut joints = clip.channels.iter().filter_map(|channel| channel.target.joint());
                 joints.any(above_paired) || !transfer::morphs(source, model, clip).is_empty()

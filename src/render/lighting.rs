@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
 
 use super::shadows::{Cascade, MOST_CASCADES, ShadowMaps};
+use crate::crowd::CrowdError;
 use crate::crowd::gpu::bindings::{self, Slot};
 use crate::crowd::gpu::filled_buffer;
 
@@ -55,10 +56,18 @@ pub(crate) struct LightUniform {
 }
 
 impl Lighting {
+    pub(super) fn check(&self) -> Result<(), CrowdError> {
+        let colours = [self.sun_colour, self.sky, self.horizon, self.ground];
+        let sound = colours.iter().all(|colour| colour.is_finite() && colour.min_element() >= 0.0);
+        CrowdError::check(sound, "a light's colour", "finite, and not negative")?;
+        CrowdError::check(self.sun.try_normalize().is_some(), "the way to the sun", "finite, and not zero")?;
+        CrowdError::check(self.haze_distance > 0.0 && self.tile > 0.0, "the haze's distance and a tile", "above 0")
+    }
+
     pub(super) fn uniform(&self) -> LightUniform {
         let &Self { sun, sun_colour, sky, horizon, ground, haze_distance, tile } = self;
         let [sun_colour, horizon, ground] = [sun_colour, horizon, ground].map(|colour| colour.extend(0.0));
-        let haze = if haze_distance > 0.0 { 1.0 / haze_distance } else { 0.0 };
+        let haze = 1.0 / haze_distance;
         LightUniform { sun: sun.normalize_or(Vec3::Y), haze, sun_colour, sky, tile, horizon, ground }
     }
 }

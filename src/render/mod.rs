@@ -4,6 +4,7 @@ mod actors;
 pub(crate) mod backdrop;
 pub(crate) mod lighting;
 pub(crate) mod materials;
+mod options;
 pub(crate) mod shadows;
 #[cfg(test)]
 mod tests;
@@ -13,71 +14,13 @@ use std::ops::Range;
 
 use glam::DVec3;
 pub use lighting::Lighting;
+pub use options::RenderOptions;
 
 use self::actors::{ActorDraws, Output};
 use self::backdrop::Backdrop;
 use self::lighting::Light;
 use self::shadows::{Cascade, MOST_CASCADES, Sun};
 use crate::crowd::{Crowd, CrowdError, View};
-
-/// The render pass that a [`Renderer`] draws into.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct RenderOptions {
-    /// A format of 8 or 10 bits gets sRGB values, whether or not it encodes them itself. A float one gets linear light.
-    pub colour_format: wgpu::TextureFormat,
-    /// `Depth32Float` unless it is changed.
-    pub depth_format: wgpu::TextureFormat,
-    /// Whether nearer is greater, as in [`View::perspective`]. If so, which is the default, clear the depth to 0.
-    pub reversed_depth: bool,
-    /// For each pixel. 1 unless it is changed.
-    pub samples: u32,
-    /// Whether bright colours are brought smoothly under 1. It is on for a colour format that isn't a float one.
-    pub tone_mapping: bool,
-    /// That of a second colour target for motion vectors, such as `Rg16Float`. The crowd must
-    /// [keep them](crate::CrowdOptions::motion_vectors).
-    ///
-    /// A pixel's vector is how far its surface has moved since the last update's view of the same index, in widths and
-    /// heights of the picture, to the right and down. So it was at the pixel's texture coordinates less the vector.
-    pub motion_format: Option<wgpu::TextureFormat>,
-    /// Texels along the side of each shadow map. 2,048 unless it is changed.
-    pub shadow_size: u32,
-}
-
-impl RenderOptions {
-    /// The defaults, for a colour target of some format.
-    pub fn new(colour_format: wgpu::TextureFormat) -> Self {
-        let depth_format = wgpu::TextureFormat::Depth32Float;
-        use wgpu::TextureFormat::{Rg11b10Ufloat, Rgba16Float, Rgba32Float};
-        let tone_mapping = !matches!(colour_format, Rg11b10Ufloat | Rgba16Float | Rgba32Float);
-        let (samples, motion_format, shadow_size) = (1, None, 2048);
-        Self { colour_format, depth_format, reversed_depth: true, samples, tone_mapping, motion_format, shadow_size }
-    }
-
-    /// For the shaders that shade.
-    fn constants(&self, cascades: usize) -> [(&'static str, f64); 3] {
-        use wgpu::TextureFormat::{Bgra8Unorm, Rgb10a2Unorm, Rgba8Unorm};
-        let encodes = matches!(self.colour_format, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm);
-        [("ENCODE_SRGB", encodes.into()), ("TONE_MAPPING", self.tone_mapping.into()), ("CASCADES", cascades as f64)]
-    }
-
-    fn targets(&self) -> Vec<Option<wgpu::ColorTargetState>> {
-        [self.colour_format].into_iter().chain(self.motion_format).map(|format| Some(format.into())).collect()
-    }
-
-    fn depth(&self) -> wgpu::DepthStencilState {
-        // An equal depth passes, so that a depth-only pass may come first.
-        use wgpu::CompareFunction::{GreaterEqual, LessEqual};
-        let nearer = if self.reversed_depth { GreaterEqual } else { LessEqual };
-        wgpu::DepthStencilState {
-            format: self.depth_format,
-            depth_write_enabled: Some(true),
-            depth_compare: Some(nearer),
-            stencil: Default::default(),
-            bias: Default::default(),
-        }
-    }
-}
 
 /// Draws a crowd under a sun and a sky.
 ///
@@ -98,19 +41,23 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// The device is the crowd's.
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, options: RenderOptions) -> Self {
+    /// The device must be the crowd's. Drawing refuses another from the same `wgpu::Instance`, and can't tell those of
+    /// two instances apart.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, options: RenderOptions) -> Result<Self, CrowdError> {
+        options.check(device)?;
         let light = Light::new(device);
         let actors = ActorDraws::new(device, &light.layout);
         let (lighting, cascades, timestamps, backdrops) = Default::default();
         let (device, queue) = (device.clone(), queue.clone());
-        Self { device, queue, options, lighting, light, cascades, timestamps, actors, backdrops }
+        Ok(Self { device, queue, options, lighting, light, cascades, timestamps, actors, backdrops })
     }
 
     /// Takes effect at the next submit.
-    pub fn set_lighting(&mut self, lighting: Lighting) {
+    pub fn set_lighting(&mut self, lighting: Lighting) -> Result<(), CrowdError> {
+        lighting.check()?;
         self.lighting = lighting;
         self.queue.write_buffer(&self.light.uniform, 0, bytemuck::bytes_of(&lighting.uniform()));
+        Ok(())
     }
 
     fn check_device(&self, crowd: &Crowd) -> Result<(), CrowdError> {
@@ -124,10 +71,12 @@ impl Renderer {
 
     /// The sun's views for cascaded shadows in a camera's view. Give them to the crowd's update, with the camera's.
     ///
-    /// The first is as fine as the start of `distances` needs, which is above 0, and shadows end at about its end.
+    /// The first is as fine as the start of `distances` needs, and shadows end at about its end.
     /// Actors cast them from up to that far towards the sun, in the camera's view or not.
     pub fn shadow_views(&self, camera: &View, distances: Range<f32>) -> [View; 3] {
-        self.sun().cascades(camera, distances)
+        // The slices grow by a factor, so they can't start from 0.
+        let start = distances.start.max(distances.end / 1000.0).min(distances.end / 2.0);
+        self.sun().cascades(camera, start..distances.end)
     }
 
     /// The sun's view of a sphere, for a scene that one shadow map can cover.
@@ -136,11 +85,15 @@ impl Renderer {
     }
 
     /// Draws a shadow map for each of the first four [light's views](View::for_shadows) of the crowd's last update, and
-    /// counts the draw calls. The finest must come first. Later draws use them, or with none, go without shadows.
+    /// counts the draw calls. They must be orthographic, and the finest must come first.
+    ///
+    /// Later draws use them, or with none, go without shadows.
     pub fn draw_shadows(&mut self, encoder: &mut wgpu::CommandEncoder, crowd: &Crowd) -> Result<u32, CrowdError> {
         self.check_device(crowd)?;
         let lights = crowd.views.iter().enumerate().filter(|(_, view)| !view.watches());
         let (views, side): (Vec<_>, _) = (lights.take(MOST_CASCADES).collect(), self.sun().side);
+        let parallel = views.iter().all(|(_, view)| view.is_orthographic());
+        CrowdError::check(parallel, "a view of the sun's", "orthographic. Draw other lights' views with `draw_depth`")?;
         let (output, timestamps) =
             (Output::Depth { state: shadows::depth_state(), samples: 1 }, self.timestamps.take());
         self.cascades = views.len();
@@ -204,7 +157,13 @@ impl Renderer {
         state: &wgpu::DepthStencilState,
         samples: u32,
     ) -> Result<u32, CrowdError> {
-        self.check_device(crowd)?;
+        self.check_device(crowd).and(options::check_samples(samples))?;
         self.actors.draw(pass, (crowd, view), &Output::Depth { state: state.clone(), samples }, &self.options)
+    }
+}
+
+impl std::fmt::Debug for Renderer {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_struct("Renderer").field("options", &self.options).finish_non_exhaustive()
     }
 }

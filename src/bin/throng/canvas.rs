@@ -28,15 +28,15 @@ struct Targets {
 }
 
 impl Canvas {
-    pub fn new(gpu: &Gpu, options: RenderOptions) -> Self {
-        let renderer = Renderer::new(&gpu.device, &gpu.queue, options.clone());
-        Self { renderer, backdrop: true, profiler: Profiler::new(gpu), options, targets: None }
+    pub fn new(gpu: &Gpu, options: RenderOptions) -> Result<Self> {
+        let renderer = Renderer::new(&gpu.device, &gpu.queue, options.clone())?;
+        Ok(Self { renderer, backdrop: true, profiler: Profiler::new(gpu), options, targets: None })
     }
 
     /// Moves itself and a crowd to a new device.
     pub fn rebuild(&mut self, gpu: &Gpu, format: wgpu::TextureFormat, crowd: &mut Crowd) -> Result<()> {
         self.options.colour_format = format;
-        *self = Self { backdrop: self.backdrop, ..Self::new(gpu, self.options.clone()) };
+        *self = Self { backdrop: self.backdrop, ..Self::new(gpu, self.options.clone())? };
         Ok(crowd.rebuild_on(&gpu.device, &gpu.queue)?)
     }
 

@@ -12,24 +12,29 @@ use super::{ActorId, Crowd, CrowdError};
 use crate::pose::record::WANTED;
 
 /// A result that comes once the next update's encoder has been submitted, and the GPU has got through it.
+#[derive(Debug)]
 #[must_use]
 pub struct Readback<T> {
     device: wgpu::Device,
+    queue: wgpu::Queue,
     result: mpsc::Receiver<Result<T, CrowdError>>,
 }
 
 impl<T> Readback<T> {
     /// The result if it has come, once. It never waits.
     pub fn try_take(&mut self) -> Option<Result<T, CrowdError>> {
-        let polled = self.device.poll(wgpu::PollType::Poll);
+        // This runs the finished callbacks as a poll does. A poll panics if it is the first to find the device lost.
+        self.queue.submit([]);
         match self.result.try_recv() {
             Ok(result) => Some(result),
-            Err(mpsc::TryRecvError::Empty) if polled.is_ok() => None,
+            Err(mpsc::TryRecvError::Empty) => None,
             Err(_) => Some(Err(CrowdError::NotRead)),
         }
     }
 
     /// Waits for the GPU. This is for tools and tests: in a frame, use [`Self::try_take`].
+    ///
+    /// wgpu panics if the device is lost during the wait.
     pub fn wait(self) -> Result<T, CrowdError> {
         self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|_| CrowdError::NotRead)?;
         // Another thread's poll may be running the callback just now.
@@ -80,7 +85,7 @@ impl Crowd {
             Ok(plan) => fetch(&crowd.gpu.device, encoder, plan, reply),
             Err(error) => answer(&reply, Err(error)),
         }));
-        Readback { device: self.gpu.device.clone(), result }
+        Readback { device: self.gpu.device.clone(), queue: self.gpu.queue.clone(), result }
     }
 
     /// `wanted` are the slots that were flagged for this update.

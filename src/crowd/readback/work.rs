@@ -5,7 +5,7 @@ use crate::crowd::Crowd;
 use crate::crowd::lists::{BINS, LEVELS, POSED, SEEN_ON_HOST, draw_list, tally_of};
 
 /// What one update gave the GPU and the host to do.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Work {
     /// On either processor.
@@ -19,7 +19,7 @@ pub struct Work {
     /// Actors that are in a view, and share a baked palette.
     pub sharing_actors: u64,
     /// Actors that are drawn with each mesh, from the full one to the coarsest. Each view counts.
-    pub actors_by_mesh: [u64; LEVELS],
+    pub actors_by_mesh: Vec<u64>,
 }
 
 impl Crowd {
@@ -29,7 +29,7 @@ impl Crowd {
             let walked: Vec<u64> = crowd.kinds.iter().map(|kind| kind.rig.walked() as u64).collect();
             let triangles: Vec<Vec<u64>> =
                 crowd.kinds.iter().map(|kind| kind.geometry.levels.iter().map(|it| it.triangles).collect()).collect();
-            let mut work = Work::default();
+            let mut work = Work { actors_by_mesh: vec![0; LEVELS], ..Work::default() };
             for slot in crowd.host_poses.slots() {
                 work.posed_actors += 1;
                 work.posed_joints += walked[usize::from(crowd.roster.members[slot as usize].kind)];

@@ -38,7 +38,31 @@ fn a_held_clip_keeps_the_end_that_it_runs_into() {
 fn the_clock_is_as_fine_after_30_days_and_on_a_calendar_clock() {
     let month = 30.0 * 86_400.0;
     assert_eq!(slide(0.0, |play| play, [month + 0.001, month + 0.002]), [0.001, 0.002]);
-    assert_eq!(slide(1.8e9, |play| play, [0.001, 0.002]), [0.001, 0.002]);
+    for calendar in [1.8e9, 5e9] {
+        assert_eq!(slide(calendar, |play| play, [0.001, 0.002]), [0.001, 0.002]);
+    }
+}
+
+#[test]
+fn events_come_on_a_calendar_clock() {
+    let (mut character, mut stage) = (slider(), Stage::new());
+    character.clips[0]
+        .events
+        .push(crate::asset::ClipEvent { name: "half".into(), time: character.clips[0].start + 1.0 });
+    let (kind, actor) = stage.cast(&character);
+    let slide = stage.crowd.clip(kind, "slide").unwrap();
+    stage.crowd.actor(actor).unwrap().play(slide, 0.0).unwrap().subscribe(true);
+    [0.0, 1.5].into_iter().for_each(|seconds| stage.update(1.8e9 + seconds));
+    assert_eq!(stage.crowd.events().iter().map(|event| event.seconds).collect::<Vec<_>>(), [1.8e9 + 1.0]);
+}
+
+#[test]
+fn a_moving_actor_follows_a_clock_that_runs_back_for_an_hour_in_small_steps() {
+    let mut stage = Stage::new();
+    let (kind, actor) = stage.cast(&slider());
+    stage.crowd.actor(actor).unwrap().place(Placement::default().velocity(Vec3::X)).unwrap();
+    (0..3600).for_each(|second| stage.update(-f64::from(second)));
+    assert_near(stage.joints((kind, actor), ["slider"], -3600.0)[0], [-3600.0, 0.0, 0.0], 1e-3);
 }
 
 #[test]

@@ -90,7 +90,7 @@ fn an_update_refuses_a_bad_time_a_bad_view_and_one_view_too_many() {
     let mut encoder = stage.gpu.0.create_command_encoder(&Default::default());
     let view = |angle| View::perspective(DVec3::Z, DVec3::ZERO, angle, [0, 0], 0.1);
     let mut update = |seconds, views: &[View]| stage.crowd.update(&mut encoder, seconds, views).is_ok();
-    assert!(!update(f64::NAN, &[]) && !update(1e10, &[]) && !update(0.0, &[view(0.0)]));
+    assert!(!update(f64::NAN, &[]) && update(0.0, &[]) && !update(1e10, &[]) && !update(0.0, &[view(0.0)]));
     assert!(!update(0.0, &[view(1.0); limits::VIEWS + 1]) && update(0.0, &[view(1.0); limits::VIEWS]));
 }
 
@@ -151,4 +151,34 @@ fn a_ground_must_be_whole_rows_of_finite_heights_within_the_limit() {
     let ground = |columns, heights: &[f32]| Ground::new(DVec2::ZERO, 1.0, columns, heights.to_vec()).is_ok();
     assert!(!ground(0, &[]) && !ground(0, &[0.0]) && !ground(2, &[0.0; 3]) && !ground(1, &[f32::NAN]));
     assert!(ground(1, &[0.0; limits::GROUND_SIDE]) && !ground(1, &[0.0; limits::GROUND_SIDE + 1]));
+}
+
+#[test]
+fn no_chain_is_found_in_a_skeleton_that_runs_in_a_circle() {
+    let mut character = chain(&[("neck", at(Vec3::Y)), ("head", at(Vec3::Y))]);
+    character.skeleton.joints[0].parent = Some(1);
+    assert!(matches!(Gaze::head(&character), Err(crate::ChainError::Character(_))));
+    assert!(matches!(Limb::legs(&character), Err(crate::ChainError::Character(_))));
+}
+
+#[test]
+fn a_renderer_refuses_what_it_can_not_draw_with() {
+    use wgpu::TextureFormat::{Depth32Float, R32Uint, Rgba8Unorm};
+
+    use crate::{Lighting, RenderOptions, Renderer};
+    let (mut stage, good) = (Stage::new(), RenderOptions::new(Rgba8Unorm));
+    let make = |options| Renderer::new(&stage.gpu.0, &stage.gpu.1, options);
+    assert!(make(RenderOptions::new(R32Uint)).is_err() && make(RenderOptions::new(Depth32Float)).is_err());
+    assert!(make(RenderOptions { samples: 0, ..good.clone() }).is_err());
+    assert!(make(RenderOptions { depth_format: Rgba8Unorm, ..good.clone() }).is_err());
+    let mut renderer = make(good).unwrap();
+    assert!(renderer.set_lighting(Lighting { sky: Vec3::NAN, ..Lighting::default() }).is_err());
+    assert!(renderer.set_lighting(Lighting { tile: 0.0, ..Lighting::default() }).is_err());
+
+    let camera = View::perspective(DVec3::Z, DVec3::ZERO, 1.0, [64; 2], 0.1);
+    let mut encoder = stage.gpu.0.create_command_encoder(&Default::default());
+    stage.update_for(0.0, &renderer.shadow_views(&camera, 0.0..50.0));
+    assert_eq!(renderer.draw_shadows(&mut encoder, &stage.crowd), Ok(0));
+    stage.update_for(0.0, &[camera.for_shadows()]);
+    assert!(renderer.draw_shadows(&mut encoder, &stage.crowd).is_err());
 }

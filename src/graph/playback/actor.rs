@@ -13,6 +13,9 @@ use crate::pose::track::Time;
 /// in between, it skips to the present, so that no frame is too long.
 const PATIENCE: usize = 2048;
 
+/// After this many of an actor's timers in one update, its further steps of root motion are reported as one.
+const SEPARATE_STEPS: usize = 16;
+
 /// What an update reports, beside tracks.
 #[derive(Default)]
 pub(super) struct Reports {
@@ -86,6 +89,9 @@ impl Actor {
                 self.mixer.advance(time);
             }
             self.conclude(context, time, reports);
+            if round >= SEPARATE_STEPS {
+                RootStep::join_last(&mut reports.steps);
+            }
         }
         self.listen(context, now, reports);
     }

@@ -1,6 +1,8 @@
 //! Moves an actor by its clips' root motion, in steps at a fixed rate.
 
-use glam::{Vec2, Vec3};
+use std::f32::consts::TAU;
+
+use glam::{Quat, Vec2, Vec3};
 
 use super::kind::{Kind, Timing};
 use super::mixer::{BASE, Mixer, Tag};
@@ -27,6 +29,19 @@ pub(crate) struct RootStep {
     pub turn_rate: f32,
     /// Whether another step follows.
     pub goes_on: bool,
+}
+
+impl RootStep {
+    /// Makes one of the last two steps, if they lie within one drive of one actor.
+    pub(super) fn join_last(steps: &mut Vec<Self>) {
+        if let [.., before, first, second] = &mut steps[..]
+            && [*before, *first].iter().all(|step| step.actor == second.actor && step.goes_on)
+        {
+            let moved = first.moved + Quat::from_rotation_y(first.turned) * second.moved;
+            *first = Self { moved, turned: (first.turned + second.turned) % TAU, ..*second };
+            steps.pop();
+        }
+    }
 }
 
 /// An actor that is being driven.

@@ -19,6 +19,7 @@ pub struct Status {
 
 /// What a parameter is set to.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Value {
     /// A float.
     Float(f32),

@@ -18,7 +18,8 @@ pub(super) struct Anatomy<'a> {
 }
 
 impl<'a> Anatomy<'a> {
-    pub fn of(character: &'a Character) -> Self {
+    pub fn of(character: &'a Character) -> Result<Self, ChainError> {
+        character.validate()?;
         let joints = &character.skeleton.joints;
         let words: Vec<_> = joints.iter().map(|joint| words(&joint.name)).collect();
         let mut bulk = vec![usize::from(character.bindings.is_empty()); joints.len()];
@@ -35,7 +36,7 @@ impl<'a> Anatomy<'a> {
                 bulk[index] = 0;
             }
         }
-        Self { character, placed: character.skeleton.to_model_space(&character.skeleton.rest_pose()), words, bulk }
+        Ok(Self { character, placed: character.skeleton.to_model_space(&character.skeleton.rest_pose()), words, bulk })
     }
 
     pub fn name(&self, joint: usize) -> String {
@@ -61,7 +62,7 @@ impl<'a> Anatomy<'a> {
     }
 
     pub fn is_below(&self, lower: usize, upper: usize) -> bool {
-        self.character.skeleton.lineage(lower).skip(1).any(|joint| joint == upper)
+        self.character.skeleton.is_below(lower, upper)
     }
 
     pub fn check_below(&self, lower: usize, upper: usize) -> Result<(), ChainError> {

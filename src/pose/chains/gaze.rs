@@ -28,7 +28,7 @@ pub struct Gaze {
 impl Gaze {
     /// Finds the head and its neck by their names. It turns up to 75° to either side, and 45° up or down.
     pub fn head(character: &Character) -> Result<Self, ChainError> {
-        let anatomy = Anatomy::of(character);
+        let anatomy = Anatomy::of(character)?;
         let named = |names| anatomy.body().filter(|&joint| anatomy.is(joint, names)).collect::<Vec<_>>();
         let (heads, necks) = (named(&["head", "skull"]), named(&["neck"]));
         let none = ChainError::NotFound { part: "head", constructor: "Gaze::new" };
@@ -43,7 +43,7 @@ impl Gaze {
     /// joint's directions faces +Z in the rest pose.
     pub fn new(character: &Character, joints: &[&str]) -> Result<Self, ChainError> {
         let joints = joints.iter().map(|name| character.find_joint(name)).collect::<Result<Vec<_>, _>>()?;
-        Self::from_joints(&Anatomy::of(character), &joints)
+        Self::from_joints(&Anatomy::of(character)?, &joints)
     }
 
     /// Sets what points at the target, in the last joint's space.
@@ -69,7 +69,7 @@ impl Gaze {
     /// Whether a character's joints hang together as this chain's do.
     pub(crate) fn fits(&self, character: &Character) -> bool {
         let (skeleton, joints) = (&character.skeleton, &self.joints[..self.links]);
-        let in_line = |pair: &[usize]| skeleton.lineage(pair[1]).any(|joint| joint == pair[0]);
+        let in_line = |pair: &[usize]| skeleton.is_within(pair[1], pair[0]);
         joints.iter().all(|&joint| joint < skeleton.joints.len()) && joints.windows(2).all(in_line)
     }
 

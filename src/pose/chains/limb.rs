@@ -54,22 +54,22 @@ impl Limb {
     /// Three joints by name. The tip turns with the limb, as a hand does.
     pub fn new(character: &Character, upper: &str, middle: &str, tip: &str) -> Result<Self, ChainError> {
         let joints = [character.find_joint(upper)?, character.find_joint(middle)?, character.find_joint(tip)?];
-        Self::from_joints(&Anatomy::of(character), joints, Vec3::Z)
+        Self::from_joints(&Anatomy::of(character)?, joints, Vec3::Z)
     }
 
     /// Finds an arm by its joints' names.
     pub fn arm(character: &Character, side: Side) -> Result<Self, ChainError> {
-        Self::first(&Anatomy::of(character), &ARM, side)
+        Self::first(&Anatomy::of(character)?, &ARM, side)
     }
 
     /// Finds a leg by its joints' names. Its foot stays level.
     pub fn leg(character: &Character, side: Side) -> Result<Self, ChainError> {
-        Self::first(&Anatomy::of(character), &LEG, side).map(Self::level_tip)
+        Self::first(&Anatomy::of(character)?, &LEG, side).map(Self::level_tip)
     }
 
     /// Finds every limb that the character stands on, which takes in an animal's "arms".
     pub fn legs(character: &Character) -> Result<Vec<Self>, ChainError> {
-        let anatomy = Anatomy::of(character);
+        let anatomy = Anatomy::of(character)?;
         Self::first(&anatomy, &LEG, Side::Left)?;
         let mut legs: Vec<Self> = Self::all(&anatomy, &LEG).filter_map(|(_, leg)| leg.ok()).collect();
         let [hip, _, foot] = legs[0].joints.map(|joint| anatomy.position(joint).y);
@@ -92,9 +92,8 @@ impl Limb {
     /// Whether a character's joints hang together as this limb's do.
     pub(crate) fn fits(&self, character: &Character) -> bool {
         let (skeleton, [upper, middle, tip]) = (&character.skeleton, self.joints);
-        let is_below = |lower, upper| skeleton.lineage(lower).any(|joint| joint == upper);
         let within = self.joints.iter().all(|&joint| joint < skeleton.joints.len());
-        within && is_below(middle, upper) && is_below(tip, middle) != self.loose_tip
+        within && skeleton.is_below(middle, upper) && skeleton.is_below(tip, middle) != self.loose_tip
     }
 
     /// A goal with no target and no weight yet.

@@ -7,7 +7,7 @@ mod limb;
 pub use gaze::Gaze;
 pub use limb::Limb;
 
-use crate::asset::NameError;
+use crate::asset::{InvalidCharacter, NameError};
 
 /// The character's own left or right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,6 +22,9 @@ pub enum Side {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ChainError {
+    /// The character breaks a rule or a limit.
+    #[error("the character can't be used: {0}")]
+    Character(#[from] InvalidCharacter),
     /// A joint wasn't found.
     #[error(transparent)]
     Name(#[from] NameError),

@@ -124,7 +124,7 @@ impl Parts {
         let body = || {
             (0..joints.len()).filter(|&it| is_named[it] || (no_bones || joints[it].is_bone) && !names[it].has(&HELPERS))
         };
-        let is_below = |lower: usize, upper: usize| skeleton.lineage(lower).skip(1).any(|it| it == upper);
+        let is_below = |lower: usize, upper: usize| skeleton.is_below(lower, upper);
 
         let mut lacking = Vec::new();
         let [arms, mut legs] = [0, 1].map(|limb| {

@@ -65,7 +65,7 @@ fn a_soak_with_spawns_streaming_and_mode_switches_keeps_its_poses_right_and_its_
     let frames: usize = std::env::var("THRONG_SOAK_FRAMES").map_or(600, |frames| frames.parse().unwrap());
     let mut stage = Stage::new().with(|options| (options.lod, options.motion_vectors) = (Lod::HIGH, true));
     let mut monkey = Monkey::new(&mut stage.crowd, 9);
-    let mut renderer = Renderer::new(&stage.gpu.0, &stage.gpu.1, Shot::default().options);
+    let mut renderer = Renderer::new(&stage.gpu.0, &stage.gpu.1, Shot::default().options).unwrap();
     let mut bytes = Vec::new();
     for frame in 0..frames {
         let (crowd, seconds) = (&mut stage.crowd, frame as f64 / 60.0);

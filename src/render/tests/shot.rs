@@ -108,12 +108,12 @@ impl Default for Shot {
 
 impl Shot {
     pub fn take(&self, stage: &mut Stage) -> Picture {
-        self.take_with(&mut Renderer::new(&stage.gpu.0, &stage.gpu.1, self.options.clone()), stage)
+        self.take_with(&mut Renderer::new(&stage.gpu.0, &stage.gpu.1, self.options.clone()).unwrap(), stage)
     }
 
     pub fn take_with(&self, renderer: &mut Renderer, stage: &mut Stage) -> Picture {
         let (device, queue) = &*stage.gpu;
-        renderer.set_lighting(self.lighting);
+        renderer.set_lighting(self.lighting).unwrap();
         let [colour, depth] =
             [self.options.colour_format, self.options.depth_format].map(|format| target(device, format, self.size));
         let motion = self.options.motion_format.map(|format| target(device, format, self.size));

@@ -179,7 +179,7 @@ impl<'a> Bench<'a> {
 
     /// Sets up the camera and the sun for a grid with a side of this length.
     fn aim(&mut self, side: f64) -> Result<()> {
-        let mut canvas = Canvas::new(self.gpu, RenderOptions::new(PICTURE_FORMAT));
+        let mut canvas = Canvas::new(self.gpu, RenderOptions::new(PICTURE_FORMAT))?;
         canvas.backdrop = false;
         let eye = DVec3::new(0.0, 0.25 * side + 2.0, 0.75 * side + 4.0);
         self.views.push(View::perspective(eye, DVec3::ZERO, 45_f32.to_radians(), SIZE, 0.1));

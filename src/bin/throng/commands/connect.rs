@@ -75,7 +75,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         let (display, options) = (window::display().map_err(remedy)?, arguments.options()?);
         return window::open(display, |gpu, format| {
             let board = arguments.board(gpu, &models)?;
-            Ok(Game::in_window(gpu, format, board, Client::connect(&arguments.address, options)?, &arguments.address))
+            Game::in_window(gpu, format, board, Client::connect(&arguments.address, options)?, &arguments.address)
         });
     };
     match &arguments.out {

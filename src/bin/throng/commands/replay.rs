@@ -87,7 +87,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         Err(Ok(display)) => {
             let (start, shot) = (arguments.at.unwrap_or(*span.start()), arguments.camera.clone());
             return window::open(display, |gpu, format| {
-                Ok(Theatre::new(gpu, format, stage(gpu, storeys)?, shot, start, arguments.speed))
+                Theatre::new(gpu, format, stage(gpu, storeys)?, shot, start, arguments.speed)
             });
         }
         Err(Err(absence)) => {

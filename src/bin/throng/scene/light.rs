@@ -37,7 +37,7 @@ impl Moment {
         extent: Extent,
     ) -> Result<()> {
         let Self { seconds, camera, shadows } = self;
-        canvas.renderer.set_lighting(lighting(extent, &camera));
+        canvas.renderer.set_lighting(lighting(extent, &camera))?;
         let view = camera.view([target.texture().width(), target.texture().height()]);
         let cascades = canvas.renderer.shadow_views(&view, shadow_distances(extent, &camera));
         let views = [&[view], &cascades[..if shadows { cascades.len() } else { 0 }]].concat();

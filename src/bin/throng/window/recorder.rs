@@ -28,7 +28,7 @@ impl Recorder {
         let [mp4, gif] =
             names.into_iter().find(|pair| !pair.iter().any(|path| path.exists())).context("no name is free")?;
         let reel = Destination::new(&mp4).or_else(|_| Destination::new(&gif))?.open(size, USUAL_FPS, Some(0..0))?;
-        let canvas = Canvas::new(gpu, scene::fine_options(PICTURE_FORMAT));
+        let canvas = Canvas::new(gpu, scene::fine_options(PICTURE_FORMAT))?;
         Ok(Self { reel: Some(reel), canvas, picture: Picture::new(gpu, size)? })
     }
 

@@ -34,10 +34,17 @@ pub struct Theatre {
 }
 
 impl Theatre {
-    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, replay: Replay, shot: Shot, start: f64, speed: f32) -> Self {
+    pub fn new(
+        gpu: &Gpu,
+        format: wgpu::TextureFormat,
+        replay: Replay,
+        shot: Shot,
+        start: f64,
+        speed: f32,
+    ) -> Result<Self> {
         let options = if gpu.is_software() { throng::RenderOptions::new(format) } else { scene::fine_options(format) };
-        Self {
-            canvas: Canvas::new(gpu, options),
+        Ok(Self {
+            canvas: Canvas::new(gpu, options)?,
             controls: Controls::new(shot, replay.extent()),
             transport: Transport { seconds: start, speed, playing: true, held: false, colouring: replay.colouring() },
             shown: start,
@@ -46,7 +53,7 @@ impl Theatre {
             shadows: true,
             quitting: false,
             replay,
-        }
+        })
     }
 
     fn press(&mut self, key: Key, shift: bool) {

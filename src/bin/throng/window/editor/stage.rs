@@ -57,7 +57,7 @@ impl Stage {
         let hero = crowd.spawn(role.kind, Placement::at(offset * scale).scale(scale))?;
         let (usual, options) =
             if gpu.is_software() { (60, RenderOptions::new(format)) } else { (1000, scene::fine_options(format)) };
-        let (canvas, actors) = (Canvas::new(gpu, options), actors.unwrap_or(usual));
+        let (canvas, actors) = (Canvas::new(gpu, options)?, actors.unwrap_or(usual));
         let (extras, baked, cue, seconds) = Default::default();
         Ok(Self { crowd, role, canvas, hero, extras, actors, baked, cue, seconds })
     }

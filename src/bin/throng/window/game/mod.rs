@@ -40,9 +40,15 @@ pub struct Game {
 }
 
 impl Game {
-    pub fn in_window(gpu: &Gpu, format: wgpu::TextureFormat, board: Board, client: Client, address: &str) -> Self {
+    pub fn in_window(
+        gpu: &Gpu,
+        format: wgpu::TextureFormat,
+        board: Board,
+        client: Client,
+        address: &str,
+    ) -> Result<Self> {
         let options = if gpu.is_software() { RenderOptions::new(format) } else { scene::fine_options(format) };
-        Self::new(Canvas::new(gpu, options), board, client, address)
+        Ok(Self::new(Canvas::new(gpu, options)?, board, client, address))
     }
 
     fn new(canvas: Canvas, board: Board, client: Client, address: &str) -> Self {
@@ -53,7 +59,7 @@ impl Game {
 
     /// What a window would show first of a board whose crowd has got to some time.
     pub fn picture(gpu: &Gpu, board: Board, client: Client, address: &str, seconds: f64) -> Result<RgbImage> {
-        let canvas = Canvas::new(gpu, scene::fine_options(PICTURE_FORMAT));
+        let canvas = Canvas::new(gpu, scene::fine_options(PICTURE_FORMAT))?;
         let mut game = Self { seconds, ..Self::new(canvas, board, client, address) };
         let picture = Picture::new(gpu, PICTURE_SIZE)?;
         game.follow(0.0)?;

@@ -39,6 +39,7 @@ pub fn graph(context: &Context, scene: &mut Scene, pilot: &mut Pilot) -> Result<
         Edit::Set(name, Value::Float(value)) => actor.set(graph.float(&name)?, value),
         Edit::Set(name, Value::Bool(value)) => actor.set(graph.bool(&name)?, value),
         Edit::Set(name, Value::Trigger(_)) => actor.trigger(graph.trigger(&name)?),
+        Edit::Set(..) => return Ok(()),
     }?;
     Ok(())
 }
@@ -69,6 +70,7 @@ fn parameters(ui: &mut Ui, role: &Role, status: &Status) -> Option<Edit> {
                 }
                 Value::Bool(value) => ui.checkbox(value, plain(&name)).changed(),
                 Value::Trigger(_) => ui.button(plain(&name)).clicked(),
+                _ => false,
             };
             if changed {
                 edit = Some(Edit::Set(name, value));

@@ -67,7 +67,7 @@ impl Viewer {
         let controls = Controls::new(arguments.camera.clone().unwrap_or(Shot::Orbit), scene.extent());
         Ok(Self {
             quitting: false,
-            canvas: Canvas::new(gpu, options),
+            canvas: Canvas::new(gpu, options)?,
             posing: Posing::new(arguments.casting.mode, arguments.casting.lod),
             effects: Effects::new(&mut scene)?,
             pilot: Pilot::default(),
