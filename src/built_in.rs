@@ -43,7 +43,7 @@ mod tests {
             assert_eq!(person.warnings, [""; 0]);
             for (name, speed) in [("idle", 0.0), ("walk", 1.8), ("run", 3.1), ("strafe_left", 1.0), ("walk_back", 1.2)]
             {
-                let measured = crate::clip_speed(&person, person.find_clip(name).unwrap());
+                let measured = crate::clip_speeds(&person).unwrap()[person.find_clip(name).unwrap()];
                 assert!((measured - speed).abs() < 0.03, "{name}: {measured}");
             }
         }

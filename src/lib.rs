@@ -1,4 +1,56 @@
 //! Animates and draws crowds of skinned characters, with the whole pose computed on the GPU.
+//!
+//! You own the device, the encoder, the passes and the clock. Units are metres, seconds and radians. Y is up, and a
+//! character faces +Z. Use the [`wgpu`] and [`glam`] that are exported here, so that the versions match.
+//!
+//! ```no_run
+//! use throng::glam::DVec3;
+//! use throng::{Crowd, CrowdOptions, Placement, RenderOptions, Renderer, View, graph::Graph, wgpu};
+//!
+//! # fn run(device: &wgpu::Device, queue: &wgpu::Queue, yours: wgpu::RenderPassDescriptor) -> Result<(), Box<dyn std::error::Error>> {
+//! let fox = throng::load("Fox.glb")?;
+//! let graph = Graph::auto(&fox);
+//! let mut crowd = Crowd::new(device, queue, CrowdOptions::default())?;
+//! let kind = crowd.add_character_with_graph(&fox, &graph)?;
+//! let actor = crowd.spawn(kind, Placement::at(DVec3::ZERO).scale(0.012))?;
+//! crowd.actor(actor)?.set(graph.float("speed")?, 80.0)?;
+//! let mut renderer = Renderer::new(device, queue, RenderOptions::new(wgpu::TextureFormat::Bgra8UnormSrgb))?;
+//!
+//! // In each frame. Your pass has a `Depth32Float` target, cleared to 0.
+//! # let seconds = 0.0;
+//! let camera = View::perspective(DVec3::new(3.0, 2.0, 4.0), DVec3::ZERO, 0.8, [1280, 720], 0.1);
+//! let mut encoder = device.create_command_encoder(&Default::default());
+//! crowd.update(&mut encoder, seconds, &[camera])?;
+//! renderer.draw(&mut encoder.begin_render_pass(&yours), &crowd, 0)?;
+//! queue.submit([encoder.finish()]);
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | Get a [`Character`] | [`load`], [`people`], [`creature`], or build one from [`asset`] |
+//! | Merge, retarget, simplify, edit and save it | [`prepare`], [`to_glb`], [`to_collada`] |
+//! | Say what actors do | [`Crowd`], [`ActorMut`], [`graph`] |
+//! | Have them follow a server or recorded tracks | [`drive`], [`Follower`] |
+//! | Draw them | [`Renderer`], or [`skinning`] for your own shader |
+//! | Know how much fits | [`limits`], [`asset::limits`] |
+//!
+//! Options, meshes and materials may gain fields, so start from `default()` and then set what you need.
+//!
+//! # Features
+//!
+//! All are on by default. For the library alone, set `default-features = false`, name those that you need, and depend on
+//! `wgpu` yourself to choose its backends.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `app` | The `throng` program, and wgpu's default backends |
+//! | `threads` | All cores for the actors that are posed on the CPU |
+//! | `fbx`, `collada`, `bvh`, `cal3d` | Those importers. glTF is always there |
+//! | `net` | The game protocol's client and server |
+//! | `tables` | Seats and camera paths |
+//! | `replay` | Trajectories |
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
@@ -30,6 +82,6 @@ pub use export::{Collada, ExportError, to_collada, to_glb};
 pub use glam;
 pub use import::{ImportCause, ImportError, ImportOptions, load, load_bytes};
 pub use pose::chains::{ChainError, Gaze, Limb, Side};
-pub use pose::gait::clip_speed;
+pub use pose::gait::clip_speeds;
 pub use render::{Lighting, RenderOptions, Renderer};
 pub use wgpu;

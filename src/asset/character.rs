@@ -50,7 +50,9 @@ impl Character {
 
     /// The box around the rest pose's surface, or around its joints if there is no mesh.
     ///
-    /// The character must be valid, as every imported one is.
+    /// # Panics
+    ///
+    /// It may, if the character would fail [`Self::validate`]. No imported one does.
     pub fn rest_bounds(&self) -> Bounds {
         self.bounds(&self.skeleton.rest_pose(), &self.rest_morphs())
     }

@@ -6,6 +6,7 @@ use super::Transform;
 
 /// What a channel moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Target {
     /// Of this joint, in a value's x, y and z.
     Translation(usize),
@@ -60,6 +61,12 @@ impl Channel {
     /// The value just before a time, which differs from [`Self::sample`] where the channel jumps.
     pub(crate) fn sample_before(&self, time: f64) -> Vec4 {
         self.between(self.times.partition_point(|&key| f64::from(key) < time), time)
+    }
+
+    /// Whether it has keys, and the values for them.
+    pub(crate) fn is_whole(&self) -> bool {
+        let each = if self.interpolation == Interpolation::Cubic { 3 } else { 1 };
+        !self.times.is_empty() && self.values.len() == each * self.times.len()
     }
 
     /// The value at a key.
@@ -122,11 +129,19 @@ impl Channel {
 
 /// A named moment in a clip, such as a footstep.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct ClipEvent {
     /// What happens.
     pub name: String,
     /// On the clip's own time axis, from its start to its end.
     pub time: f32,
+}
+
+impl ClipEvent {
+    /// An event of a name, at a time.
+    pub fn new(name: impl Into<String>, time: f32) -> Self {
+        Self { name: name.into(), time }
+    }
 }
 
 /// One animation.
@@ -169,18 +184,19 @@ impl Clip {
 
     /// False for a clip that only holds one pose.
     pub fn moves(&self) -> bool {
-        self.channels.iter().any(|channel| !channel.stays_near(channel.key(0), 1e-4))
+        self.channels.iter().any(|channel| channel.is_whole() && !channel.stays_near(channel.key(0), 1e-4))
     }
 
     /// Writes the source keys' values at a time over a pose and its morph weights. What has no channel is left alone.
     pub(crate) fn apply(&self, time: f64, pose: &mut [Transform], morphs: &mut [f32]) {
-        for channel in &self.channels {
-            let value = channel.sample(time.clamp(self.start.into(), self.end.into()));
-            match channel.target {
-                Target::Translation(joint) => pose[joint].translation = value.truncate(),
-                Target::Rotation(joint) => pose[joint].rotation = Quat::from_vec4(value),
-                Target::Scale(joint) => pose[joint].scale = value.truncate(),
-                Target::Morph(morph) => morphs[morph] = value.x,
+        let time = time.max(self.start.into()).min(self.end.into());
+        for channel in self.channels.iter().filter(|channel| channel.is_whole()) {
+            if let Some(local) = channel.target.joint().and_then(|joint| pose.get_mut(joint)) {
+                channel.apply(time, local);
+            } else if let Target::Morph(morph) = channel.target
+                && let Some(weight) = morphs.get_mut(morph)
+            {
+                *weight = channel.sample(time).x;
             }
         }
     }

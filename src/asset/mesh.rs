@@ -38,6 +38,7 @@ impl Influences {
 
 /// A weight that clips or callers set, and that morph targets follow.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Morph {
     /// As the file gives it. Several meshes may each have a morph of one name.
     pub name: String,
@@ -45,6 +46,13 @@ pub struct Morph {
     pub joint: usize,
     /// Holds wherever a clip has no channel.
     pub rest: f32,
+}
+
+impl Morph {
+    /// One whose weight is 0 at rest.
+    pub fn new(name: impl Into<String>, joint: usize) -> Self {
+        Self { name: name.into(), joint, rest: 0.0 }
+    }
 }
 
 /// What one morph adds to a mesh at a weight of 1, before skinning.

@@ -56,6 +56,7 @@ impl Joint {
 
 /// Joints, each after its parent. There may be several roots.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Skeleton {
     /// Everything else names a joint by its index here.
     pub joints: Vec<Joint>,

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Channel, Character, Clip, Interpolation, Material, Mesh, Target, limits};
+use super::{Channel, Character, Clip, Material, Mesh, Target, limits};
 
 /// Why a character can't be used.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -104,6 +104,7 @@ impl Character {
         require(material.textures().all(|texture| texture < self.textures.len()), "has no such texture")?;
         let finite = material.base_colour.is_finite() && material.emissive.is_finite();
         require(finite && material.normal_scale.is_finite(), "has a colour or a normal scale that isn't finite")?;
+        require(material.alpha_cutoff.is_none_or(f32::is_finite), "has a cut-off that isn't finite")?;
         require(material.emissive.min_element() >= 0.0, "has an emissive colour that is negative")?;
         let shares = [material.metallic, material.roughness].iter().all(|share| (0.0..=1.0).contains(share));
         require(shares, "has a metallic or a roughness factor outside 0 to 1")
@@ -155,8 +156,7 @@ impl Character {
         };
         require(found, "has a channel with no such target")?;
         let keys = channel.times.len();
-        let each = if channel.interpolation == Interpolation::Cubic { 3 } else { 1 };
-        require(keys > 0 && channel.values.len() == each * keys, "has a channel with no keys, or too few values")?;
+        require(channel.is_whole(), "has a channel with no keys, or too few values")?;
         let finite = channel.times.iter().all(|time| time.is_finite()) && channel.values.iter().all(|v| v.is_finite());
         require(finite, "has a key that isn't finite")?;
         require(channel.times.is_sorted(), "has keys out of order")?;

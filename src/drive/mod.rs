@@ -14,13 +14,13 @@ mod tracks;
 use glam::DVec3;
 
 #[cfg(feature = "replay")]
-pub use self::tracks::{Polygon, TrackOptions, Trajectories};
+pub use self::tracks::{Polygon, Trajectories, TrajectoryOptions};
 #[cfg(feature = "tables")]
 pub use self::{
     camera_path::CameraPath,
     seats::{Seat, Seats},
-    table::Unit,
     table::error::{TableCause, TableError},
+    table::{Unit, UnitError},
 };
 
 /// Somebody whom an outside source moves, at one moment.

@@ -90,7 +90,7 @@ impl Seats {
         let (mut table, mut seats) = (Table::open(path, &SCHEMA)?, Vec::new());
         let to_radians = if table.unit(YAW).starts_with("rad") { 1.0 } else { 1_f64.to_radians() };
         while table.next()? {
-            let text = |column| Some(table.text(column)).filter(|text| !text.is_empty());
+            let text = |column| Some(table.text(column)).filter(|text| !super::table::is_missing(text));
             let colour = text(COLOUR).map(|cell| {
                 let fault = || format!("the colour {} isn't known", quoted(cell));
                 colour(cell)

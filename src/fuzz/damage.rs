@@ -38,7 +38,8 @@ pub fn bytes(whole: &[u8], dice: &mut Rng) -> Vec<u8> {
 }
 
 /// Changes numbers, names, lines and indented blocks. Now and then it changes the encoding, or raw bytes.
-pub fn text(whole: &str, dice: &mut Rng) -> Vec<u8> {
+pub fn text(whole: impl AsRef<str>, dice: &mut Rng) -> Vec<u8> {
+    let whole = whole.as_ref();
     let mut text = whole.to_owned();
     for _ in times(dice) {
         let (numbers, names): (Vec<_>, Vec<_>) = words(&text).partition(|it| text[it.clone()].parse::<f64>().is_ok());

@@ -39,7 +39,10 @@ impl Graph {
 
     fn of_gaits(character: &Character, finish: impl FnOnce(State) -> State) -> Self {
         let mut builder = Self::builder(character).float("speed", 0.0).float("strafe", 0.0);
-        if character.clips.is_empty() || character.validate().is_err() {
+        builder
+            .warnings
+            .extend(character.validate().err().map(|cause| format!("the character can't be used: {cause}")));
+        if character.clips.is_empty() || !builder.warnings.is_empty() {
             return builder.at_rest();
         }
         let walker = Walker::new(character);

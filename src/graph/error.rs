@@ -40,7 +40,7 @@ pub enum GraphError {
     Number(#[from] PlayError),
     /// The character itself is broken.
     #[error("the character can't be used: {0}")]
-    Character(#[from] InvalidCharacter),
+    Invalid(#[from] InvalidCharacter),
     /// A parameter is used as another type than it has.
     #[error("parameter {name:?} is a {found}, and a {wanted} is needed here")]
     ParameterType {

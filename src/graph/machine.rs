@@ -16,11 +16,20 @@ use crate::asset::{Character, ClipEvent, names};
 pub struct Graph(pub(super) Arc<Rules>);
 
 /// A float or bool parameter of a graph.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Parameter<T> {
     pub(super) graph: u32,
     pub(super) index: u8,
     of: PhantomData<T>,
+}
+
+// A derive would ask these of `f32` too.
+impl<T: PartialEq> Eq for Parameter<T> {}
+
+impl<T> std::hash::Hash for Parameter<T> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (self.graph, self.index).hash(state);
+    }
 }
 
 /// A trigger of a graph.

@@ -105,7 +105,8 @@ impl Files {
 
     /// What a path with forward slashes leads to. Nothing outside the folder is touched unless that is allowed.
     fn follow(&self, folder: &Path, path: &str) -> Result<Option<PathBuf>, Outside> {
-        // On Windows, two slashes lead to another machine.
+        // On Windows, two slashes lead to another machine, unless a question mark and a drive follow.
+        let path = path.strip_prefix("//?/").filter(|rest| rest.as_bytes().get(1) == Some(&b':')).unwrap_or(path);
         if path.starts_with("//") {
             return Ok(None);
         }

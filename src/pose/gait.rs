@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
 use super::root_motion::{RootPath, in_place};
-use crate::asset::{Bounds, Character, Clip, Transform};
+use crate::asset::{Bounds, Character, Clip, InvalidCharacter, Transform};
 
 /// Poses that are looked at in a second.
 const RATE: f32 = 120.0;
@@ -22,16 +22,14 @@ const STEADY_SPREAD: f32 = 0.25;
 /// The most strides that a clip is searched for.
 const MOST_STRIDES: usize = 12;
 
-/// The ground speed at which a clip's feet don't slide, in the character's units a second.
+/// For each clip, the ground speed at which its feet don't slide, in the character's units a second.
 ///
 /// For a clip that travels, it is the distance over the time. For one made in place, it is the toes' median speed
-/// while they are down, unless the clip states its speed. It is 0 for a clip that does neither, and for an index
-/// with no clip.
-///
-/// The character must be valid, as every imported one is.
-pub fn clip_speed(character: &Character, clip: usize) -> f32 {
-    let gait = character.clips.get(clip).and_then(|clip| Walker::new(character).gait(clip));
-    gait.map_or(0.0, |gait| gait.velocity.length())
+/// while they are down, unless the clip states its speed. It is 0 for a clip that does neither.
+pub fn clip_speeds(character: &Character) -> Result<Vec<f32>, InvalidCharacter> {
+    character.validate()?;
+    let walker = Walker::new(character);
+    Ok(character.clips.iter().map(|clip| walker.gait(clip).map_or(0.0, |gait| gait.velocity.length())).collect())
 }
 
 /// The way that a clip covers ground.

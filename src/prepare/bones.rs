@@ -2,10 +2,11 @@
 
 use glam::{Vec3, Vec4};
 
-use crate::asset::{Binding, Bounds, Character, Influences, Material, Mesh};
+use crate::asset::{Binding, Bounds, Character, Influences, InvalidCharacter, Material, Mesh};
 
-/// Adds a mesh with an octahedron from each bone to each of its children. The character must be valid.
-pub fn draw_bones(character: &mut Character) {
+/// Adds a mesh with an octahedron from each bone to each of its children.
+pub fn draw_bones(character: &mut Character) -> Result<(), InvalidCharacter> {
+    character.validate()?;
     let joints = &character.skeleton.joints;
     let placed = character.skeleton.to_model_space(&character.skeleton.rest_pose());
     let no_bones = joints.iter().all(|joint| !joint.is_bone);
@@ -45,4 +46,5 @@ pub fn draw_bones(character: &mut Character) {
         character.materials.push(Material { name: "bones".into(), base_colour, ..Material::default() });
         character.meshes.push(mesh);
     }
+    Ok(())
 }

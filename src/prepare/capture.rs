@@ -9,7 +9,9 @@ const ELSEWHERE: f32 = 0.6;
 
 /// Has a clip start at its second frame, if the first is only the T pose that many motion captures begin with.
 pub fn skip_t_pose(clip: &mut Clip) {
-    let is_dense = |it: &&Channel| it.times.len() > 8 && it.times[0] == clip.start && it.times[1] - it.times[0] < 0.05;
+    let is_dense = |it: &&Channel| {
+        it.is_whole() && it.times.len() > 8 && it.times[0] == clip.start && it.times[1] - it.times[0] < 0.05
+    };
     let turns = || clip.channels.iter().filter(|it| matches!(it.target, Target::Rotation(_))).filter(is_dense);
     let change = |key: usize| {
         let angle = |it: &Channel| Quat::from_vec4(it.key(key)).angle_between(Quat::from_vec4(it.key(key + 1)));

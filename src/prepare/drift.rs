@@ -2,15 +2,15 @@
 
 use super::capture;
 use crate::{
-    asset::Character,
+    asset::{Character, InvalidCharacter},
     pose::{gait::Walker, root_motion},
 };
 
 /// Takes the drift over the ground out of every clip, and leaves the bob and the sway.
 ///
-/// A clip that travelled keeps its ground speed in [`Clip::speed`](crate::asset::Clip::speed). The character must be
-/// valid, as every imported one is.
-pub fn in_place(character: &mut Character) {
+/// A clip that travelled keeps its ground speed in [`Clip::speed`](crate::asset::Clip::speed).
+pub fn in_place(character: &mut Character) -> Result<(), InvalidCharacter> {
+    character.validate()?;
     let walker = Walker::new(character);
     let still = |clip| {
         let mut stilled = root_motion::in_place(character, clip);
@@ -21,4 +21,5 @@ pub fn in_place(character: &mut Character) {
         stilled
     };
     character.clips = character.clips.iter().map(still).collect();
+    Ok(())
 }

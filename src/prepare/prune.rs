@@ -1,11 +1,12 @@
 //! Takes out of a character whatever makes no difference to it.
 
-use crate::asset::{Channel, Character, Clip, Interpolation, Target, retain};
+use crate::asset::{Channel, Character, Clip, Interpolation, InvalidCharacter, Target, retain};
 
 /// Drops unused materials, textures, bindings, morphs and nodes, keys outside their clip, and channels at rest.
 ///
-/// Bones stay, and so do the nodes that hang from them, which may be sockets. The character must be valid.
-pub fn prune(character: &mut Character) {
+/// Bones stay, and so do the nodes that hang from them, which may be sockets.
+pub fn prune(character: &mut Character) -> Result<(), InvalidCharacter> {
+    character.validate()?;
     let Character { meshes, materials, textures, bindings, morphs, clips, .. } = character;
     let places = keep_used(materials, meshes.iter().map(|mesh| mesh.material));
     meshes.iter_mut().for_each(|mesh| mesh.material = places[mesh.material]);
@@ -50,6 +51,7 @@ pub fn prune(character: &mut Character) {
     let mut clips = std::mem::take(&mut character.clips);
     clips.iter_mut().for_each(|clip| prune_keys(character, clip));
     character.clips = clips;
+    Ok(())
 }
 
 fn keep_used<T>(items: &mut Vec<T>, used: impl Iterator<Item = usize>) -> Vec<usize> {

@@ -6,7 +6,7 @@ use bytemuck::cast_slice;
 use glam::Vec3;
 use meshopt::{SimplifyOptions, SimplifyVertex};
 
-use crate::asset::{Bounds, Character, Mesh};
+use crate::asset::{Bounds, Character, InvalidCharacter, Mesh};
 
 /// The most that the surface may move, as a share of the character's largest side.
 const ERROR: f32 = 0.01;
@@ -14,15 +14,17 @@ const ERROR: f32 = 0.01;
 /// Welds each mesh, and reduces its triangles to about `ratio` of their number.
 ///
 /// It stops early where the surface would move by 1% of the character's size. Texture seams, and the edges where
-/// meshes meet, stay closed. The character must be valid, as every imported one is.
-pub fn simplify(character: &mut Character, ratio: f32) {
+/// meshes meet, stay closed.
+pub fn simplify(character: &mut Character, ratio: f32) -> Result<(), InvalidCharacter> {
+    character.validate()?;
+    let ratio = if ratio.is_nan() { 1.0 } else { ratio };
     let size = character.rest_bounds().extent().max_element();
     let placed = character.skeleton.to_model_space(&character.skeleton.rest_pose());
     let (palette, morphs) = (character.palette(&placed), character.rest_morphs());
     character.meshes.iter_mut().filter(|mesh| !mesh.indices.is_empty()).for_each(weld);
     let surfaces: Vec<Vec<Vec3>> = character.meshes.iter().map(|it| it.skinned(&palette, &morphs).collect()).collect();
     if !size.is_normal() || !surfaces.iter().flatten().all(|point| point.is_finite()) {
-        return;
+        return Ok(());
     }
     let mut owners = HashMap::new();
     for (mesh, point) in surfaces.iter().enumerate().flat_map(|(mesh, it)| it.iter().map(move |point| (mesh, point))) {
@@ -69,6 +71,7 @@ pub fn simplify(character: &mut Character, ratio: f32) {
             compact(mesh);
         }
     }
+    Ok(())
 }
 
 /// Adding 0 makes -0 and 0 the same bits.

@@ -4,13 +4,14 @@ use std::collections::{BTreeSet, HashMap};
 
 use glam::Affine3A;
 
-use crate::asset::{Binding, Bounds, Character, Mesh, limits::BINDINGS};
+use crate::asset::{Binding, Bounds, Character, InvalidCharacter, Mesh, limits::BINDINGS};
 
 /// Gives each bone one inverse bind matrix, wherever the meshes were bound in the same pose.
 ///
 /// Exporters write a skin for each mesh, with its own joints and in its own space. Poses don't change. The old bindings
-/// stay in the list, for [`prune`](super::prune) to drop. The character must be valid.
-pub fn join_skins(character: &mut Character) {
+/// stay in the list, for [`prune`](super::prune) to drop.
+pub fn join_skins(character: &mut Character) -> Result<(), InvalidCharacter> {
+    character.validate()?;
     let Character { meshes, bindings, skeleton, .. } = character;
     let mut shared = HashMap::<usize, u16>::new();
     for mesh in meshes {
@@ -50,6 +51,7 @@ pub fn join_skins(character: &mut Character) {
             mesh.transform(space);
         }
     }
+    Ok(())
 }
 
 /// Whether two matrices take a mesh to the same place, within a ten-thousandth of its size.

@@ -124,7 +124,7 @@ fn a_python_server_understands_our_inputs() {
     let mut client = Client::connect(&game, options).unwrap();
     assert_eq!([servers.json()["username"].take(), servers.json()["token"].take()], ["ada", "ticket-for-ada"]);
     for (x, z, run) in [(0.5, -1.0, true), (0.0, 0.0, false)] {
-        client.steer(Input { x, z, run });
+        client.steer(Input::new(x, z, run));
         assert_eq!(servers.json(), json!({"x": x, "z": z, "run": run}));
     }
 }

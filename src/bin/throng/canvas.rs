@@ -33,6 +33,11 @@ impl Canvas {
         Ok(Self { renderer, backdrop: true, profiler: Profiler::new(gpu), options, targets: None })
     }
 
+    /// With smooth edges, unless the adapter is software.
+    pub fn for_window(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<Self> {
+        Self::new(gpu, if gpu.is_software() { RenderOptions::new(format) } else { crate::scene::fine_options(format) })
+    }
+
     /// Moves itself and a crowd to a new device.
     pub fn rebuild(&mut self, gpu: &Gpu, format: wgpu::TextureFormat, crowd: &mut Crowd) -> Result<()> {
         self.options.colour_format = format;

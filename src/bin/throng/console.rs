@@ -16,7 +16,8 @@ pub fn print(result: &str) -> Result<()> {
 }
 
 pub fn print_json(result: &impl serde::Serialize) -> Result<()> {
-    print(&serde_json::to_string(result)?)
+    let spelt = |letter: char| if steers(letter) { format!("\\u{:04x}", u32::from(letter)) } else { letter.into() };
+    print(&serde_json::to_string(result)?.chars().map(spelt).collect::<String>())
 }
 
 pub fn note(message: impl Display) {
@@ -52,9 +53,13 @@ pub fn error(error: &anyhow::Error) {
 
 /// Text from a file, with whatever would steer a terminal or reorder a line spelt out.
 pub fn plain(text: &str) -> String {
-    let steers =
-        |letter: char| letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars()
         .map(|letter| if steers(letter) { letter.escape_default().to_string() } else { letter.into() })
         .collect()
+}
+
+fn steers(letter: char) -> bool {
+    let reorders =
+        matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    reorders || letter.is_control()
 }

@@ -13,7 +13,7 @@ use crate::console;
 /// The files of a folder that may hold clips.
 const EXTENSIONS: [&str; 7] = ["glb", "gltf", "fbx", "dae", "bvh", "caf", "xaf"];
 /// No bone map is anywhere near this many bytes.
-const LONGEST_MAP: u64 = 1 << 20;
+const LONGEST_TEXT: u64 = 1 << 20;
 
 #[derive(Args, Clone)]
 pub struct Import {
@@ -56,7 +56,7 @@ impl Import {
         let mut character = self.load(path)?;
         character.clips.iter_mut().for_each(prepare::skip_t_pose);
         if character.meshes.is_empty() {
-            prepare::draw_bones(&mut character);
+            prepare::draw_bones(&mut character)?;
         }
         Ok(character)
     }
@@ -73,8 +73,16 @@ impl Import {
         let (mut model, files) = (self.read(path)?, self.clip_files(clips, Some(path))?);
         if !files.is_empty() && model.clips.len() == 1 {
             // A model that is exported apart from its clips often has one take, which only holds its pose.
+            let take = model.clips[0].name.clone();
             model.clips.retain(throng::asset::Clip::moves);
             model.clips.iter_mut().for_each(|clip| clip.name = model.name.clone());
+            match model.clips.first() {
+                None => model.warnings.push(format!("its only clip, {take:?}, holds one pose, and is left out")),
+                Some(clip) if clip.name != take => {
+                    model.warnings.push(format!("its only clip, {take:?}, is now named {:?}", clip.name))
+                }
+                Some(_) => {}
+            }
         }
         self.add_clips(std::slice::from_mut(&mut model), &format!("{path:?}"), &files)?;
         Ok(model)
@@ -163,12 +171,16 @@ fn refusal(file: &Path, model: &str, error: &MergeError) -> anyhow::Error {
     anyhow!("{file:?}: {}\n  {remedy}", error.to_string().replacen("the model", model, 1))
 }
 
-fn read_map(path: &Path) -> Result<BoneMap> {
-    ensure!(path.is_file(), "{path:?}: there is no such file\n  Check the path that --bone-map gives.");
+/// The text of the small file that a flag names.
+pub fn read_text(path: &Path, flag: &str) -> Result<String> {
+    ensure!(path.is_file(), "{path:?}: there is no such file\n  Check the path that {flag} gives.");
     let mut bytes = Vec::new();
-    let read = std::fs::File::open(path).and_then(|file| file.take(LONGEST_MAP + 1).read_to_end(&mut bytes));
+    let read = std::fs::File::open(path).and_then(|file| file.take(LONGEST_TEXT + 1).read_to_end(&mut bytes));
     let length = read.with_context(|| format!("{path:?} can't be read"))?;
-    ensure!(length as u64 <= LONGEST_MAP, "{path:?} has more than {LONGEST_MAP} bytes\n  Give a bone map instead.");
+    ensure!(
+        length as u64 <= LONGEST_TEXT,
+        "{path:?} has more than {LONGEST_TEXT} bytes\n  Check the path that {flag} gives."
+    );
     let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
         String::from_utf16(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).ok()
     };
@@ -177,6 +189,9 @@ fn read_map(path: &Path) -> Result<BoneMap> {
         [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
         _ => String::from_utf8(bytes).ok(),
     };
-    let text = text.ok_or_else(|| anyhow!("{path:?} isn't Unicode text\n  Save the bone map as UTF-8."))?;
-    BoneMap::parse(&text).map_err(|error| anyhow!("{path:?}: {error}\n  Mend that line."))
+    text.ok_or_else(|| anyhow!("{path:?} isn't Unicode text\n  {flag} takes a text file, saved as UTF-8."))
+}
+
+fn read_map(path: &Path) -> Result<BoneMap> {
+    BoneMap::parse(&read_text(path, "--bone-map")?).map_err(|error| anyhow!("{path:?}: {error}\n  Mend that line."))
 }

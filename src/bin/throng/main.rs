@@ -66,8 +66,8 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
     gpu::quieten_drivers();
+    let cli = Cli::parse();
     console::hear_library();
     profile::PRINTS.store(cli.profile, std::sync::atomic::Ordering::Relaxed);
     let result = match cli.command {

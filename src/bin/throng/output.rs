@@ -33,14 +33,19 @@ pub fn copy(path: &Path, mut contents: impl Read) -> Result<()> {
 /// As [`write`], for work that can't be made again: it is on the disk before the old file goes. It keeps that file's
 /// permissions, and any link to it.
 pub fn replace(path: &Path, mut contents: impl Read) -> Result<()> {
-    let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let real = check_unlocked(path)?;
     let permissions = real.metadata().ok().map(|old| old.permissions());
-    let is_locked = permissions.as_ref().is_some_and(|permissions| permissions.readonly());
-    ensure!(!is_locked, "{path:?} is read-only\n  Give another name, or make it writable.");
     let mut draft = draft(&real)?;
     let kept = permissions.map_or(Ok(()), |permissions| draft.as_file().set_permissions(permissions));
     let written = kept.and_then(|()| std::io::copy(&mut contents, &mut draft)).and_then(|_| draft.as_file().sync_all());
     written.and_then(|()| Ok(draft.persist(real)?)).map(drop).map_err(|error| refusal(path, &error))
+}
+
+/// Refuses a file that is read-only, and gives where any links lead.
+pub fn check_unlocked(path: &Path) -> Result<PathBuf> {
+    let is_locked = path.metadata().is_ok_and(|old| old.permissions().readonly());
+    ensure!(!is_locked, "{path:?} is read-only\n  Give another name, or make it writable.");
+    Ok(path.canonicalize().unwrap_or_else(|_| path.to_owned()))
 }
 
 pub fn write_png(path: &Path, picture: &RgbImage) -> Result<()> {

@@ -113,7 +113,7 @@ impl Profiler {
             None => {}
         }
         if let (Ok(work), Some(passes)) = (&awaited.work, awaited.passes.get()) {
-            let profile = Profile { work: *work, passes: passes.clone(), ..awaited.profile.clone() };
+            let profile = Profile { work: work.clone(), passes: passes.clone(), ..awaited.profile.clone() };
             if PRINTS.load(Ordering::Relaxed) {
                 console::note(profile.rows().map(|(name, value)| format!("{name} {value}")).join(" | "));
             }

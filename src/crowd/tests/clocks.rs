@@ -46,9 +46,7 @@ fn the_clock_is_as_fine_after_30_days_and_on_a_calendar_clock() {
 #[test]
 fn events_come_on_a_calendar_clock() {
     let (mut character, mut stage) = (slider(), Stage::new());
-    character.clips[0]
-        .events
-        .push(crate::asset::ClipEvent { name: "half".into(), time: character.clips[0].start + 1.0 });
+    character.clips[0].events.push(crate::asset::ClipEvent { name: "half".into(), time: 11.0 });
     let (kind, actor) = stage.cast(&character);
     let slide = stage.crowd.clip(kind, "slide").unwrap();
     stage.crowd.actor(actor).unwrap().play(slide, 0.0).unwrap().subscribe(true);

@@ -157,8 +157,8 @@ fn a_ground_must_be_whole_rows_of_finite_heights_within_the_limit() {
 fn no_chain_is_found_in_a_skeleton_that_runs_in_a_circle() {
     let mut character = chain(&[("neck", at(Vec3::Y)), ("head", at(Vec3::Y))]);
     character.skeleton.joints[0].parent = Some(1);
-    assert!(matches!(Gaze::head(&character), Err(crate::ChainError::Character(_))));
-    assert!(matches!(Limb::legs(&character), Err(crate::ChainError::Character(_))));
+    assert!(matches!(Gaze::head(&character), Err(crate::ChainError::Invalid(_))));
+    assert!(matches!(Limb::legs(&character), Err(crate::ChainError::Invalid(_))));
 }
 
 #[test]

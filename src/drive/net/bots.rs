@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 use fastrand::Rng;
 use glam::Vec2;
 use mio::net::TcpStream;
-use prost::Message;
 
 use super::address::Address;
 use super::back_off::BackOff;
@@ -144,7 +143,7 @@ impl Line {
                 self.last_heard = now;
                 // A thousand bots can't each decode a thousand players twenty times a second, and needn't.
                 if wander.is_due() {
-                    let wire::World { you, players, board, .. } = wire::World::decode(message)?;
+                    let wire::World { you, players, board, .. } = frame::decode::<wire::World>(message)?;
                     let own = players.iter().find(|player| player.id == you).map(|own| Vec2::new(own.x, own.z));
                     if let Some(position) = own.filter(|position| position.is_finite()) {
                         input = wander.decide(position, reach(board_or_default(board)));

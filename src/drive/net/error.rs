@@ -75,9 +75,3 @@ impl From<io::Error> for Fault {
         }
     }
 }
-
-impl From<prost::DecodeError> for Fault {
-    fn from(_: prost::DecodeError) -> Self {
-        Self::Garbage
-    }
-}

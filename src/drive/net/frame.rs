@@ -86,3 +86,7 @@ pub(super) fn attempt(mut transfer: impl FnMut() -> io::Result<usize>) -> Result
         }
     }
 }
+
+pub fn decode<M: Message + Default>(message: &[u8]) -> Result<M, Fault> {
+    M::decode(message).map_err(|_| Fault::Garbage)
+}

@@ -13,7 +13,7 @@ use super::{Input, Motion, Player, limits};
 /// The time from one world to the next.
 pub const TICK: Duration = Duration::from_millis(50);
 /// The side of the board, in metres, unless a server says otherwise.
-pub const BOARD: f32 = 12.0;
+pub const DEFAULT_BOARD: f32 = 12.0;
 /// How far inside the board's edge positions stop.
 const MARGIN: f32 = 0.5;
 /// Newcomers appear within this many metres of the middle, along each axis.
@@ -42,7 +42,7 @@ pub(super) fn reach(board: f32) -> f32 {
 
 /// The side of the board that a world tells of.
 pub(super) fn board_or_default(side: f32) -> f32 {
-    if limits::BOARD.contains(&side) { side } else { BOARD }
+    if limits::BOARD.contains(&side) { side } else { DEFAULT_BOARD }
 }
 
 impl Game {

@@ -3,8 +3,6 @@
 use std::io::{ErrorKind, Write};
 use std::time::Instant;
 
-use prost::Message;
-
 use super::address::Address;
 use super::frame::{self, Inbox};
 use super::player::plain;
@@ -58,11 +56,11 @@ impl Login {
             let left = deadline.checked_duration_since(Instant::now()).filter(|left| !left.is_zero());
             stream.set_read_timeout(Some(left.ok_or(Fault::Silent)?))?;
             let read = inbox.read(&mut stream, &mut [0; 4096], |message| {
-                reply.get_or_insert_with(|| wire::LoginReply::decode(message));
+                reply.get_or_insert_with(|| frame::decode::<wire::LoginReply>(message));
                 Ok(())
             });
             match (reply.take(), read) {
-                (Some(reply), _) => return Ok(reply?),
+                (Some(reply), _) => return reply,
                 (None, Ok(_) | Err(Fault::Socket(ErrorKind::TimedOut))) => {}
                 (None, Err(fault)) => return Err(fault),
             }

@@ -7,7 +7,7 @@
 //!
 //! let mut client = Client::connect("127.0.0.1:7777", ClientOptions::default())?;
 //! // In each frame:
-//! client.steer(Input { x: 1.0, z: 0.0, run: false });
+//! client.steer(Input::new(1.0, 0.0, false));
 //! client.update(1.0 / 60.0);
 //! for player in client.players() {
 //!     println!("{} is at {}, {}", player.name, player.x, player.z);
@@ -37,9 +37,9 @@ mod wire {
 
 pub use address::{GAME_PORT, LOGIN_PORT, host};
 pub use bots::{Bots, BotsTick};
-pub use client::{Client, ClientOptions, State};
+pub use client::{Client, ClientOptions, ClientState};
 pub use error::{Fault, NetError};
-pub use game::{BOARD, TICK};
+pub use game::{DEFAULT_BOARD, TICK};
 pub use login::Login;
 pub use player::{Input, Motion, Player};
-pub use server::{Server, ServerOptions, Tick};
+pub use server::{Server, ServerOptions, ServerTick};

@@ -22,8 +22,8 @@ pub struct Player {
 }
 
 /// Whether a player stands, walks or runs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Motion {
     /// It stands, or pushes against the edge.
     #[default]
@@ -36,6 +36,7 @@ pub enum Motion {
 
 /// The way that a player wants to go, in world space. A length of 1 or more is full speed, and the default is to stand.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Input {
     /// Along +X.
     pub x: f32,
@@ -46,6 +47,15 @@ pub struct Input {
 }
 
 impl Motion {
+    /// "idle", "walk" or "run".
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Idle => "idle",
+            Self::Walk => "walk",
+            Self::Run => "run",
+        }
+    }
+
     /// In metres a second.
     pub const fn speed(self) -> f32 {
         match self {
@@ -57,6 +67,11 @@ impl Motion {
 }
 
 impl Input {
+    /// Towards some way, at a walk or a run.
+    pub fn new(x: f32, z: f32, run: bool) -> Self {
+        Self { x, z, run }
+    }
+
     pub(super) fn is_finite(self) -> bool {
         self.x.is_finite() && self.z.is_finite()
     }

@@ -40,9 +40,9 @@ pub struct Header {
     pub lines: usize,
 }
 
-const UNITS: [&str; 17] = [
-    "m", "cm", "mm", "ft", "in", "px", "meters", "metres", "feet", "pixels", "s", "ms", "sec", "seconds", "min", "deg",
-    "rad",
+const UNITS: [&str; 20] = [
+    "m", "cm", "mm", "ft", "in", "px", "meters", "metres", "feet", "pixels", "s", "ms", "us", "µs", "ns", "sec",
+    "seconds", "min", "deg", "rad",
 ];
 
 impl Header {

@@ -18,7 +18,8 @@ pub(super) use self::header::Schema;
 use self::header::{Header, comment};
 use self::lines::{LONGEST, Lines};
 use self::number::Marks;
-pub use self::unit::Unit;
+pub(super) use self::number::is_missing;
+pub use self::unit::{Unit, UnitError};
 
 /// The header must be among this many lines. They also show which mark is the decimal one.
 const START: usize = 1000;
@@ -113,11 +114,11 @@ impl Table {
                 continue;
             }
             self.split()?;
-            self.check_width()?;
             if ["total", "totals", "sum", "grand total"].iter().any(|word| self.row.get(0).eq_ignore_ascii_case(word)) {
                 self.leave_out("of totals");
                 continue;
             }
+            self.check_width()?;
             return Ok(true);
         }
     }

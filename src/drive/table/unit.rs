@@ -40,12 +40,18 @@ impl Unit {
     }
 }
 
+/// A text names no [`Unit`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("it must be m, cm, mm or ft")]
+#[non_exhaustive]
+pub struct UnitError;
+
 impl std::str::FromStr for Unit {
-    type Err = String;
+    type Err = UnitError;
 
     /// From its sign or its name, in any letter case.
-    fn from_str(text: &str) -> Result<Self, String> {
-        Self::named(&text.to_lowercase()).ok().flatten().ok_or_else(|| "it must be m, cm, mm or ft".into())
+    fn from_str(text: &str) -> Result<Self, UnitError> {
+        Self::named(&text.to_lowercase()).ok().flatten().ok_or(UnitError)
     }
 }
 

@@ -8,7 +8,7 @@ use rusqlite::{Connection, OpenFlags, OptionalExtension};
 
 use super::collect::{Collector, ROWS, frame_rate};
 use super::track::Point;
-use super::{TrackOptions, area};
+use super::{TrajectoryOptions, area};
 use crate::drive::Unit;
 use crate::drive::table::error::{Fault, TableCause};
 use crate::drive::table::lines;
@@ -16,11 +16,11 @@ use crate::drive::table::lines;
 const MAGIC: &[u8] = b"SQLite format 3\0";
 const REMEDY: &str = "Give the trajectory file that JuPedSim wrote, once its run has ended.";
 
-impl From<rusqlite::Error> for TableCause {
+impl From<rusqlite::Error> for Fault {
     fn from(error: rusqlite::Error) -> Self {
         // SQLite's words may quote the file.
         let reason: String = error.to_string().chars().filter(|letter| !letter.is_control()).take(200).collect();
-        Self::malformed(format!("it can't be read as a JuPedSim database: {reason}"), REMEDY)
+        TableCause::malformed(format!("it can't be read as a JuPedSim database: {reason}"), REMEDY).into()
     }
 }
 
@@ -30,7 +30,7 @@ pub fn is_database(path: &Path) -> Result<bool, Fault> {
     Ok(start == MAGIC)
 }
 
-pub fn read(path: &Path, options: TrackOptions, progress: &mut dyn FnMut(f32)) -> Result<Collector, Fault> {
+pub fn read(path: &Path, options: TrajectoryOptions, progress: &mut dyn FnMut(f32)) -> Result<Collector, Fault> {
     // A relative path that begins with "file:" would be taken for a URI.
     let database = Connection::open_with_flags(std::path::absolute(path)?, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
     if !has_table(&database, "trajectory_data")? {

@@ -22,7 +22,7 @@ use super::{Mover, Unit};
 /// What a file of trajectories may not say, or may say wrongly.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct TrackOptions {
+pub struct TrajectoryOptions {
     /// Frames a second, for a file that counts frames.
     pub fps: Option<f64>,
     /// Of its lengths.
@@ -64,11 +64,15 @@ impl Trajectories {
     /// Reads PeTrack text, JuPedSim SQLite, Vadere, Pathfinder or plain CSV, which it tells apart by their contents.
     ///
     /// `progress` is told now and then what share of the file has been read.
-    pub fn load(path: impl AsRef<Path>, options: TrackOptions, progress: impl FnMut(f32)) -> Result<Self, TableError> {
+    pub fn load(
+        path: impl AsRef<Path>,
+        options: TrajectoryOptions,
+        progress: impl FnMut(f32),
+    ) -> Result<Self, TableError> {
         Self::read(path.as_ref(), options, progress).map_err(|fault| fault.of(path.as_ref()))
     }
 
-    fn read(path: &Path, options: TrackOptions, mut progress: impl FnMut(f32)) -> Result<Self, Fault> {
+    fn read(path: &Path, options: TrajectoryOptions, mut progress: impl FnMut(f32)) -> Result<Self, Fault> {
         if options.fps.is_some_and(|fps| !(fps.is_normal() && fps > 0.0)) {
             return Err(TableCause::NoFrameRate.into());
         }

@@ -20,7 +20,7 @@ const FORMATS: [&str; 8] = [
 ];
 
 fn load_with(text: impl AsRef<[u8]>, fps: Option<f64>, unit: Option<Unit>) -> Result<Trajectories, TableError> {
-    Trajectories::load(file(text), TrackOptions { fps, unit }, drop)
+    Trajectories::load(file(text), TrajectoryOptions { fps, unit }, drop)
 }
 
 fn load(text: impl AsRef<[u8]>) -> Trajectories {
@@ -172,7 +172,7 @@ fn between_sparse_rows_people_face_their_way_and_turn_the_short_way_at_corners()
 #[test]
 fn in_the_bottleneck_people_face_the_way_out_and_keep_near_their_rows() {
     let Some(path) = corpus::path("tracks/petrack-bottleneck.txt") else { return };
-    let tracks = Trajectories::load(path, TrackOptions::default(), drop).unwrap();
+    let tracks = Trajectories::load(path, TrajectoryOptions::default(), drop).unwrap();
     let (mut facing, mut all) = (0, 0);
     for seconds in (5..60).map(f64::from) {
         for (mover, (_, at)) in tracks.movers(seconds).zip(tracks.positions(seconds)) {
@@ -207,22 +207,22 @@ fn a_database_gives_its_area_and_one_that_never_ends_is_refused() {
     let view =
         "CREATE VIEW trajectory_data AS WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT * FROM n";
     rusqlite::Connection::open(&endless).unwrap().execute_batch(view).unwrap();
-    let refusal = Trajectories::load(&endless, TrackOptions::default(), drop).unwrap_err().to_string();
+    let refusal = Trajectories::load(&endless, TrajectoryOptions::default(), drop).unwrap_err().to_string();
     assert!(refusal.contains("no table trajectory_data"), "{refusal}");
     let (computed, table) = (file(""), "CREATE TABLE trajectory_data (frame, pos_x, pos_y, id AS (zeroblob(1e9)))");
     rusqlite::Connection::open(&computed).unwrap().execute_batch(table).unwrap();
-    let refusal = Trajectories::load(&computed, TrackOptions::default(), drop).unwrap_err().to_string();
+    let refusal = Trajectories::load(&computed, TrajectoryOptions::default(), drop).unwrap_err().to_string();
     assert!(refusal.contains("no table trajectory_data"), "{refusal}");
 
     let Some(path) = corpus::path("tracks/jupedsim.sqlite") else { return };
-    let tracks = Trajectories::load(path, TrackOptions::default(), drop).unwrap();
+    let tracks = Trajectories::load(path, TrajectoryOptions::default(), drop).unwrap();
     let outline = &tracks.walkable_area()[0].rings[0];
     assert_eq!((outline.len(), outline[1], tracks.span()), (11, DVec2::new(-2.0, 0.0), 0.0..=19.6));
 }
 
 /// Whether a file is accepted.
 fn survives(case: &Case, bytes: Vec<u8>) -> bool {
-    let Ok(tracks) = Trajectories::load(case.save("tracks", bytes), TrackOptions::default(), drop) else {
+    let Ok(tracks) = Trajectories::load(case.save("tracks", bytes), TrajectoryOptions::default(), drop) else {
         return false;
     };
     let (start, end) = tracks.span().into_inner();

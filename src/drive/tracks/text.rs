@@ -4,7 +4,7 @@ use std::path::Path;
 
 use glam::DVec2;
 
-use super::TrackOptions;
+use super::TrajectoryOptions;
 use super::collect::{Collector, Depth, ROWS, frame_rate};
 use super::track::Point;
 use crate::drive::Unit;
@@ -63,7 +63,7 @@ static SCHEMA: Schema = Schema {
     remedy: "Name the columns id, time or frame, x and y.",
 };
 
-pub fn read(path: &Path, options: TrackOptions, progress: &mut dyn FnMut(f32)) -> Result<Collector, Fault> {
+pub fn read(path: &Path, options: TrajectoryOptions, progress: &mut dyn FnMut(f32)) -> Result<Collector, Fault> {
     let (mut table, mut collector) = (Table::open(path, &SCHEMA)?, Collector::default());
     let stated = table.preamble.iter().find_map(|line| stated_frame_rate(line));
     let fps = (!table.has(TIME)).then(|| frame_rate(options.fps, stated, &mut collector.warnings)).transpose()?;
@@ -82,7 +82,8 @@ pub fn read(path: &Path, options: TrackOptions, progress: &mut dyn FnMut(f32)) -
             None => table.seconds(TIME)?.map(|time| if is_epoch_milliseconds(time) { time / 1e3 } else { time }),
         };
         let id = id(table.text(ID));
-        let (Some(seconds), Some(x), Some(y), false) = (seconds, table.number(X)?, table.number(Y)?, id.is_empty())
+        let (Some(seconds), Some(x), Some(y), false) =
+            (seconds, table.number(X)?, table.number(Y)?, crate::drive::table::is_missing(id))
         else {
             table.leave_out("with no id, time, x or y");
             continue;

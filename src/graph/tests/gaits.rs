@@ -9,12 +9,12 @@ use crate::asset::Character;
 use crate::creature::Plan;
 use crate::graph::{Graph, RootMotion, Sample};
 use crate::pose::track::Track;
-use crate::{clip_speed, creature};
+use crate::{clip_speeds, creature};
 
 const FOX: &str = "khronos/Fox/Fox.glb";
 
 fn speed(character: &Character, clip: &str) -> f32 {
-    clip_speed(character, character.find_clip(clip).unwrap())
+    clip_speeds(character).unwrap()[character.find_clip(clip).unwrap()]
 }
 
 fn chosen(character: &Character) -> Vec<&str> {
@@ -37,7 +37,7 @@ fn measured_speeds_are_within_a_tenth_of_the_known_ones() {
 
 #[test]
 fn a_clip_with_nothing_to_measure_has_no_speed() {
-    assert_eq!([0, 1, 99].map(|clip| clip_speed(&timed_clips(), clip)), [0.0; 3]);
+    assert_eq!(clip_speeds(&timed_clips()).unwrap()[..2], [0.0; 2]);
 }
 
 #[test]

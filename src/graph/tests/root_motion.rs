@@ -6,7 +6,7 @@ use glam::{Affine3A, Quat, Vec3, Vec4};
 
 use super::{HUMANOID, Stage, clip, model, pose};
 use crate::asset::{Channel, Character, Clip, Interpolation, Joint, Skeleton, Target, Transform};
-use crate::clip_speed;
+use crate::clip_speeds;
 use crate::graph::{Graph, RootMotion};
 
 /// Hips 1 m up, with two feet, under a node that is Z up and in centimetres, as exporters leave it.
@@ -73,7 +73,7 @@ fn removing_takes_out_the_drift_and_leaves_the_bob_and_the_sway() {
         assert_near(pose(&character, &stage.tracks(time.into()))[1], sway(time).into());
     }
     assert_near(follow(&mut stage, 0.0, 1.0, 5), [0.0; 3]);
-    assert!((clip_speed(&character, 0) - 2.0).abs() < 1e-4);
+    assert!((clip_speeds(&character).unwrap()[0] - 2.0).abs() < 1e-4);
 }
 
 #[test]

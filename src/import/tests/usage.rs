@@ -29,11 +29,11 @@ pub fn put_to_use(mut character: Character, dice: &mut Rng) {
         10..12 => drop(prepare::add_clips(&mut character.clone(), &character, &Matching::default())),
         12..16 => {
             character.clips.iter_mut().for_each(prepare::skip_t_pose);
-            prepare::in_place(&mut character);
-            prepare::draw_bones(&mut character);
-            prepare::join_skins(&mut character);
-            prepare::simplify(&mut character, 0.5);
-            prepare::prune(&mut character);
+            prepare::in_place(&mut character).unwrap();
+            prepare::draw_bones(&mut character).unwrap();
+            prepare::join_skins(&mut character).unwrap();
+            prepare::simplify(&mut character, 0.5).unwrap();
+            prepare::prune(&mut character).unwrap();
             character.validate().unwrap();
         }
         _ => {}

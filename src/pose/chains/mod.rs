@@ -24,7 +24,7 @@ pub enum Side {
 pub enum ChainError {
     /// The character breaks a rule or a limit.
     #[error("the character can't be used: {0}")]
-    Character(#[from] InvalidCharacter),
+    Invalid(#[from] InvalidCharacter),
     /// A joint wasn't found.
     #[error(transparent)]
     Name(#[from] NameError),

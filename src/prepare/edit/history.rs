@@ -98,9 +98,14 @@ impl History {
         Some(self.done.push_mut(self.undone.pop()?.cross(&mut self.character.clips)).clip)
     }
 
-    /// Those of the steps that [`Self::undo`] and [`Self::redo`] would take.
-    pub fn labels(&self) -> [Option<&str>; 2] {
-        [&self.done, &self.undone].map(|steps| steps.last().map(|step| step.label.as_str()))
+    /// That of the step that [`Self::undo`] would take back.
+    pub fn undo_label(&self) -> Option<&str> {
+        self.done.last().map(|step| step.label.as_str())
+    }
+
+    /// That of the step that [`Self::redo`] would make again.
+    pub fn redo_label(&self) -> Option<&str> {
+        self.undone.last().map(|step| step.label.as_str())
     }
 
     fn clip(&self, index: usize) -> Result<&Clip, EditError> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{Quat, Vec4};
 
-use super::{EditError, SAME_TIME, curve, range, require};
+use super::{EditError, SAME_TIME, curve, range, require, require_whole};
 use crate::asset::{Channel, Character, Clip, Interpolation, Target, Transform};
 
 /// Each joint in its parent's space, as the source keys of one of a character's clips put it.
@@ -15,7 +15,7 @@ pub fn pose_at(character: &Character, clip: &Clip, time: f32) -> Vec<Transform> 
 /// The value that [`set_key`] would have to be given to change nothing. `None` if the character has no such target.
 pub fn value_at(character: &Character, clip: &Clip, target: Target, time: f32) -> Option<Vec4> {
     let rest = |joint: usize| character.skeleton.joints.get(joint).map(|joint| joint.rest);
-    match (clip.channels.iter().find(|channel| channel.target == target), target) {
+    match (clip.channels.iter().find(|channel| channel.target == target && channel.is_whole()), target) {
         (Some(channel), _) => Some(channel.sample(time.into())),
         (None, Target::Translation(joint)) => Some(rest(joint)?.translation.extend(0.0)),
         (None, Target::Rotation(joint)) => Some(rest(joint)?.rotation.into()),
@@ -34,7 +34,7 @@ pub fn set_key(clip: &mut Clip, target: Target, time: f32, value: Vec4) -> Resul
 /// This is how to mend a clip that has a key on every frame.
 pub fn spread_key(clip: &mut Clip, target: Target, time: f32, value: Vec4, seconds: f32) -> Result<(), EditError> {
     let (time, value) = (range::inside(clip, time)?, checked(target, value)?);
-    require(seconds >= 0.0, "a spread", "0 or more")?;
+    require(seconds >= 0.0, "a spread", "0 or more").and(require_whole(clip))?;
     let Some(channel) = clip.channels.iter_mut().find(|channel| channel.target == target) else {
         let interpolation = Interpolation::Linear;
         clip.channels.push(Channel { target, interpolation, times: vec![time], values: vec![value] });
@@ -104,6 +104,7 @@ pub fn delete_keys(clip: &mut Clip, keys: &[(Target, f32)]) -> Result<(), EditEr
 
 /// By the index of each channel that has any of these keys, which of its own they are.
 fn mark(clip: &Clip, keys: &[(Target, f32)]) -> Result<BTreeMap<usize, Vec<bool>>, EditError> {
+    require_whole(clip)?;
     let indices: BTreeMap<Target, usize> = clip.channels.iter().map(|channel| channel.target).zip(0..).collect();
     let mut marks = BTreeMap::new();
     for &(target, time) in keys {

@@ -28,7 +28,7 @@ pub use history::History;
 pub use keys::{delete_keys, move_keys, pose_at, set_key, spread_key, value_at};
 pub use range::{add_event, trim};
 
-use crate::asset::{InvalidCharacter, Target};
+use crate::asset::{Channel, Clip, InvalidCharacter, Target};
 
 /// Two times that are at most this many seconds apart name the same key.
 pub const SAME_TIME: f32 = 2e-4;
@@ -78,4 +78,8 @@ pub enum EditError {
 
 fn require(holds: bool, what: &'static str, needs: &'static str) -> Result<(), EditError> {
     if holds { Ok(()) } else { Err(EditError::Number { what, needs }) }
+}
+
+fn require_whole(clip: &Clip) -> Result<(), EditError> {
+    require(clip.channels.iter().all(Channel::is_whole), "a channel", "at least one key, with its values")
 }

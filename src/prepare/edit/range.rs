@@ -1,6 +1,6 @@
 //! A clip's start and end, and the events between them.
 
-use super::{EditError, SAME_TIME, curve, require};
+use super::{EditError, SAME_TIME, curve, require, require_whole};
 use crate::asset::{Clip, ClipEvent, InvalidCharacter, limits};
 
 /// Cuts a clip to a range of its time axis, and moves what is kept up to where the clip began.
@@ -9,6 +9,7 @@ use crate::asset::{Clip, ClipEvent, InvalidCharacter, limits};
 pub fn trim(clip: &mut Clip, start: f32, end: f32) -> Result<(), EditError> {
     require((end - start).is_finite() && start <= end, "a clip's end", "finite, and not before its start")?;
     InvalidCharacter::check_count("seconds in one clip", (end - start).ceil() as usize, limits::CLIP_SECONDS)?;
+    require_whole(clip)?;
     let (old_start, old_end) = (clip.start, clip.end);
     let moved = |time: f32| match time.clamp(start, end) {
         time if start == old_start => time,

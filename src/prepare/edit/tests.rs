@@ -201,5 +201,20 @@ fn an_edit_that_is_refused_says_why_and_changes_nothing() {
     assert_eq!(clip, before);
     let mut history = History::new(any_character(&mut Rng::with_seed(1))).unwrap();
     let stray = history.edit(0, "", |clip| set_key(clip, Target::Scale(2), clip.start, Vec4::ONE));
-    assert!(matches!(stray, Err(EditError::Invalid(_))) && history.labels() == [None; 2]);
+    assert!(matches!(stray, Err(EditError::Invalid(_))) && history.undo_label().is_none());
+}
+
+#[test]
+fn a_clip_with_a_broken_channel_or_another_rigs_joint_gives_errors_and_the_rest_pose() {
+    use crate::asset::{Channel, Character, Clip, Interpolation, Target};
+    let channel = |joint, keys| Channel {
+        target: Target::Scale(joint),
+        interpolation: Interpolation::Linear,
+        times: vec![0.0],
+        values: vec![glam::Vec4::ONE; keys],
+    };
+    let mut clip = Clip::new("broken", vec![channel(0, 0), channel(9, 1)]);
+    assert!(super::pose_at(&Character::default(), &clip, f32::NAN).is_empty() && !clip.moves());
+    assert!(super::trim(&mut clip, 0.0, 1.0).is_err() && super::delete_keys(&mut clip, &[]).is_err());
+    assert!(super::set_key(&mut clip, Target::Scale(0), 0.0, glam::Vec4::ONE).is_err());
 }

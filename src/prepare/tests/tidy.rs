@@ -7,7 +7,7 @@ use glam::{Affine3A, Quat, Vec4};
 use super::*;
 use crate::{
     asset::*,
-    clip_speed, load_bytes,
+    clip_speeds, load_bytes,
     prepare::{draw_bones, in_place, join_skins, prune, simplify, skip_t_pose},
     to_glb,
 };
@@ -18,10 +18,10 @@ fn in_place_takes_out_the_drift_and_keeps_the_bob_and_the_speed() {
     let (mut moving, walk) = (still.clone(), still.find_clip("walk").unwrap());
     let hips = moving.clips[walk].channels.iter_mut().find(|it| it.target == Target::Translation(0)).unwrap();
     hips.values.iter_mut().zip(&hips.times).for_each(|(value, time)| value.z += 1.7 * time);
-    in_place(&mut moving);
+    in_place(&mut moving).unwrap();
     assert_same_surface((&moving, "walk"), (&still, "walk"), 1e-4);
     let saved = load_bytes("saved.glb", &to_glb(&moving).unwrap()).unwrap();
-    assert!((clip_speed(&saved, walk) - 1.7).abs() < 1e-3);
+    assert!((clip_speeds(&saved).unwrap()[walk] - 1.7).abs() < 1e-3);
     assert_eq!(moving.clips[0], still.clips[0]);
 }
 
@@ -41,7 +41,7 @@ fn a_capture_loses_its_t_pose_and_is_brought_to_the_middle_of_the_stage() {
         skip_t_pose(&mut capture.clips[0]);
         assert_eq!(capture.clips[0].start, times[1]);
     }
-    in_place(&mut capture);
+    in_place(&mut capture).unwrap();
     assert!(joints(&capture, "walk", 0.5)[0].distance(capture.skeleton.joints[0].rest.translation.with_y(1.0)) < 1e-3);
 }
 
@@ -85,7 +85,7 @@ fn simplifying_reaches_the_ratio_or_stops_at_the_error_and_opens_no_crack() {
     let whole = triangles(&ball()).len();
     for (ratio, shares) in [(0.25, 0.24..0.2501), (0.001, 0.01..0.1)] {
         let mut ball = ball();
-        simplify(&mut ball, ratio);
+        simplify(&mut ball, ratio).unwrap();
         ball.validate().unwrap();
         let left = triangles(&ball);
         assert!(shares.contains(&(left.len() as f32 / whole as f32)), "{} of {whole}", left.len());
@@ -110,8 +110,8 @@ fn meshes_that_were_bound_in_other_spaces_get_one_skin_and_the_same_poses() {
         mesh.influences.iter_mut().flat_map(|it| &mut it.bindings).for_each(|binding| *binding += first);
         mesh.transform(space);
     }
-    join_skins(&mut split);
-    prune(&mut split);
+    join_skins(&mut split).unwrap();
+    prune(&mut split).unwrap();
     assert_same_surface((&split, "run"), (&whole, "run"), 1e-4);
     let bound: std::collections::HashSet<_> = split.bindings.iter().map(|binding| binding.joint).collect();
     assert_eq!(bound.len(), split.bindings.len());
@@ -137,7 +137,7 @@ fn pruning_drops_what_is_unused_and_changes_no_pose() {
             values: vec![value],
         });
     }
-    [&mut clean, &mut cluttered].into_iter().for_each(prune);
+    [&mut clean, &mut cluttered].into_iter().try_for_each(prune).unwrap();
     assert!(clean == cluttered);
     assert_same_surface((&clean, "run"), (&person(), "run"), 1e-5);
 }
@@ -148,7 +148,7 @@ fn pruning_cuts_keys_to_their_clip() {
     let run = whole.find_clip("run").unwrap();
     (whole.clips[run].start, whole.clips[run].end, whole.clips[run].events) = (0.11, 0.42, Vec::new());
     let mut cut = whole.clone();
-    prune(&mut cut);
+    prune(&mut cut).unwrap();
     assert!(cut.clips[run].channels.iter().all(|it| it.times[0] == 0.11 && it.times.last() == Some(&0.42)));
     assert_same_surface((&cut, "run"), (&whole, "run"), 1e-4);
 }
@@ -156,7 +156,7 @@ fn pruning_cuts_keys_to_their_clip() {
 #[test]
 fn drawn_bones_reach_every_joint_in_every_pose() {
     let mut bare = clip_file(&person(), "run");
-    draw_bones(&mut bare);
+    draw_bones(&mut bare).unwrap();
     bare.validate().unwrap();
     let drawn = surface(&bare, "run", 0.3);
     let bones = joints(&bare, "run", 0.3).into_iter().zip(&bare.skeleton.joints).filter(|(_, joint)| joint.is_bone);

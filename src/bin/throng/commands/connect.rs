@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde::Serialize;
-use throng::drive::net::{self, Client, ClientOptions, Fault, Login, Motion, NetError, Player, State};
+use throng::drive::net::{self, Client, ClientOptions, ClientState, Fault, Login, NetError, Player};
 
 use crate::game::{self, Board, Token};
 use crate::gpu::Gpu;
@@ -63,7 +63,7 @@ struct Drawn<'a> {
     x: f32,
     z: f32,
     yaw: f32,
-    motion: Motion,
+    motion: &'static str,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -139,11 +139,11 @@ impl Arguments {
             frame(&client, time.as_secs_f64())?;
         }
         let (cause, remedy) = match client.state() {
-            State::Connected => return Ok(client),
-            State::Connecting { after: Some(fault) } | State::Waiting { fault, .. } => {
+            ClientState::Connected => return Ok(client),
+            ClientState::Connecting { after: Some(fault) } | ClientState::Waiting { fault, .. } => {
                 (fault.to_string(), remedy(*fault))
             }
-            State::Refused { reason } => (reason.clone(), "Check the name and the password."),
+            ClientState::Refused { reason } => (reason.clone(), "Check the name and the password."),
             _ => (format!("no world came in {seconds} s"), "Check the address, or give more --seconds."),
         };
         if client.you().is_none() {
@@ -158,11 +158,17 @@ impl Arguments {
         if !self.json {
             return Ok(format!("players in the world: {}", players.len()));
         }
-        let players =
-            players.iter().map(|&Player { id, ref name, x, z, yaw, motion, .. }| Drawn { id, name, x, z, yaw, motion });
+        let players = players.iter().map(|&Player { id, ref name, x, z, yaw, motion, .. }| Drawn {
+            id,
+            name,
+            x,
+            z,
+            yaw,
+            motion: motion.name(),
+        });
         Ok(serde_json::to_string(&Report {
             you,
-            connected: *client.state() == State::Connected,
+            connected: *client.state() == ClientState::Connected,
             players: players.collect(),
         })?)
     }

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use throng::creature::{Plan, generate};
 
+use crate::model_file::{Format, ModelFile};
 use crate::{console, output};
 
 #[derive(clap::Args)]
@@ -15,7 +16,7 @@ pub struct Arguments {
     /// Each seed gives another character, and always the same one
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// The .glb file to write
+    /// The .glb or .dae file to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
 }
@@ -33,9 +34,7 @@ enum Body {
 }
 
 pub fn run(Arguments { plan, seed, out }: &Arguments) -> Result<()> {
-    output::check(out)?;
-    let is_glb = out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("glb"));
-    ensure!(is_glb, "{out:?} isn't named as a GLB\n  Give a name that ends in .glb.");
+    output::check(out).and(Format::of(out))?;
     let plan = match plan {
         Body::Person => Plan::Person,
         Body::Quadruped => Plan::Quadruped,
@@ -43,7 +42,7 @@ pub fn run(Arguments { plan, seed, out }: &Arguments) -> Result<()> {
         Body::Random => Plan::Random,
     };
     let character = generate(plan, *seed);
-    output::write(out, &throng::to_glb(&character)?)?;
+    ModelFile::new(out, &character)?.write()?;
     let clips: Vec<_> = character.clips.iter().map(|clip| clip.name.as_str()).collect();
     console::note(format_args!("Wrote {out:?}: {}, with the clips {}", character.name, clips.join(", ")));
     Ok(())

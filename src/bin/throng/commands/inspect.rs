@@ -74,11 +74,12 @@ impl<'a> Report<'a> {
             vertices: mesh.positions.len(),
             triangles: mesh.indices.len() / 3,
         });
-        let clips = character.clips.iter().enumerate().map(|(index, clip)| Clip {
+        let speeds = throng::clip_speeds(character).unwrap_or_default();
+        let clips = character.clips.iter().zip(speeds).map(|(clip, speed)| Clip {
             name: &clip.name,
             start: clip.start,
             seconds: clip.seconds(),
-            speed: throng::clip_speed(character, index),
+            speed,
         });
         Self {
             joints: joints

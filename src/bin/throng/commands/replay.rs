@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use serde_json::{Value, json};
-use throng::drive::{TableCause, TrackOptions, Trajectories, Unit};
+use throng::drive::{TableCause, Trajectories, TrajectoryOptions, Unit};
 
 use crate::film::{self, Destination, Timing, USUAL_FPS};
 use crate::gpu::Gpu;
@@ -113,7 +113,7 @@ impl Arguments {
             elevations == 0 || elevations == files,
             "--elevation has {elevations} values, for {files} files\n  Give one for each file, such as 0,3.5."
         );
-        let mut options = TrackOptions::default();
+        let mut options = TrajectoryOptions::default();
         (options.fps, options.unit) = (self.fps, self.unit);
         let read = |(index, path): (usize, &PathBuf)| {
             let bar = console::progress("reading, {percent}%", 1000);

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::{Result, anyhow};
 use serde::Serialize;
-use throng::drive::net::{BOARD, NetError, Server, ServerOptions, Tick, limits};
+use throng::drive::net::{DEFAULT_BOARD, NetError, Server, ServerOptions, ServerTick, limits};
 
 use crate::game::{self, Journal, Token};
 use crate::{arguments, console};
@@ -18,7 +18,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 0)]
     bots: usize,
     /// The side of the square board
-    #[arg(long, value_name = "METRES", default_value_t = BOARD, allow_negative_numbers = true)]
+    #[arg(long, value_name = "METRES", default_value_t = DEFAULT_BOARD, allow_negative_numbers = true)]
     board: f32,
     #[command(flatten)]
     token: Token,
@@ -84,7 +84,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 }
 
 impl Peak {
-    fn record(&mut self, tick: &Tick, players: usize, seconds: f64) {
+    fn record(&mut self, tick: &ServerTick, players: usize, seconds: f64) {
         if tick.clients > self.clients {
             *self = Self { clients: tick.clients, ..Self::default() };
         }

@@ -23,7 +23,7 @@ pub struct Board {
 
 impl Board {
     pub fn new(mut troupe: Troupe) -> Result<Self> {
-        let (kind, side) = (troupe.crowd.add_character(&edge())?, throng::drive::net::BOARD);
+        let (kind, side) = (troupe.crowd.add_character(&edge())?, throng::drive::net::DEFAULT_BOARD);
         Ok(Self { edge: troupe.crowd.spawn(kind, placement(side))?, troupe, side })
     }
 

@@ -2,9 +2,9 @@
 
 use std::f32::consts::FRAC_PI_2;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use throng::glam::{Quat, Vec2};
 use throng::graph::{ClipId, Graph, Parameter, Speeds};
 use throng::{Character, Crowd, Gaze, KindId};
@@ -18,8 +18,6 @@ use crate::console;
 const GESTURES: [(&str, f32); 4] = [("talk", 0.7), ("wave", 0.08), ("cheer", 0.03), ("dance", 0.03)];
 /// And words that rule a clip out.
 const SEATED: [&str; 2] = ["sit", "lie"];
-/// No graph is anywhere near this many bytes.
-const LONGEST_GRAPH: u64 = 16 << 20;
 
 /// A character that is ready to join a crowd.
 pub struct Model {
@@ -71,7 +69,11 @@ pub struct Talents {
 
 /// The models that the flags name, or else the built-in people. This needs no GPU.
 pub fn load(arguments: &Arguments) -> Result<Vec<Model>> {
-    let graph = arguments.graph.as_deref().map(|path| read_graph(path).map(|text| (path, text))).transpose()?;
+    let graph = arguments
+        .graph
+        .as_deref()
+        .map(|path| crate::loading::read_text(path, "--graph").map(|text| (path, text)))
+        .transpose()?;
     let mut models = load_with(&arguments.models, &arguments.casting, |character, label| {
         let graph = match &graph {
             Some((path, text)) => {
@@ -116,15 +118,6 @@ pub fn load_with(
 
 pub fn pass_on_warnings(graph: &Graph, label: &str) {
     graph.warnings().iter().for_each(|warning| console::warn(format_args!("{label}: {warning}")));
-}
-
-fn read_graph(path: &Path) -> Result<String> {
-    ensure!(path.is_file(), "{path:?}: there is no such file\n  Check the path that --graph gives.");
-    let mut bytes = Vec::new();
-    let read = std::fs::File::open(path).and_then(|file| file.take(LONGEST_GRAPH + 1).read_to_end(&mut bytes));
-    let length = read.with_context(|| format!("{path:?} can't be read"))?;
-    let text = String::from_utf8(bytes).ok().filter(|_| length as u64 <= LONGEST_GRAPH);
-    text.ok_or_else(|| anyhow!("{path:?} isn't a graph\n  --graph takes a TOML file, saved as UTF-8."))
 }
 
 /// Every clip of `--play` must be in some model, and every model must have one of them.

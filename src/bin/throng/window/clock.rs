@@ -1,5 +1,9 @@
 //! The scene's time, which the user can pause, step and slow.
 
+use std::time::Instant;
+
+/// A frame that takes more seconds than this counts as this long.
+pub const LONGEST_STEP: f32 = 0.5;
 /// The length of a single step, in seconds.
 const STEP: f32 = 1.0 / 60.0;
 const SLOW_MOTION: f32 = 0.125;
@@ -39,5 +43,22 @@ impl Clock {
     /// What is unusual about it, in words.
     pub fn switches(&self) -> impl Iterator<Item = &'static str> + use<> {
         [self.paused.then_some("pause"), self.slow.then_some("slow motion")].into_iter().flatten()
+    }
+}
+
+/// Times the frames.
+#[derive(Default)]
+pub struct Stopwatch(Option<Instant>);
+
+impl Stopwatch {
+    /// The seconds since the last call.
+    pub fn lap(&mut self) -> Option<f32> {
+        let now = Instant::now();
+        self.0.replace(now).map(|last| (now - last).as_secs_f32())
+    }
+
+    /// How far this frame moves a scene on.
+    pub fn step(&mut self) -> f32 {
+        self.lap().unwrap_or(0.0).min(LONGEST_STEP)
     }
 }

@@ -62,6 +62,9 @@ pub trait Show {
     fn may_close(&mut self) -> bool {
         true
     }
+
+    /// The window is going, whether or not the user asked for that.
+    fn leave(&mut self) {}
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -76,7 +79,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 }
 
 pub fn display() -> Result<EventLoop<()>> {
-    EventLoop::new().map_err(|error| {
+    let mut builder = EventLoop::builder();
+    // That menu's Quit ends the program with no question about unsaved edits.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    builder.build().map_err(|error| {
         // winit puts its own source line before the cause.
         let error = error.to_string();
         let cause = error.split_once(": ").map_or(&*error, |(_, cause)| cause).trim_end_matches('.');
@@ -131,7 +138,10 @@ impl<S: Show> ApplicationHandler for Application<'_, S> {
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(open) = self.open.as_mut().filter(|_| !events.exiting()) else { return };
         match event {
-            WindowEvent::CloseRequested if !open.viewer.may_close() => open.window.request_redraw(),
+            WindowEvent::CloseRequested if !open.viewer.may_close() => {
+                open.window.set_minimized(false);
+                open.window.request_redraw();
+            }
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
             WindowEvent::RedrawRequested => {
                 let result = open.redraw_or_recover(events);
@@ -150,7 +160,7 @@ impl<S: Show> ApplicationHandler for Application<'_, S> {
 
     /// The surface must go while there is still a display.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.open = None;
+        self.open.take().iter_mut().for_each(|open| open.viewer.leave());
     }
 }
 

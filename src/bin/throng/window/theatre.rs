@@ -1,21 +1,18 @@
 //! The window of `throng replay`: its people, and a timeline to scrub. `docs/replay.md` lists the keys.
 
-use std::time::Instant;
-
 use anyhow::Result;
 use egui::{Key, Sense, Ui};
 
 use super::Show;
+use super::clock::Stopwatch;
 use super::controls::Controls;
 use super::panels::{self, Transport};
 use crate::canvas::Canvas;
 use crate::film::Subject;
 use crate::gpu::Gpu;
 use crate::replay::{Colouring, Replay};
-use crate::scene::{self, Moment, Shot};
+use crate::scene::{Moment, Shot};
 
-/// After a longer frame than this, in seconds, the replay takes up where it left off.
-const LONGEST_STEP: f32 = 0.5;
 /// A scrub of more seconds than this is a cut, with no fade from the poses before it.
 const CUT: f64 = 0.5;
 
@@ -28,7 +25,7 @@ pub struct Theatre {
     shown: f64,
     /// The crowd's time. It runs forwards whichever way the files' does, so that fades always end.
     clock: f64,
-    last_frame: Option<Instant>,
+    stopwatch: Stopwatch,
     shadows: bool,
     quitting: bool,
 }
@@ -42,14 +39,13 @@ impl Theatre {
         start: f64,
         speed: f32,
     ) -> Result<Self> {
-        let options = if gpu.is_software() { throng::RenderOptions::new(format) } else { scene::fine_options(format) };
         Ok(Self {
-            canvas: Canvas::new(gpu, options)?,
+            canvas: Canvas::for_window(gpu, format)?,
             controls: Controls::new(shot, replay.extent()),
             transport: Transport { seconds: start, speed, playing: true, held: false, colouring: replay.colouring() },
             shown: start,
             clock: 0.0,
-            last_frame: None,
+            stopwatch: Stopwatch::default(),
             shadows: true,
             quitting: false,
             replay,
@@ -98,8 +94,7 @@ impl Theatre {
 
 impl Show for Theatre {
     fn frame(&mut self, gpu: &Gpu, ui: &mut Ui, target: &wgpu::TextureView) -> Result<()> {
-        let now = Instant::now();
-        let step = self.last_frame.replace(now).map_or(0.0, |last| (now - last).as_secs_f32().min(LONGEST_STEP));
+        let step = self.stopwatch.step();
         let stage = ui.interact(ui.ctx().viewport_rect(), egui::Id::unique("stage"), Sense::CLICK | Sense::DRAG);
         for event in ui.input(|input| input.events.clone()) {
             if let egui::Event::Key { key, pressed: true, modifiers, .. } = event {

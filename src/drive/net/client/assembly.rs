@@ -2,10 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use prost::Message;
-
 use crate::drive::net::game::board_or_default;
-use crate::drive::net::{Fault, Player, limits, wire};
+use crate::drive::net::{Fault, Player, frame, limits, wire};
 
 /// A whole world. Its players are in the order of their ids, with no id twice.
 #[derive(Debug, Default)]
@@ -27,7 +25,7 @@ pub struct Assembly {
 impl Assembly {
     /// Gives the world that this message completes, if any. A part of another world ends the wait for an unfinished one.
     pub fn add(&mut self, message: &[u8]) -> Result<Option<World>, Fault> {
-        let wire::World { you, players, sent, part, parts, board } = wire::World::decode(message)?;
+        let wire::World { you, players, sent, part, parts, board } = frame::decode::<wire::World>(message)?;
         if self.stamp != (sent, parts) {
             *self = Self { stamp: (sent, parts), ..Self::default() };
         }

@@ -10,7 +10,7 @@ use mio::net::TcpStream;
 use mio::{Events, Interest, Poll, Token, Waker};
 
 use super::assembly::{Assembly, World};
-use super::{ClientOptions, State};
+use super::{ClientOptions, ClientState};
 use crate::drive::net::address::Address;
 use crate::drive::net::back_off::BackOff;
 use crate::drive::net::frame::{self, Inbox};
@@ -24,7 +24,7 @@ const INPUT_GAP: Duration = Duration::from_millis(10);
 /// What the thread has for the next frame. A newer world takes the place of one that nobody has taken.
 #[derive(Default)]
 pub struct News {
-    pub state: Option<State>,
+    pub state: Option<ClientState>,
     pub world: Option<World>,
     /// Whether a connection's first world has come, in which an id may be somebody else's.
     pub afresh: bool,
@@ -63,11 +63,11 @@ impl Link {
             let Err(end) = self.attempt(&mut first_world);
             let fault = match end {
                 End::Fault(fault) => fault,
-                End::Refused(reason) => return self.tell(|news| news.state = Some(State::Refused { reason })),
+                End::Refused(reason) => return self.tell(|news| news.state = Some(ClientState::Refused { reason })),
                 End::Dropped => return,
             };
             let retry = Instant::now() + back_off.wait(first_world.map_or(Duration::ZERO, |first| first.elapsed()));
-            self.tell(|news| news.state = Some(State::Waiting { fault, retry }));
+            self.tell(|news| news.state = Some(ClientState::Waiting { fault, retry }));
             while let Some(left) = retry.checked_duration_since(Instant::now()) {
                 match self.inputs.recv_timeout(left) {
                     Ok(input) => self.input = input,
@@ -75,7 +75,7 @@ impl Link {
                     Err(RecvTimeoutError::Disconnected) => return,
                 }
             }
-            self.tell(|news| news.state = Some(State::Connecting { after: Some(fault) }));
+            self.tell(|news| news.state = Some(ClientState::Connecting { after: Some(fault) }));
         }
     }
 
@@ -161,7 +161,7 @@ impl Link {
         self.tell(|news| {
             std::mem::swap(&mut news.world, &mut world);
             news.afresh |= afresh;
-            news.state = Some(State::Connected);
+            news.state = Some(ClientState::Connected);
         });
     }
 }

@@ -14,7 +14,7 @@ use mio::{Poll, Waker};
 use self::link::{Link, News};
 use self::smoothing::Smoothing;
 use super::address::Address;
-use super::{BOARD, Fault, GAME_PORT, Input, Login, NetError, Player, frame, limits, wire};
+use super::{DEFAULT_BOARD, Fault, GAME_PORT, Input, Login, NetError, Player, frame, limits, wire};
 
 /// Who a client is. It has no `Debug`, because it holds secrets.
 #[derive(Clone)]
@@ -46,7 +46,7 @@ impl ClientOptions {
 /// How a client stands with its server. It displays as words for the player.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum State {
+pub enum ClientState {
     /// It is calling, or waiting for the first world.
     Connecting {
         /// What ended the last attempt.
@@ -68,7 +68,7 @@ pub enum State {
     },
 }
 
-impl fmt::Display for State {
+impl fmt::Display for ClientState {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Connecting { .. } => formatter.write_str("connecting"),
@@ -89,7 +89,7 @@ pub struct Client {
     input: Input,
     waker: Arc<Waker>,
     news: Arc<Mutex<News>>,
-    state: State,
+    state: ClientState,
     you: Option<u32>,
     board: f32,
     smoothing: Smoothing,
@@ -105,8 +105,8 @@ impl Client {
         let ((sender, inputs), news, input) = (mpsc::channel(), Arc::default(), Input::default());
         let link = Link { address, options, poll, _waker: Arc::clone(&waker), inputs, input, news: Arc::clone(&news) };
         std::thread::Builder::new().name("throng client".into()).spawn(|| link.run()).map_err(NetError::System)?;
-        let (state, smoothing) = (State::Connecting { after: None }, Smoothing::default());
-        Ok(Self { inputs: sender, input, waker, news, state, you: None, board: BOARD, smoothing })
+        let (state, smoothing) = (ClientState::Connecting { after: None }, Smoothing::default());
+        Ok(Self { inputs: sender, input, waker, news, state, you: None, board: DEFAULT_BOARD, smoothing })
     }
 
     /// Call it as often as you like: an input is sent when it changes, and again on a new connection. One that isn't
@@ -131,7 +131,7 @@ impl Client {
             self.smoothing.aim(world.players);
         }
         if let Some(state) = news.state {
-            if state != State::Connected {
+            if state != ClientState::Connected {
                 self.smoothing.halt();
             }
             self.state = state;
@@ -149,13 +149,13 @@ impl Client {
         self.you
     }
 
-    /// The side of the board, in metres. It is [`BOARD`] for a server that doesn't say.
+    /// The side of the board, in metres. It is [`DEFAULT_BOARD`] for a server that doesn't say.
     pub fn board(&self) -> f32 {
         self.board
     }
 
     /// As of the last update.
-    pub fn state(&self) -> &State {
+    pub fn state(&self) -> &ClientState {
         &self.state
     }
 }

@@ -17,7 +17,7 @@ use self::outbox::Bulletin;
 use self::peer::Peer;
 use super::address::Address;
 use super::game::Game;
-use super::{BOARD, Fault, GAME_PORT, NetError, Player, TICK, limits};
+use super::{DEFAULT_BOARD, Fault, GAME_PORT, NetError, Player, TICK, limits};
 
 const LISTENER: Token = Token(0);
 /// Callers that the system keeps waiting, and those that are taken in before the server looks at its clock again.
@@ -58,14 +58,14 @@ impl Default for ServerOptions {
             hello: limits::HELLO,
             stall: limits::STALL,
         };
-        Self { bots: 0, board: BOARD, token: None, seed: 0, patience }
+        Self { bots: 0, board: DEFAULT_BOARD, token: None, seed: 0, patience }
     }
 }
 
 /// What a server did for one world.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Tick {
+pub struct ServerTick {
     /// All its time but that spent waiting: accepting, reading, the rules, encoding and writing.
     pub busy: Duration,
     /// Written to all clients.
@@ -98,7 +98,7 @@ pub struct Server {
     scratch: Vec<u8>,
     due: Instant,
     sent: i64,
-    tick: Tick,
+    tick: ServerTick,
 }
 
 impl Server {
@@ -128,7 +128,7 @@ impl Server {
             scratch: vec![0; limits::FRAME],
             due: Instant::now() + TICK,
             sent: 0,
-            tick: Tick::default(),
+            tick: ServerTick::default(),
         })
     }
 
@@ -143,7 +143,7 @@ impl Server {
     }
 
     /// Serves its sockets until the next world is due, and sends that. Nothing that a peer does makes this fail.
-    pub fn tick(&mut self) -> Result<Tick, NetError> {
+    pub fn tick(&mut self) -> Result<ServerTick, NetError> {
         let (start, mut waited) = (Instant::now(), Duration::ZERO);
         let mut events = Events::with_capacity(self.peers.len() + BATCH);
         // After a failure to accept, there may be no event.
@@ -169,7 +169,7 @@ impl Server {
         self.play();
         self.publish();
         let (busy, clients) = (start.elapsed() - waited, self.peers.len() - self.strangers.len());
-        Ok(Tick { busy, clients, ..std::mem::take(&mut self.tick) })
+        Ok(ServerTick { busy, clients, ..std::mem::take(&mut self.tick) })
     }
 
     fn play(&mut self) {

@@ -2,10 +2,8 @@
 
 use std::time::Instant;
 
-use prost::Message;
-
 use crate::drive::net::game::Game;
-use crate::drive::net::{Fault, limits, wire};
+use crate::drive::net::{Fault, frame, limits, wire};
 
 /// The most that a client can save up, in frames.
 const BURST: f32 = 2.0 * limits::INPUT_RATE as f32;
@@ -33,10 +31,10 @@ impl Session {
             return Err(Fault::Flood);
         }
         if let Some(id) = self.id {
-            game.steer(id, wire::Input::decode(message)?.into());
+            game.steer(id, frame::decode::<wire::Input>(message)?.into());
             return Ok(());
         }
-        let hello = wire::Hello::decode(message)?;
+        let hello = frame::decode::<wire::Hello>(message)?;
         if token.is_some_and(|token| !matches(&hello.token, token)) {
             return Err(Fault::WrongToken);
         }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Listener, PATIENCE, framed, player, until, world};
-use crate::drive::net::{Client, ClientOptions, Fault, Input, Login, NetError, State, frame, wire};
+use crate::drive::net::{Client, ClientOptions, ClientState, Fault, Input, Login, NetError, frame, wire};
 
 /// Updates a client, with no time passing for its players, until something holds.
 fn wait<T>(client: &mut Client, what: &str, check: impl Fn(&Client) -> Option<T>) -> T {
@@ -15,7 +15,7 @@ fn wait<T>(client: &mut Client, what: &str, check: impl Fn(&Client) -> Option<T>
 
 fn next_fault(client: &mut Client) -> Fault {
     wait(client, "a fault", |client| match *client.state() {
-        State::Waiting { fault, .. } | State::Connecting { after: Some(fault) } => Some(fault),
+        ClientState::Waiting { fault, .. } | ClientState::Connecting { after: Some(fault) } => Some(fault),
         _ => None,
     })
 }
@@ -71,7 +71,7 @@ fn a_client_eases_towards_the_newest_world_and_starts_afresh_on_a_new_connection
     let mut server = listener.greet().0;
     server.send(&world(3, [player(1, -4.0, 0.0)]));
     wait(&mut client, "the new server", |client| client.you().filter(|&you| you == 3));
-    assert_eq!((client.players()[0].x, client.state()), (-4.0, &State::Connected));
+    assert_eq!((client.players()[0].x, client.state()), (-4.0, &ClientState::Connected));
 }
 
 #[test]
@@ -110,7 +110,7 @@ fn a_client_logs_in_again_when_its_token_is_turned_away_and_stops_when_the_login
     reply(wire::LoginReply { ok: true, token: "fresh".into(), ..Default::default() });
     assert_eq!(game.greet().1, "fresh");
     reply(wire::LoginReply { error: "\u{1b}banned\n".into(), ..Default::default() });
-    wait(&mut client, "the refusal", |client| matches!(client.state(), State::Refused { .. }).then_some(()));
+    wait(&mut client, "the refusal", |client| matches!(client.state(), ClientState::Refused { .. }).then_some(()));
     assert_eq!(client.state().to_string(), "the login was refused: banned");
 }
 

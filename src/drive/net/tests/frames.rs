@@ -9,7 +9,7 @@ use crate::drive::net::client::assembly::{Assembly, World};
 use crate::drive::net::frame::{self, Inbox};
 use crate::drive::net::game::Game;
 use crate::drive::net::server::outbox::{Bulletin, Outbox};
-use crate::drive::net::{BOARD, Fault, Motion, Player, limits, wire};
+use crate::drive::net::{DEFAULT_BOARD, Fault, Motion, Player, limits, wire};
 
 fn messages(bytes: &[u8], piece: usize) -> Result<Vec<Vec<u8>>, Fault> {
     let (mut inbox, mut found) = (Inbox::default(), Vec::new());
@@ -74,7 +74,7 @@ fn a_frame_past_the_limit_is_refused_on_its_length_alone() {
 
 #[test]
 fn the_largest_world_goes_in_full_frames_and_comes_back_the_same() {
-    let mut game = Game::new(BOARD, 0, 3);
+    let mut game = Game::new(DEFAULT_BOARD, 0, 3);
     (0..limits::PLAYERS).for_each(|count| assert!(game.join(&"🦊".repeat(count % 40)).is_some()));
     let (mut outbox, mut bytes) = (Outbox::new(u32::MAX), Vec::new());
     outbox.post(&Bulletin::new(game.players(), 30.0, i64::MIN));
@@ -93,11 +93,11 @@ fn the_largest_world_goes_in_full_frames_and_comes_back_the_same() {
 
 #[test]
 fn a_slow_reader_gets_the_rest_of_the_world_that_it_began_and_then_the_newest() {
-    let game = Game::new(BOARD, 5000, 0);
+    let game = Game::new(DEFAULT_BOARD, 5000, 0);
     for (room, expected) in [(0, vec![9]), (1, vec![1, 9]), (70_000, vec![1, 9])] {
         let (mut outbox, mut socket, mut skipped) = (Outbox::new(4), Narrow { taken: Vec::new(), room }, 0);
         for sent in 1..=9 {
-            skipped += usize::from(outbox.post(&Bulletin::new(game.players(), BOARD, sent)));
+            skipped += usize::from(outbox.post(&Bulletin::new(game.players(), DEFAULT_BOARD, sent)));
             outbox.flush(&mut socket).unwrap();
         }
         socket.room = usize::MAX;

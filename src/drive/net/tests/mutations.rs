@@ -11,7 +11,7 @@ use crate::drive::net::client::smoothing::Smoothing;
 use crate::drive::net::frame::{self, Inbox};
 use crate::drive::net::game::Game;
 use crate::drive::net::server::session::Session;
-use crate::drive::net::{BOARD, Fault, Player, limits, wire};
+use crate::drive::net::{DEFAULT_BOARD, Fault, Player, limits, wire};
 use crate::fuzz::{self, damage};
 
 const SEEDS: u64 = 20_000;
@@ -40,7 +40,7 @@ fn fuzzed_client_frames_never_take_a_player_off_the_board_or_past_a_run() {
     let inputs = [(1.0, 0.5, true), (-0.25, 1.0, false), (0.0, 0.0, false), (3.0, -4.0, true)];
     let stream = [&[hello][..], &inputs.map(|(x, z, run)| frame::encode(&wire::Input { x, z, run }))].concat();
     fuzz::run("client_frames", SEEDS, |case| {
-        let (mut game, now) = (Game::new(BOARD, 0, case.dice.u64(..)), Instant::now());
+        let (mut game, now) = (Game::new(DEFAULT_BOARD, 0, case.dice.u64(..)), Instant::now());
         let mut session = Session::new(now);
         feed(&stream, &mut case.dice, |message| {
             session.hear(message, &mut game, Some("t"), now)?;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::{Raw, framed, until};
 use crate::drive::net::{
-    Bots, Client, ClientOptions, Fault, Input, NetError, Server, ServerOptions, State, frame, wire,
+    Bots, Client, ClientOptions, ClientState, Fault, Input, NetError, Server, ServerOptions, frame, wire,
 };
 
 fn serve(change: impl FnOnce(&mut ServerOptions)) -> Server {
@@ -58,7 +58,10 @@ fn two_clients_among_thirty_bots_agree_with_the_server() {
         (bots.tick().connected == 20 && runner?.x == 7.5).then_some(())
     });
     clients.iter_mut().for_each(|client| assert_agrees(client, &server));
-    assert_eq!((clients[1].players().len(), clients[1].board(), clients[1].state()), (32, 16.0, &State::Connected));
+    assert_eq!(
+        (clients[1].players().len(), clients[1].board(), clients[1].state()),
+        (32, 16.0, &ClientState::Connected)
+    );
     assert_ne!(clients[0].you(), clients[1].you());
     // All come in facing +Z.
     let turned = server.players().filter(|player| player.name.starts_with("Guest") && player.yaw != 0.0).count();
@@ -196,13 +199,13 @@ fn clients_and_bots_come_back_when_their_server_does() {
     drop(server);
     until("a call that fails", || {
         client.update(0.0);
-        matches!(client.state(), State::Waiting { fault: Fault::Socket(_), .. }).then_some(())
+        matches!(client.state(), ClientState::Waiting { fault: Fault::Socket(_), .. }).then_some(())
     });
     assert!(client.players().len() == 6 && client.players().iter().all(|player| player.motion.speed() == 0.0));
 
     let mut server = until("the port", || Server::bind(&address, ServerOptions::default()).ok());
     play(&mut server, &mut client);
-    assert_eq!((client.players().len(), client.state()), (3, &State::Connected));
+    assert_eq!((client.players().len(), client.state()), (3, &ClientState::Connected));
 }
 
 #[test]

@@ -37,6 +37,7 @@ impl Filter {
             Target::Rotation(joint) => (1, joint),
             Target::Scale(joint) => (2, joint),
             Target::Morph(morph) => (3, morphs[morph].joint),
+            _ => return false,
         };
         self.joints[joint] && self.kind.is_none_or(|wanted| wanted == kind)
     }

@@ -54,14 +54,14 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     choose(&mut character, arguments).with_context(|| format!("{model:?}"))?;
     if arguments.in_place {
         character.clips.iter_mut().for_each(prepare::skip_t_pose);
-        prepare::in_place(&mut character);
+        prepare::in_place(&mut character)?;
     }
     let before = triangles(&character);
-    prepare::join_skins(&mut character);
+    prepare::join_skins(&mut character)?;
     if let Some(ratio) = arguments.simplify {
-        prepare::simplify(&mut character, ratio);
+        prepare::simplify(&mut character, ratio)?;
     }
-    prepare::prune(&mut character);
+    prepare::prune(&mut character)?;
     ModelFile::new(out, &character)?.write()?;
     console::print(&report(&character, before, arguments))
 }
@@ -96,8 +96,7 @@ fn report(character: &Character, before: usize, arguments: &Arguments) -> String
         Some(_) => format!(" (from {before})"),
         None => String::new(),
     };
-    let clips = character.clips.iter().enumerate().map(|(index, clip)| {
-        let speed = throng::clip_speed(character, index);
+    let clips = character.clips.iter().zip(throng::clip_speeds(character).unwrap_or_default()).map(|(clip, speed)| {
         let speed = if speed > 0.0 { format!("{speed:.3} /s") } else { String::new() };
         format!("\n  {:>7.3} s {speed:>11}  {}", clip.seconds(), plain(&clip.name))
     });

@@ -1,6 +1,6 @@
 //! Lays out the panels, and turns the toolbar and the keyboard into actions.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use egui::{Button, Context, Event, Frame, Key, Modifiers, Panel, ScrollArea, Ui};
@@ -8,6 +8,7 @@ use throng::Character;
 use throng::prepare::edit::{History, SAME_TIME};
 
 use super::dialogs::Dialogs;
+use super::dialogs::free_name;
 use super::document::Document;
 use super::gizmo::Tool;
 use super::inspector::Inspector;
@@ -15,6 +16,7 @@ use super::outline::Outline;
 use super::timeline::Timeline;
 use super::viewport::Viewport;
 use super::{clips, fields};
+use crate::model_file::ModelFile;
 use crate::scene::{Body, Camera};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,13 +70,24 @@ pub struct Desk {
     timeline: Timeline,
     /// They wait for the end of the frame, when a field that was being typed in has made its edit.
     actions: Vec<Action>,
+    /// Whether a field had the keyboard in the last frame.
+    typing: bool,
 }
 
 impl Desk {
     pub fn new(path: &Path, character: Character, body: Body) -> Result<Self> {
         let (outline, viewport) = (Outline::new(&character), Viewport::new(&character, body));
-        let (dialogs, inspector, timeline, actions) = Default::default();
-        Ok(Self { document: Document::new(path, character)?, dialogs, viewport, outline, inspector, timeline, actions })
+        let (dialogs, inspector, timeline, actions, typing) = Default::default();
+        Ok(Self {
+            document: Document::new(path, character)?,
+            dialogs,
+            viewport,
+            outline,
+            inspector,
+            timeline,
+            actions,
+            typing,
+        })
     }
 
     /// Runs a frame of `step` seconds, and gives the camera for the whole window.
@@ -103,9 +116,28 @@ impl Desk {
         std::mem::take(&mut self.actions).into_iter().for_each(|action| self.act(action));
         self.dialogs.show(&context, &mut self.document);
         self.document.notices.show(&context);
-        self.document.dragging &= context.input(|input| input.pointer.any_down());
+        self.document.dragging &= context.input(|input| input.pointer.any_down() && !input.pointer.any_released());
+        self.typing = context.egui_wants_keyboard_input();
         self.document.advance(0.0);
         camera
+    }
+
+    /// As the key does. A field that is being typed in holds an edit, which only the next frame can take.
+    pub fn close(&mut self) {
+        if self.typing && !self.dialogs.is_open() {
+            self.actions.push(Action::Close)
+        } else {
+            self.dialogs.close(&self.document)
+        }
+    }
+
+    /// Writes edits that the user has neither saved nor given up to a new file, and gives its path.
+    pub fn rescue(&self) -> Result<Option<PathBuf>> {
+        if self.document.is_saved() || self.dialogs.quitting {
+            return Ok(None);
+        }
+        let path = free_name(&self.document.path);
+        ModelFile::new(&path, self.document.character())?.write().map(|()| Some(path))
     }
 
     fn hear_keys(&mut self, context: &Context) {
@@ -118,7 +150,7 @@ impl Desk {
             let repeats = matches!(action, Action::Undo | Action::Redo | Action::PreviousKey | Action::NextKey);
             (repeats || !repeat).then_some(action)
         };
-        self.actions = context.input(|input| input.events.iter().filter_map(action).collect());
+        context.input(|input| self.actions.extend(input.events.iter().filter_map(action)));
         if context.egui_wants_keyboard_input() {
             self.actions.retain(|action| matches!(action, Action::Save | Action::SaveAs | Action::Close));
             if !self.actions.is_empty() {
@@ -141,7 +173,8 @@ impl Desk {
         self.button(ui, Action::Save, Button::new("Save"), true, "Save the model with all its clips");
         self.button(ui, Action::SaveAs, Button::new("Save as"), true, "Save as GLB or Collada");
         ui.separator();
-        let labels = self.document.history().labels().map(|label| label.map(str::to_owned));
+        let history = self.document.history();
+        let labels = [history.undo_label(), history.redo_label()].map(|label| label.map(str::to_owned));
         for ((action, name), label) in [(Action::Undo, "Undo"), (Action::Redo, "Redo")].into_iter().zip(labels) {
             self.button(ui, action, Button::new(name), label.is_some(), &label.unwrap_or_default());
         }

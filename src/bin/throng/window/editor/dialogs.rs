@@ -164,7 +164,7 @@ fn reasons_not_to(file: &ModelFile, document: &Document) -> Vec<String> {
 }
 
 /// A name like this one, of a format that is written, that no file has.
-fn free_name(path: &Path) -> PathBuf {
+pub fn free_name(path: &Path) -> PathBuf {
     let path = if Format::of(path).is_ok() { path.to_owned() } else { path.with_extension("glb") };
     let [stem, extension] = [path.file_stem(), path.extension()].map(|it| it.unwrap_or_default().to_string_lossy());
     let stem = stem

@@ -1,4 +1,6 @@
 //! Handles on the picked joint that move, turn or scale it along one axis.
+//!
+//! transform-gizmo-egui 0.11 is for egui 0.36, so it can't be used here.
 
 use std::f32::consts::TAU;
 

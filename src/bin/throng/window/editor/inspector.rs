@@ -19,6 +19,7 @@ pub fn kind(target: Target) -> &'static str {
         Target::Rotation(_) => "Rotation",
         Target::Scale(_) => "Scale",
         Target::Morph(_) => "Weight",
+        _ => "Value",
     }
 }
 
@@ -58,7 +59,7 @@ impl Inspector {
                 let speed = 0.01 * if length > 1e-4 { length } else { 1.0 };
                 (value.truncate(), speed, (1.0 - speed.log10()).clamp(2.0, 6.0) as usize)
             }
-            Target::Scale(_) | Target::Morph(_) => (value.truncate(), 0.005, 3),
+            _ => (value.truncate(), 0.005, 3),
         };
         ui.label(kind(target));
         ui.horizontal(|ui| {

@@ -19,7 +19,6 @@ mod transport;
 mod viewport;
 
 use std::path::Path;
-use std::time::Instant;
 
 use anyhow::Result;
 use throng::Character;
@@ -27,6 +26,8 @@ use throng::Character;
 use self::desk::Desk;
 use self::stage::Stage;
 use super::Show;
+use super::clock::Stopwatch;
+use crate::console;
 use crate::gpu::Gpu;
 
 /// What is picked or selected.
@@ -35,7 +36,7 @@ const ACTIVE: egui::Color32 = egui::Color32::from_rgb(255, 170, 40);
 pub struct Editor {
     desk: Desk,
     stage: Stage,
-    last_frame: Option<Instant>,
+    stopwatch: Stopwatch,
 }
 
 impl Editor {
@@ -47,19 +48,19 @@ impl Editor {
         actors: Option<usize>,
     ) -> Result<Self> {
         let stage = Stage::new(gpu, format, (path, &character), actors)?;
-        Ok(Self { desk: Desk::new(path, character, stage.body())?, stage, last_frame: None })
+        Ok(Self { desk: Desk::new(path, character, stage.body())?, stage, stopwatch: Stopwatch::default() })
     }
 }
 
 impl Show for Editor {
     fn frame(&mut self, gpu: &Gpu, ui: &mut egui::Ui, target: &wgpu::TextureView) -> Result<()> {
-        let now = Instant::now();
-        let step = self.last_frame.replace(now).map_or(0.0, |last| (now - last).as_secs_f32().min(0.5));
+        let step = self.stopwatch.step();
         let camera = self.desk.show(ui, step);
         // Nothing that the crowd refuses may close the window, which holds the user's edits.
         let directed = self.stage.direct(&self.desk);
-        self.desk.document.notices.report(directed);
-        self.stage.draw(gpu, target, camera, step)
+        let drawn = self.stage.draw(gpu, target, camera, step);
+        self.desk.document.notices.report(directed.and(drawn));
+        Ok(())
     }
 
     fn rebuild(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) -> Result<()> {
@@ -76,7 +77,15 @@ impl Show for Editor {
     }
 
     fn may_close(&mut self) -> bool {
-        self.desk.dialogs.close(&self.desk.document);
+        self.desk.close();
         self.quitting()
+    }
+
+    fn leave(&mut self) {
+        match self.desk.rescue() {
+            Ok(None) => {}
+            Ok(Some(path)) => console::warn(format_args!("the window had to close, so your edits are in {path:?}")),
+            Err(error) => console::error(&error.context("the window had to close, and your edits can't be kept")),
+        }
     }
 }

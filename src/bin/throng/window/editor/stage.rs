@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use throng::glam::{Quat, Vec3};
 use throng::graph::{ClipId, Play, RootMotion};
-use throng::{ActorId, Character, Crowd, CrowdOptions, Placement, RenderOptions, prepare};
+use throng::{ActorId, Character, Crowd, CrowdOptions, Placement, prepare};
 
 use super::desk::Desk;
 use crate::canvas::Canvas;
 use crate::gpu::Gpu;
-use crate::scene::{self, Body, Camera, Extent, Model, Moment, Role};
+use crate::scene::{Body, Camera, Extent, Model, Moment, Role};
 
 /// A clip that takes longer than this to bake waits for the end of a drag.
 const QUICK: Duration = Duration::from_millis(25);
@@ -49,15 +49,14 @@ impl Stage {
     ) -> Result<Self> {
         let mut shown = character.clone();
         if shown.meshes.is_empty() {
-            prepare::draw_bones(&mut shown);
+            prepare::draw_bones(&mut shown)?;
         }
         let mut crowd = Crowd::new(&gpu.device, &gpu.queue, CrowdOptions::default())?;
         let role = Role::new(&mut crowd, &Model::new(format!("{path:?}"), shown), None, &[])?;
         let Body { scale, offset, .. } = role.talents.body;
         let hero = crowd.spawn(role.kind, Placement::at(offset * scale).scale(scale))?;
-        let (usual, options) =
-            if gpu.is_software() { (60, RenderOptions::new(format)) } else { (1000, scene::fine_options(format)) };
-        let (canvas, actors) = (Canvas::new(gpu, options)?, actors.unwrap_or(usual));
+        let usual = if gpu.is_software() { 60 } else { 1000 };
+        let (canvas, actors) = (Canvas::for_window(gpu, format)?, actors.unwrap_or(usual));
         let (extras, baked, cue, seconds) = Default::default();
         Ok(Self { crowd, role, canvas, hero, extras, actors, baked, cue, seconds })
     }

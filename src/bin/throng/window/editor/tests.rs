@@ -294,8 +294,9 @@ fn closing_with_unsaved_edits_asks_first() {
 fn a_save_that_fails_leaves_the_old_file_whole_and_the_window_open() {
     let mut user = User::with_a_person();
     let (path, before) = (user.path("person.glb"), fs::read(user.path("person.glb")).unwrap());
-    // Reading a folder fails, so this fails once a part has been written.
-    let broken = std::io::Read::chain(&b"glTF"[..], fs::File::open(&user.folder).unwrap());
+    // A file that is open only for writing can't be read, so this fails once a part has been written.
+    let elsewhere = tempfile::tempdir().unwrap();
+    let broken = std::io::Read::chain(&b"glTF"[..], fs::File::create(elsewhere.path().join("unreadable")).unwrap());
     assert!(crate::output::replace(&path, broken).is_err());
 
     let mut permissions = path.metadata().unwrap().permissions();
@@ -346,4 +347,13 @@ fn the_manual_lists_every_key() {
     for (_, key, _) in super::desk::KEYS {
         assert!(manual.contains(&format!("{}`", key.name())), "{key:?}");
     }
+}
+
+#[test]
+fn edits_outlive_a_window_that_has_to_close() {
+    let mut user = User::with_a_person();
+    assert_eq!(user.desk().rescue().unwrap(), None);
+    user.click("Copy");
+    assert_eq!(user.desk().rescue().unwrap(), Some(user.path("person-edited.glb")));
+    assert_holds(&user.path("person-edited.glb"), user.document().character());
 }

@@ -161,6 +161,7 @@ impl Viewport {
         let (_, through) = camera.view(size).ray(overlay::to_view(screen, rect.center()));
         let aside = (through / through.dot(camera.forward()) - camera.forward()) * camera.distance;
         camera.target -= if aside.is_finite() { aside } else { Vec3::ZERO }.as_dvec3();
+        camera.target = camera.target.map(|along| along.clamp(-1e8, 1e8));
         camera
     }
 }

@@ -3,16 +3,14 @@
 mod plates;
 mod steering;
 
-use std::time::Instant;
-
 use anyhow::Result;
 use egui::{Align2, Color32, Key, Pos2, RawInput, Rect, Response, Sense, Ui};
 use image::RgbImage;
-use throng::RenderOptions;
-use throng::drive::net::{Client, Fault, State};
+use throng::drive::net::{Client, ClientState, Fault};
 use throng::glam::DVec3;
 
 use self::steering::Steering;
+use super::clock::Stopwatch;
 use super::interface::Easel;
 use super::{Show, controls, panels};
 use crate::canvas::{Canvas, PICTURE_FORMAT, Picture};
@@ -35,7 +33,7 @@ pub struct Game {
     followed: Option<u32>,
     steering: Steering,
     seconds: f64,
-    last_frame: Option<Instant>,
+    stopwatch: Stopwatch,
     quitting: bool,
 }
 
@@ -47,14 +45,13 @@ impl Game {
         client: Client,
         address: &str,
     ) -> Result<Self> {
-        let options = if gpu.is_software() { RenderOptions::new(format) } else { scene::fine_options(format) };
-        Ok(Self::new(Canvas::new(gpu, options)?, board, client, address))
+        Ok(Self::new(Canvas::for_window(gpu, format)?, board, client, address))
     }
 
     fn new(canvas: Canvas, board: Board, client: Client, address: &str) -> Self {
-        let (followed, steering, seconds, last_frame, quitting) = Default::default();
+        let (followed, steering, seconds, stopwatch, quitting) = Default::default();
         let (address, camera) = (address.to_owned(), FIRST_CAMERA);
-        Self { client, address, board, canvas, camera, followed, steering, seconds, last_frame, quitting }
+        Self { client, address, board, canvas, camera, followed, steering, seconds, stopwatch, quitting }
     }
 
     /// What a window would show first of a board whose crowd has got to some time.
@@ -118,14 +115,14 @@ impl Game {
             ui.set_width(250.0);
             let state = self.client.state();
             let colour = match state {
-                State::Connected => Color32::LIGHT_GREEN,
-                State::Connecting { .. } => Color32::from_rgb(255, 205, 110),
+                ClientState::Connected => Color32::LIGHT_GREEN,
+                ClientState::Connecting { .. } => Color32::from_rgb(255, 205, 110),
                 _ => Color32::LIGHT_RED,
             };
             ui.colored_label(colour, format!("{}: {state}", self.address));
             match state {
-                State::Connected => ui.label(self.headcount()),
-                State::Waiting { fault: Fault::TurnedAway, .. } => ui.label("It may need --token or --login"),
+                ClientState::Connected => ui.label(self.headcount()),
+                ClientState::Waiting { fault: Fault::TurnedAway, .. } => ui.label("It may need --token or --login"),
                 _ if self.client.you().is_none() => ui.label("`throng serve` starts a server"),
                 _ => ui.label(format!("{}, as last seen", self.headcount())),
             };
@@ -136,8 +133,7 @@ impl Game {
 
 impl Show for Game {
     fn frame(&mut self, gpu: &Gpu, ui: &mut Ui, target: &wgpu::TextureView) -> Result<()> {
-        let now = Instant::now();
-        let step = self.last_frame.replace(now).map_or(0.0, |last| (now - last).as_secs_f32());
+        let step = self.stopwatch.lap().unwrap_or(0.0);
         self.seconds += f64::from(step);
         self.take_input(&ui.interact(ui.ctx().viewport_rect(), egui::Id::unique("stage"), Sense::DRAG));
         self.client.update(step);
@@ -153,7 +149,7 @@ impl Show for Game {
 
     fn title(&self) -> String {
         let state = match self.client.state() {
-            State::Connected => self.headcount(),
+            ClientState::Connected => self.headcount(),
             _ => "not connected".to_owned(),
         };
         format!("throng: {}, {state}", self.address)

@@ -37,7 +37,7 @@ impl Steering {
         }
         let held = WAYS.iter().filter(|(keys, _)| keys.iter().any(|key| self.held.contains(key)));
         match (Quat::from_rotation_y(yaw) * held.map(|(_, way)| way).sum::<Vec3>()).try_normalize() {
-            Some(way) => Input { x: way.x, z: way.z, run: input.modifiers.shift },
+            Some(way) => Input::new(way.x, way.z, input.modifiers.shift),
             None => Input::default(),
         }
     }

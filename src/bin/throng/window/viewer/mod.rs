@@ -8,12 +8,13 @@ use std::time::Instant;
 
 use anyhow::Result;
 use egui::{Response, Sense, Ui};
+use throng::View;
 use throng::glam::DVec3;
-use throng::{RenderOptions, View};
 
 use super::Show;
 use super::arrivals::Arrivals;
 use super::clock::Clock;
+use super::clock::{LONGEST_STEP, Stopwatch};
 use super::controls::Controls;
 use super::effects::{Effect, Effects};
 use super::keys::{self, Action, Panel};
@@ -24,12 +25,10 @@ use super::posing::Posing;
 use super::recorder::Recorder;
 use crate::canvas::Canvas;
 use crate::gpu::Gpu;
-use crate::scene::{self, Arguments, Budget, Member, Model, Moment, Scene, Shot};
+use crate::scene::{Arguments, Budget, Member, Model, Moment, Scene, Shot};
 
 /// What a software adapter can draw several times a second.
 const SOFTWARE: Budget = Budget { actors: 300, triangles: 160_000 };
-/// After a longer frame than this, in seconds, the scene takes up where it left off.
-const LONGEST_STEP: f32 = 0.5;
 /// How many of the nearest actors get skeletons, reach for targets and log their events.
 const FEATURED: usize = 12;
 
@@ -52,22 +51,19 @@ pub struct Viewer {
     arrivals: Arrivals,
     recorder: Option<Recorder>,
     arguments: Arguments,
-    last_frame: Option<Instant>,
+    stopwatch: Stopwatch,
     /// Whether a panel had the keyboard in the last frame.
     typing: bool,
 }
 
 impl Viewer {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, models: &[Model], arguments: &Arguments) -> Result<Self> {
-        let (budget, options) = match gpu.is_software() {
-            true => (SOFTWARE, RenderOptions::new(format)),
-            false => (Budget::GPU, scene::fine_options(format)),
-        };
+        let budget = if gpu.is_software() { SOFTWARE } else { Budget::GPU };
         let mut scene = Scene::new(gpu, models, arguments, budget)?;
         let controls = Controls::new(arguments.camera.clone().unwrap_or(Shot::Orbit), scene.extent());
         Ok(Self {
             quitting: false,
-            canvas: Canvas::new(gpu, options)?,
+            canvas: Canvas::for_window(gpu, format)?,
             posing: Posing::new(arguments.casting.mode, arguments.casting.lod),
             effects: Effects::new(&mut scene)?,
             pilot: Pilot::default(),
@@ -81,7 +77,7 @@ impl Viewer {
             arrivals: Arrivals::new(arguments, budget),
             recorder: None,
             arguments: arguments.clone(),
-            last_frame: None,
+            stopwatch: Stopwatch::default(),
             typing: false,
             controls,
             scene,
@@ -110,7 +106,7 @@ impl Show for Viewer {
     /// What the user asks for and can't have becomes a notice. Only a frame that can't be drawn is an error.
     fn frame(&mut self, gpu: &Gpu, ui: &mut Ui, target: &wgpu::TextureView) -> Result<()> {
         let start = Instant::now();
-        let elapsed = self.last_frame.replace(start).map(|last| (start - last).as_secs_f32());
+        let elapsed = self.stopwatch.lap();
         let step = elapsed.unwrap_or(0.0).min(LONGEST_STEP);
         let dropped = ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
         if let Some(arrived) = self.arrivals.poll(gpu, dropped) {
