@@ -25,6 +25,7 @@ impl Crowd {
     /// goes on from where it is. Make a new [`Renderer`](crate::Renderer) too, and update before you draw.
     ///
     /// Until then, calls to a crowd whose device is lost still take effect. Readbacks that are under way fail.
+    /// wgpu reports errors meanwhile, so the device needs a handler for them that doesn't panic.
     pub fn rebuild_on(&mut self, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<(), CrowdError> {
         check_device(device)?;
         let mut gpu = Gpu::new(device, queue);

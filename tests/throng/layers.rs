@@ -60,5 +60,8 @@ fn imports_follow_the_table() {
         }
     }
     unlisted.sort();
-    assert_eq!(unlisted, ["src/corpus.rs", "src/lib.rs"].map(|file| root.join(file)));
+    assert_eq!(
+        unlisted,
+        ["src/corpus.rs", "src/fuzz/damage.rs", "src/fuzz/mod.rs", "src/lib.rs"].map(|file| root.join(file))
+    );
 }

@@ -14,7 +14,7 @@ use crate::pose::track::Time;
 const PATIENCE: usize = 2048;
 
 /// After this many of an actor's timers in one update, its further steps of root motion are reported as one.
-const SEPARATE_STEPS: usize = 16;
+const SEPARATE_STEPS: usize = 64;
 
 /// What an update reports, beside tracks.
 #[derive(Default)]

@@ -151,3 +151,15 @@ fn gaits_that_were_made_in_place_drive_at_the_speed_that_was_asked_for() {
         assert!((follow(&mut stage, 0.0, 2.0, 9).translation.z - 2.0 * speed).abs() < 1e-3);
     }
 }
+
+#[test]
+fn a_long_frame_reports_few_steps_that_lead_to_the_same_place() {
+    let go = |frames| {
+        let mut stage = Stage::new(&walker());
+        stage.play(0.0, &[clip(1).root_motion(RootMotion::Drive)], 0.0);
+        (follow(&mut stage, 0.0, 21.0, frames), stage.director.root_steps().len())
+    };
+    let ((at_once, steps), (bit_by_bit, _)) = (go(1), go(100));
+    assert_near(at_once, bit_by_bit.translation.into());
+    assert!(steps < 70 && at_once.translation.length() > 0.1, "{steps} steps to {at_once}");
+}

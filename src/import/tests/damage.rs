@@ -1,11 +1,14 @@
 //! Damaged files give an error or a valid character, and never a panic.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use super::{others, sample::*, *};
 use crate::fuzz::{self, damage};
 use crate::{load, load_bytes, pose::random, to_glb};
 
 fn survives(bytes: &[u8]) -> bool {
-    others::survives(load_bytes("damaged", bytes), &mut fastrand::Rng::with_seed(bytes.len() as u64))
+    let seed = BuildHasherDefault::<DefaultHasher>::default().hash_one(bytes);
+    others::survives(load_bytes("damaged", bytes), &mut fastrand::Rng::with_seed(seed))
 }
 
 #[test]
@@ -34,7 +37,7 @@ fn fuzzed_gltf_is_refused_or_usable() {
         }
         let bytes = match way {
             6 => damage::bytes(&sample.glb(), dice),
-            7 => damage::text(&sample.gltf(&data_uri(&sample.binary)), dice),
+            7 => damage::text(sample.gltf(&data_uri(&sample.binary)), dice),
             _ => sample.glb(),
         };
         others::survives(load(case.save("damaged", bytes)), &mut case.dice)

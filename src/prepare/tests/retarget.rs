@@ -158,7 +158,7 @@ fn real_clips_keep_their_limbs_and_their_feet_on_the_knight_and_on_people() {
 fn fuzzed_bone_maps_are_refused_or_fit() {
     let model = clip_file(&person(), "run");
     let mut source = renamed(model.clone(), |index, _| format!("Bone{index}"));
-    source.clips[0].end = source.clips[0].start + 0.1;
+    (source.clips[0].end, source.clips[0].events) = (source.clips[0].start + 0.1, Vec::new());
     let pairs = model.skeleton.joints.iter().enumerate().map(|(index, it)| (format!("Bone{index}"), &it.name));
     let lines: String = pairs.clone().map(|(theirs, ours)| format!("{theirs} = \"{ours}\" # a remark\n")).collect();
     let texts = [lines, serde_json::to_string_pretty(&pairs.collect::<std::collections::BTreeMap<_, _>>()).unwrap()];

@@ -38,8 +38,12 @@ fn a_crowd_that_loses_its_device_is_drawn_on_another_as_if_nothing_had_happened(
         let unharmed = from_above(0.7).take(&mut stage);
 
         let (doomed, queue) = open_with(wgpu::Limits::default());
-        stage.crowd =
-            history(&doomed, &queue, palette_budget, |frame| (frame == 3).then(|| doomed.destroy()).unwrap_or(()));
+        doomed.on_uncaptured_error(std::sync::Arc::new(drop));
+        stage.crowd = history(&doomed, &queue, palette_budget, |frame| {
+            if frame == 3 {
+                doomed.destroy();
+            }
+        });
         let asked_too_soon = stage.crowd.read_work();
         stage.crowd.rebuild_on(&stage.gpu.0, &stage.gpu.1).unwrap();
         assert_eq!(asked_too_soon.wait(), Err(CrowdError::NotRead));

@@ -1,7 +1,6 @@
 //! Loads the scene's models, and finds out what each can do.
 
 use std::f32::consts::FRAC_PI_2;
-use std::io::Read;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
