@@ -108,6 +108,7 @@ pub(super) trait Element<'a>: Copy {
         self.get(attribute).map(|word| self.read(word)).transpose()
     }
 
+    #[cfg(feature = "collada")]
     fn numbers<T: FromStr>(self) -> Result<Vec<T>, ImportCause> {
         self.words().map(|word| self.read(word)).collect()
     }
