@@ -134,7 +134,7 @@ fn gaps_along(from: Vec2, to: Vec2, outwards: Vec2, own: &Mask, full: &Mask, rea
     for step in 0..steps {
         let along = (step as f32 + 0.5) / steps as f32;
         let place = from.lerp(to, along);
-        if own.covers(place + outwards * 0.75) {
+        if own.covers(place + outwards * 0.75) || !mask::is_inside(place) {
             continue;
         }
         let inside = full.covers(place);

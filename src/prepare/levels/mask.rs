@@ -10,6 +10,11 @@ pub(super) fn facing([a, b, c]: [Vec3; 3]) -> f32 {
     (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x)
 }
 
+/// Whether a place is a pixel or more inside the picture, whose edge is no outline.
+pub(super) fn is_inside(place: Vec2) -> bool {
+    place.min_element() >= 1.0 && place.max_element() < SIDE as f32 - 1.0
+}
+
 /// The first pixel whose middle isn't before a coordinate.
 fn pixel_from(coordinate: f32) -> usize {
     usize::from(((coordinate + 0.499_99) as u8).min(SIDE as u8))

@@ -8,6 +8,8 @@ use crate::asset::{Bounds, Character, Material, Mesh, Transform};
 
 /// The poses that a level is fitted to.
 pub(super) const POSES: usize = 16;
+/// The most of a pose that one picture shows, in unit space.
+pub(super) const WIDEST: f32 = 1.6;
 
 /// One of the character's own vertices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,22 +44,28 @@ impl<'a> Model<'a> {
         let size = bounds.extent().max_element();
         let to_unit = Affine3A::from_scale(Vec3::splat(size.recip())) * Affine3A::from_translation(-bounds.centre());
         let unit = |pose: &[Transform]| palette(pose).into_iter().map(|matrix| to_unit * matrix).collect::<Vec<_>>();
+        let at_rest = unit(&rest);
         let pose = |index: usize| {
             let played = played(character, index).map(|pose| unit(&pose));
-            // A pose that flings the parts about, or shrinks them, would spoil the pictures.
+            // A pose that shrinks the parts or blows them up would spoil the pictures. One that only parts them may
+            // show what is hidden at rest.
             let ordinary = |palette: &Vec<Affine3A>| {
-                drawn_bounds(character, palette, 16).is_some_and(|it| (0.4..1.6).contains(&it.extent().max_element()))
+                let volume = |matrix: &Affine3A| matrix.matrix3.determinant().abs();
+                let keeps_sizes = || palette.iter().zip(&at_rest).all(|(now, rest)| volume(now) <= 2.0 * volume(rest));
+                let width = drawn_bounds(character, palette, 16).map_or(0.0, |it| it.extent().max_element());
+                (0.4..WIDEST).contains(&width) || (WIDEST..100.0).contains(&width) && keeps_sizes()
             };
             played.filter(ordinary).unwrap_or_else(|| unit(&bend(&rest, index, 0.2)))
         };
+        let poses = (0..POSES).map(pose).collect();
         let mut names = HashMap::new();
         let parts = character.meshes.iter().enumerate().map(|(index, mesh)| *names.entry(&mesh.name).or_insert(index));
         (size.is_normal() && to_unit.is_finite()).then(|| Self {
             character,
             size,
-            rest: unit(&rest),
+            rest: at_rest,
             bent: unit(&bend(&rest, POSES, 0.4)),
-            poses: (0..POSES).map(pose).collect(),
+            poses,
             parts: parts.collect(),
         })
     }

@@ -3,7 +3,9 @@
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
 
 use super::*;
-use crate::asset::{Binding, Influences, Joint, Material, Morph, MorphTarget, Texture, Transform};
+use crate::asset::{
+    Binding, Channel, Clip, Influences, Interpolation, Joint, Material, Morph, MorphTarget, Target, Texture, Transform,
+};
 
 const SIDE: usize = 96;
 
@@ -63,6 +65,11 @@ fn pictures(character: &Character, meshes: &[Mesh]) -> Vec<Vec<(Vec2, Vec3)>> {
 
 fn triangles(meshes: &[Mesh]) -> usize {
     meshes.iter().map(|mesh| mesh.indices.len() / 3).sum()
+}
+
+fn volume(mesh: &Mesh) -> f32 {
+    let corners = mesh.indices.as_chunks::<3>().0.iter().map(|it| it.map(|it| mesh.positions[it as usize]));
+    corners.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()
 }
 
 /// The levels, checked for what holds for any character.
@@ -167,9 +174,7 @@ fn a_mirrored_ball_of_loose_triangles_in_a_small_bind_space_keeps_its_bulk() {
     let levels = valid_levels(&character);
     assert!(levels.len() >= 4);
     for Level { meshes, error, .. } in levels {
-        let corners =
-            meshes[0].indices.as_chunks::<3>().0.iter().map(|it| it.map(|it| meshes[0].positions[it as usize]));
-        let volume: f32 = corners.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum();
+        let volume = volume(&meshes[0]);
         assert!((3.6..4.4).contains(&volume), "a ball holds 4.19, and this {volume}");
         assert!((0.1..25.0).contains(&error), "{error} for a radius of 100");
     }
@@ -209,6 +214,21 @@ fn a_part_that_the_rest_pose_scales_to_nothing_is_kept_for_the_clips_that_show_i
     character.skeleton.joints[1].rest.scale = Vec3::ZERO;
     let levels = valid_levels(&character);
     assert!(levels.len() >= 4 && levels.iter().all(|level| level.meshes.iter().any(|mesh| mesh.name == "prop")));
+}
+
+#[test]
+fn a_part_that_is_hidden_at_rest_keeps_its_bulk_where_a_clip_takes_it_far_away() {
+    let mut character = toy(vec![ball(2, Vec3::ZERO, 0), Mesh { name: "inner".into(), ..ball(12, Vec3::ZERO, 1) }]);
+    character.skeleton.joints[0].rest.scale = Vec3::splat(2.0);
+    let (times, values) = (vec![0.0], vec![Vec4::Y * 30.0]);
+    let away = Channel { target: Target::Translation(1), interpolation: Interpolation::Linear, times, values };
+    character.clips.push(Clip::new("away", vec![away]));
+    let levels = valid_levels(&character);
+    assert!(levels.len() >= 3);
+    for level in levels {
+        let volume = volume(level.meshes.iter().find(|mesh| mesh.name == "inner").unwrap());
+        assert!((3.6..4.4).contains(&volume), "a ball holds 4.19, and this {volume}");
+    }
 }
 
 #[test]

@@ -5,7 +5,7 @@ use glam::{Affine3A, Mat3, Vec3, Vec4};
 use super::albedo::{self, Texel};
 use super::draft::Draft;
 use super::mask::{self, Mask, SIDE};
-use super::model::{Model, POSES};
+use super::model::{Model, POSES, WIDEST};
 use crate::asset::Bounds;
 
 /// The directions that each pose is seen from.
@@ -48,7 +48,7 @@ impl Views {
         let posed: Vec<Vec<Vec3>> = model.poses.iter().map(|palette| few.posed(model, palette)).collect();
         let frame = |index: usize| {
             let turn = direction(index);
-            Some((turn, Bounds::around(posed[index / DIRECTIONS].iter().map(|&point| turn * point))?))
+            Some((turn, Bounds::around(framed(&posed[index / DIRECTIONS], index)?.map(|point| turn * point))?))
         };
         let frames: Vec<(Mat3, Bounds)> = (0..POSES * DIRECTIONS).map(frame).collect::<Option<_>>()?;
         let widest = frames.iter().map(|(_, bounds)| bounds.extent().truncate().max_element()).fold(0.0, f32::max);
@@ -85,6 +85,13 @@ impl Views {
             }
         }
     }
+}
+
+/// The points that a picture shows: all of them, or if they are far apart, those around a different one in each picture.
+fn framed(points: &[Vec3], index: usize) -> Option<impl Iterator<Item = Vec3>> {
+    let fits = Bounds::around(points.iter().copied())?.extent().max_element() < WIDEST;
+    let middle = *points.get(((index as f64 * 0.414_214).fract() * points.len() as f64) as usize)?;
+    Some(points.iter().copied().filter(move |point| fits || (point - middle).abs().max_element() < WIDEST / 2.0))
 }
 
 /// All around, and mostly from the side and a little above, as crowds are seen. The steps are those of the R2 sequence.
