@@ -119,9 +119,9 @@ fn fits(&Bounded { channel, frame_error, .. }: &Bounded, from: Frame, to: Frame)
         } else {
             first.lerp(last, t)
         };
-        // Written so that values too large to subtract don't ask for ever more frames.
-        distance(channel.target, baked, frame.value(channel)).partial_cmp(&(frame_error * PROBE_MARGIN))
-            != Some(std::cmp::Ordering::Greater)
+        // Values too large to measure must not ask for ever more frames.
+        let error = distance(channel.target, baked, frame.value(channel));
+        !(error.is_finite() && error > frame_error * PROBE_MARGIN)
     };
     let curved = turns || channel.interpolation == Interpolation::Cubic;
     let inside = channel.times[channel.times.partition_point(|&key| f64::from(key) <= from.time)..].iter();

@@ -179,3 +179,17 @@ fn a_clip_is_refused_one_frame_past_what_it_may_have() {
     let frames = |most| frames::choose(&character.clips[0], &channels, most).map(|frames| frames.len());
     assert_eq!((frames(10), frames(9)), (Some(10), None));
 }
+
+#[test]
+fn a_spline_with_a_vast_key_or_slope_takes_no_more_frames_than_floats_can_tell_apart() {
+    for (place, vast) in [(2, 1e9), (2, f32::MAX), (4, 1e9), (4, 1e30)] {
+        let mut character = random::character(1, 2);
+        let mut values = vec![glam::Vec4::X; 6];
+        values[place].y = vast;
+        let (target, times) = (Target::Translation(0), vec![0.0, 1.0]);
+        let channel = Channel { target, interpolation: Interpolation::Cubic, times, values };
+        character.clips = vec![Clip::new("vast", vec![channel])];
+        let frames = Baked::new(&character, 0, ClipFormat::Float).frames();
+        assert!(frames < 10_000, "{frames} frames for {vast}");
+    }
+}

@@ -84,7 +84,10 @@ fn size(character: &Character, shape: &Shape, clip: &Clip) -> f32 {
 fn resolution(channel: &Channel) -> f32 {
     match channel.target {
         Target::Rotation(_) => 1e-5,
-        _ => 1e-6 * (0..channel.times.len()).map(|key| channel.key(key).abs().max_element()).fold(1e-20, f32::max),
+        _ => {
+            let keys = (0..channel.times.len()).map(|key| channel.key(key).abs().max_element());
+            1e-6 * keys.fold(1e-20, f32::max).max(overshoot(channel).min(f32::MAX))
+        }
     }
 }
 
