@@ -55,7 +55,7 @@ impl Import {
     pub fn load_to_show(&self, path: &Path) -> Result<Character> {
         let mut character = self.load(path)?;
         character.clips.iter_mut().for_each(prepare::skip_t_pose);
-        if character.meshes.is_empty() {
+        if has_bare_bones(&character) {
             prepare::draw_bones(&mut character)?;
         }
         Ok(character)
@@ -194,4 +194,39 @@ pub fn read_text(path: &Path, flag: &str) -> Result<String> {
 
 fn read_map(path: &Path) -> Result<BoneMap> {
     BoneMap::parse(&read_text(path, "--bone-map")?).map_err(|error| anyhow!("{path:?}: {error}\n  Mend that line."))
+}
+
+/// Whether no mesh moves with the skeleton. There may still be scenery beside it.
+fn has_bare_bones(character: &Character) -> bool {
+    let joints = &character.skeleton.joints;
+    let mut follows_a_bone = Vec::new();
+    for joint in joints {
+        follows_a_bone.push(joint.is_bone || joint.parent.is_some_and(|parent| follows_a_bone[parent]));
+    }
+    let mut bindings = character.meshes.iter().flat_map(|mesh| &mesh.influences).map(|it| usize::from(it.bindings[0]));
+    let is_dressed = bindings.any(|binding| follows_a_bone[character.bindings[binding].joint]);
+    character.meshes.is_empty() || follows_a_bone.contains(&true) && !is_dressed
+}
+
+#[cfg(test)]
+mod tests {
+    use throng::asset::{Joint, Transform};
+
+    use super::*;
+
+    #[test]
+    fn a_skeleton_is_bare_if_the_only_meshes_are_scenery() {
+        let mut person = throng::people().remove(0);
+        assert!(!has_bare_bones(&person));
+        let prop = person.skeleton.joints.len();
+        person.bindings.iter_mut().for_each(|binding| binding.joint = prop);
+        for (parent, is_bare) in [(Some(prop - 1), false), (None, true)] {
+            person.skeleton.joints.truncate(prop);
+            person.skeleton.joints.push(Joint::new("prop", parent, Transform::IDENTITY));
+            person.skeleton.joints[prop].is_bone = false;
+            assert_eq!(has_bare_bones(&person), is_bare);
+        }
+        person.skeleton.joints.iter_mut().for_each(|joint| joint.is_bone = false);
+        assert!(!has_bare_bones(&person));
+    }
 }
