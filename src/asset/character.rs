@@ -12,6 +12,8 @@ use super::{
 pub struct Character {
     /// For messages: usually the file's name without its extension.
     pub name: String,
+    /// The notice in a glTF or Collada file, or empty. It is written again on export.
+    pub copyright: String,
     /// One hierarchy for all skins and rigid parts.
     pub skeleton: Skeleton,
     /// What the meshes' influences point at.

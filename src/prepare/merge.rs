@@ -140,5 +140,8 @@ pub fn add_clips(model: &mut Character, source: &Character, matching: &Matching)
     }
     let before = std::mem::replace(&mut model.clips, clips);
     model.validate().inspect_err(|_| model.clips = before)?;
+    if !model.copyright.contains(&source.copyright) {
+        model.copyright = format!("{}\n{}", model.copyright, source.copyright).trim().into();
+    }
     Ok(warnings)
 }

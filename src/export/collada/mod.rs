@@ -7,7 +7,7 @@ mod xml;
 
 use std::collections::HashSet;
 
-use self::xml::{Xml, numbers, rows};
+use self::xml::{Xml, escaped, numbers, rows};
 use super::{Collada, ExportError};
 use crate::asset::Character;
 
@@ -15,7 +15,11 @@ use crate::asset::Character;
 pub(super) fn write(character: &Character) -> Result<Collada, ExportError> {
     let (mut xml, ids) = (Xml::default(), ids(character));
     xml.open("COLLADA", &[("xmlns", "http://www.collada.org/2005/11/COLLADASchema"), ("version", "1.4.1")]);
-    xml.open("asset", &[]).open("contributor", &[]).text("authoring_tool", &[], "throng").close();
+    xml.open("asset", &[]).open("contributor", &[]).text("authoring_tool", &[], "throng");
+    if !character.copyright.is_empty() {
+        xml.text("copyright", &[], &escaped(&character.copyright));
+    }
+    xml.close();
     // The schema wants dates, and the same character should give the same bytes.
     xml.text("created", &[], "1970-01-01T00:00:00Z").text("modified", &[], "1970-01-01T00:00:00Z");
     xml.text("unit", &[("name", "meter"), ("meter", "1")], "").text("up_axis", &[], "Y_UP").close();

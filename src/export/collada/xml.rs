@@ -82,18 +82,23 @@ impl Xml {
         self.new_line();
         self.text.extend(["<", name]);
         for (key, value) in attributes {
-            self.text.extend([" ", key, "=\""]);
-            for letter in value.chars() {
-                match letter {
-                    '&' | '<' | '>' | '"' | '\t' | '\n' | '\r' => self.text += &format!("&#{};", u32::from(letter)),
-                    // XML has no way to write these.
-                    '\0'..' ' | '\u{fffe}' | '\u{ffff}' => self.text.push('\u{fffd}'),
-                    _ => self.text.push(letter),
-                }
-            }
-            self.text.push('"');
+            self.text.extend([" ", key, "=\"", &escaped(value), "\""]);
         }
     }
+}
+
+/// As it must stand in an attribute or an element.
+pub(super) fn escaped(text: &str) -> String {
+    let mut safe = String::new();
+    for letter in text.chars() {
+        match letter {
+            '&' | '<' | '>' | '"' | '\t' | '\n' | '\r' => safe += &format!("&#{};", u32::from(letter)),
+            // XML has no way to write these.
+            '\0'..' ' | '\u{fffe}' | '\u{ffff}' => safe.push('\u{fffd}'),
+            _ => safe.push(letter),
+        }
+    }
+    safe
 }
 
 /// A float has the fewest digits that give it back exactly.

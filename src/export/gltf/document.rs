@@ -46,7 +46,7 @@ impl Document {
         (view, offset)
     }
 
-    pub fn into_glb(mut self) -> Result<Vec<u8>, ExportError> {
+    pub fn into_glb(mut self, copyright: &str) -> Result<Vec<u8>, ExportError> {
         if let Some((_, start)) = self.keys {
             let view = json!({"buffer": 0, "byteOffset": start, "byteLength": self.binary.len() - start});
             self.push("bufferViews", view);
@@ -54,7 +54,8 @@ impl Document {
         if !self.binary.is_empty() {
             self.push("buffers", json!({"byteLength": self.binary.len()}));
         }
-        let asset = json!({"version": "2.0", "generator": "throng"});
+        let copyright = Some(copyright).filter(|notice| !notice.is_empty());
+        let asset = pruned(json!({"version": "2.0", "generator": "throng", "copyright": copyright}));
         let lists = self.lists.iter().map(|(key, items)| format!(",\"{key}\":[{}]", items.join(",")));
         let mut text = format!("{{\"asset\":{asset},\"scene\":0{}}}", lists.collect::<String>()).into_bytes();
         text.resize(text.len().next_multiple_of(4), b' ');

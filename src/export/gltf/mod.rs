@@ -30,5 +30,5 @@ pub(super) fn write(character: &Character) -> Result<Vec<u8>, ExportError> {
     for clip in &character.clips {
         animation::write(&mut document, character, &parts, clip)?;
     }
-    document.into_glb()
+    document.into_glb(&character.copyright)
 }

@@ -27,6 +27,7 @@ pub(super) fn character(seed: u64) -> Character {
     let textured = Material { base_colour_texture: Some(0), base_colour: Vec4::splat(1.5), ..Material::default() };
     Character {
         name: format!("seed{seed}"),
+        copyright: String::new(),
         skeleton,
         morphs,
         bindings: (0..BINDINGS).map(|_| binding(random)).collect(),

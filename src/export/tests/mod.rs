@@ -153,6 +153,19 @@ fn a_clip_keeps_its_range_and_its_events() {
 }
 
 #[test]
+fn a_copyright_notice_comes_back_as_the_same_text() {
+    let mut character = fan(2, 4);
+    assert!(json_of(&to_glb(&character).unwrap())["asset"].get("copyright").is_none());
+    character.copyright = "© A & \"B\" </copyright>\nCC BY 4.0".into();
+    assert_eq!(again(&character).copyright, character.copyright);
+    #[cfg(feature = "collada")]
+    {
+        let document = crate::to_collada(&character).unwrap().document;
+        assert_eq!(crate::load_bytes("copy", document.as_bytes()).unwrap().copyright, character.copyright);
+    }
+}
+
+#[test]
 fn materials_and_textures_come_back_the_same() {
     let mut character = fan(2, 4);
     let rgba: std::sync::Arc<[u8]> = [1, 2, 3, 4, 250, 251, 252, 255].into();

@@ -42,6 +42,9 @@ pub(super) fn read(bytes: &[u8], import: &Import) -> Result<Character, ImportCau
     }
 
     let asset = document.root.child("asset");
+    let notices =
+        asset.iter().flat_map(|asset| asset.all("contributor")).filter_map(|it| it.child("copyright")?.text());
+    character.copyright = notices.map(str::trim).collect::<Vec<_>>().join("\n").trim().into();
     if let Some(unit) = asset.and_then(|asset| asset.child("unit")) {
         // Some exporters write it with their locale's decimal comma.
         let metres: f32 = unit.read(&unit.get("meter").unwrap_or("1").replace(',', "."))?;

@@ -31,6 +31,7 @@ pub(super) struct Document {
     pub skins: List<json::Skin>,
     pub textures: List<json::Texture>,
     pub scene: Option<Index<json::Scene>>,
+    pub copyright: String,
 }
 
 /// One of the arrays at the top of a file.
@@ -77,6 +78,7 @@ impl Document {
             skins: top.list("skins", ITEMS)?,
             textures: top.list("textures", ITEMS)?,
             scene: top.value("scene").as_f64().filter(|&scene| scene >= 0.0).map(|scene| Index::new(scene as u32)),
+            copyright: top.value("asset")["copyright"].as_str().unwrap_or_default().trim().into(),
         })
     }
 

@@ -44,7 +44,7 @@ fn read(json: &[u8], binary: Option<&[u8]>, import: &Import) -> Result<Character
     let rig = Rig::new(document, &hierarchy, mesh::too_many(&parts), &import.warnings)?;
     animation::check_size(source, &rig, &parts)?;
     let materials = Materials::read(source, &parts)?;
-    let mut character = Character::default();
+    let mut character = Character { copyright: document.copyright.clone(), ..Character::default() };
     mesh::read(source, &rig, &parts, &materials, &mut character)?;
     materials.finish(source, &mut character);
     character.clips = animation::read(source, &rig, &parts)?;

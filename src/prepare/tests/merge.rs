@@ -137,3 +137,13 @@ fn a_bone_map_pairs_what_the_names_do_not() {
     assert!(matches!(merged(&source, &with("LeftUpLeg = Bone#3")), Err(MergeError::MapPair { .. })));
     assert_eq!(BoneMap::parse("a = b\nc d"), Err(MergeError::MapSyntax { line: 2 }));
 }
+
+#[test]
+fn the_copyright_notice_of_added_clips_is_kept_once() {
+    let mut model = Character { copyright: "The model's".into(), ..person() };
+    for notice in ["", "The clips'", "The clips'"] {
+        let source = Character { copyright: notice.into(), ..clip_file(&model, "walk") };
+        add_clips(&mut model, &source, &Matching::default()).unwrap();
+    }
+    assert_eq!(model.copyright, "The model's\nThe clips'");
+}

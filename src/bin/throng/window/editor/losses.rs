@@ -48,7 +48,6 @@ fn glb(bytes: &[u8]) -> Option<Contents> {
     let named =
         |list: &str, has: &dyn Fn(&Value) -> bool| items(&top[list]).iter().filter(|it| has(it)).map(name).collect();
 
-    add("The copyright notice", top["asset"]["copyright"].as_str().map(str::to_owned).into_iter().collect());
     add("Cameras", named("cameras", &|_| true));
     add("Nodes that move nothing", named("nodes", &|node| !name(node).is_empty()));
     add("Materials that nothing shown uses", named("materials", &|material| !name(material).is_empty()));
@@ -80,7 +79,7 @@ fn collada(bytes: &[u8]) -> Option<Contents> {
     let thing = |node: roxmltree::Node| {
         let (tag, name) = (node.tag_name().name(), node.attribute("name").or(node.attribute("id")).unwrap_or_default());
         let (kind, name) = match tag {
-            "author" | "comments" | "copyright" | "title" => ("Credits", node.text()?.trim()),
+            "author" | "comments" | "title" => ("Credits", node.text()?.trim()),
             "camera" => ("Cameras", name),
             "light" => ("Lights", name),
             "node" if node.attribute("type") == Some("JOINT") || node.has_attribute("name") => {

@@ -183,11 +183,9 @@ fn the_fox_is_saved_with_exactly_the_key_that_was_moved_and_the_one_that_was_add
         user.click("Redo");
     }
 
-    user.click("Save");
-    assert!(user.sees("The copyright notice") && fs::read(user.path("Fox.glb")).unwrap() == fs::read(&fox).unwrap());
-    user.click("Save as Fox-edited.glb");
-    assert_holds(&user.path("Fox-edited.glb"), &added);
-    assert_holds(&user.path("Fox.glb"), &original);
+    assert!(user.click("Save").sees("Saved Fox.glb"));
+    assert_holds(&user.path("Fox.glb"), &added);
+    assert!(throng::load(user.path("Fox.glb")).unwrap().copyright.contains("PixelMannen"));
     if cfg!(feature = "collada") {
         user.save_as("Fox.dae");
         assert_holds(&user.path("Fox.dae"), &added);
@@ -326,7 +324,10 @@ fn an_overwrite_names_what_it_would_lose() {
     for words in ["Cameras: Close-up", "Custom properties: health", "Nodes that move nothing: Tripod"] {
         assert!(user.sees(words), "{words}");
     }
-    assert!(user.click("Overwrite").click("Save").sees("Saved dog.glb") && !user.sees("would be lost"));
+    assert!(user.click("Save as dog-edited.glb").sees("Saved dog-edited.glb"));
+    assert!(fs::read(user.path("dog.glb")).unwrap() == glb.concat());
+    let mut user = User::open("dog.glb", &glb.concat());
+    assert!(user.click("Save").click("Overwrite").click("Save").sees("Saved dog.glb") && !user.sees("would be lost"));
 
     fs::File::options().write(true).open(user.path("dog.glb")).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
     assert!(user.click("Save").sees("another program"));
