@@ -46,7 +46,9 @@ pub enum MergeError {
         parts: Vec<String>,
     },
     /// A bone map can't be read.
-    #[error("line {line} should pair a bone of the clips with one of the model, as in Bone_07 = LeftUpLeg")]
+    #[error(
+        "line {line} should pair a bone of the clips with one of the model, as in Bone_07 = LeftUpLeg, or be valid JSON in a JSON map"
+    )]
     MapSyntax {
         /// From 1.
         line: usize,

@@ -197,7 +197,7 @@ fn read_map(path: &Path) -> Result<BoneMap> {
 }
 
 /// Whether no mesh moves with the skeleton. There may still be scenery beside it.
-fn has_bare_bones(character: &Character) -> bool {
+pub fn has_bare_bones(character: &Character) -> bool {
     let joints = &character.skeleton.joints;
     let mut follows_a_bone = Vec::new();
     for joint in joints {

@@ -7,6 +7,7 @@ use super::number::Marks;
 /// The columns that a kind of table may have. They are known by their place in `columns`.
 pub struct Schema {
     /// Each column's names, the best first, in lower case and with only letters and digits.
+    /// Errors show the first, which may be spelled as the manual does if the plain form follows.
     pub columns: &'static [&'static [&'static str]],
     /// A table must have one column out of each of these.
     pub required: &'static [&'static [usize]],

@@ -103,7 +103,7 @@ fn lines_are_counted_before_any_is_read() {
         let text = |lines: usize| format!("t,x,y,z,tx,ty,tz{end}1,two,3,4,5,6,7{}", end.repeat(lines));
         let [at, past] =
             [1_000_000, 1_000_001].map(|lines| CameraPath::load(file(text(lines))).unwrap_err().to_string());
-        assert!(at.contains("line 2: eyex is") && past.contains("more than 1000000 lines"), "{at} {past}");
+        assert!(at.contains("line 2: eye_x is") && past.contains("more than 1000000 lines"), "{at} {past}");
     }
 }
 

@@ -62,6 +62,8 @@ struct Name {
     side: Option<usize>,
     /// But for the side.
     words: Vec<String>,
+    /// As `leg_L_1` is, which may be any bone of that limb.
+    is_vague: bool,
 }
 
 impl Name {
@@ -75,7 +77,8 @@ impl Name {
             }
         }
         words.retain(|word| !word.is_empty() && !["jnt", "joint", "bone", "bn", "def"].contains(&word.as_str()));
-        Self { side, words }
+        let is_numbered = name.ends_with(|letter: char| letter.is_ascii_digit());
+        Self { is_vague: is_numbered && (words == ["arm"] || words == ["leg"]), side, words }
     }
 
     fn has(&self, any: &[&str]) -> bool {
@@ -113,10 +116,13 @@ impl Name {
 }
 
 impl Parts {
-    /// A joint's alias counts in place of its name, if it is a known one. The error is what wasn't found.
+    /// A joint's alias counts in place of its name, if it is a known one and no vaguer. The error is what wasn't found.
     pub fn find(skeleton: &Skeleton, aliases: &[Option<&str>]) -> Result<Self, Vec<String>> {
         let joints = &skeleton.joints;
-        let aliases: Vec<_> = aliases.iter().map(|alias| alias.map(Name::new).filter(Name::is_known)).collect();
+        let counts = |alias: &Name, own: Name| alias.is_known() && (!alias.is_vague || own.is_vague || !own.is_known());
+        let aliases = aliases.iter().map(|alias| alias.map(Name::new)).zip(joints);
+        let aliases: Vec<_> =
+            aliases.map(|(alias, it)| alias.filter(|alias| counts(alias, Name::new(&it.name)))).collect();
         let is_named: Vec<bool> = aliases.iter().map(Option::is_some).collect();
         let names: Vec<_> =
             aliases.into_iter().zip(joints).map(|(alias, it)| alias.unwrap_or_else(|| Name::new(&it.name))).collect();

@@ -117,9 +117,13 @@ fn a_bone_map_names_the_parts_of_an_unknown_rig() {
     let source = renamed(rerigged(&clip_file(&model, "run")), |index, _| format!("Bone{index}"));
     let error = retargeted(&model, &source, "").unwrap_err().to_string();
     assert!(error.starts_with("it has no bone that is known as LeftArm, "), "{error}");
-    let map: String =
-        model.skeleton.joints.iter().enumerate().map(|(index, it)| format!("Bone{index} = {}\n", it.name)).collect();
-    assert_same_surface((&retargeted(&model, &source, &map).unwrap(), "added"), (&model, "run"), 0.01);
+    // These names hint at a part, and mostly at the wrong one.
+    let misleading = renamed(source.clone(), |index, _| format!("leg_joint_L_{index}"));
+    for source in [source, misleading] {
+        let pairs = source.skeleton.joints.iter().zip(&model.skeleton.joints);
+        let map: String = pairs.map(|(theirs, ours)| format!("{} = {}\n", theirs.name, ours.name)).collect();
+        assert_same_surface((&retargeted(&model, &source, &map).unwrap(), "added"), (&model, "run"), 0.01);
+    }
 }
 
 #[test]

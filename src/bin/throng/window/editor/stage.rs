@@ -12,6 +12,7 @@ use throng::{ActorId, Character, Crowd, CrowdOptions, Placement, prepare};
 use super::desk::Desk;
 use crate::canvas::Canvas;
 use crate::gpu::Gpu;
+use crate::loading::has_bare_bones;
 use crate::scene::{Body, Camera, Extent, Model, Moment, Role};
 
 /// A clip that takes longer than this to bake waits for the end of a drag.
@@ -48,7 +49,7 @@ impl Stage {
         actors: Option<usize>,
     ) -> Result<Self> {
         let mut shown = character.clone();
-        if shown.meshes.is_empty() {
+        if has_bare_bones(&shown) {
             prepare::draw_bones(&mut shown)?;
         }
         let mut crowd = Crowd::new(&gpu.device, &gpu.queue, CrowdOptions::default())?;
