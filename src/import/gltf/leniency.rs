@@ -70,7 +70,10 @@ fn tidy_values(value: &mut Value) {
                 let hollow = key == "extensions" && !value.is_object();
                 !(value.is_null() || none || hollow || UNREAD.contains(&key.as_str()))
             });
-            members.values_mut().for_each(tidy_values);
+            // A length past 32 bits is read whole, so that it is refused for its size.
+            let is_long = |value: &Value| value.as_u64().is_some_and(|bytes| bytes < 1 << 48);
+            let others = members.iter_mut().filter(|(key, value)| !(*key == "byteLength" && is_long(value)));
+            others.for_each(|(_, value)| tidy_values(value));
         }
         // 1.0 is a legal integer. One past 32 bits becomes a float, as `gltf-json` would wrap it round into an index.
         Value::Number(number) => {

@@ -42,6 +42,7 @@ pub(super) fn parts<'a>(source: &Source<'a>, hierarchy: &Hierarchy) -> Result<Ve
         InvalidCharacter::check_count("morphs or more", morphs, limits::MORPHS)?;
         parts.push(Part { node, mesh, morphs: first..morphs });
     }
+    primitive::foresee(source, &Vec::from_iter(parts.iter().flat_map(|part| &part.mesh.primitives)))?;
     Ok(parts)
 }
 

@@ -1,5 +1,7 @@
 //! Reads the triangles and the vertices of one primitive.
 
+use std::collections::HashMap;
+
 use glam::{Affine2, Vec3, Vec4};
 use gltf_json::{
     self as json, Index,
@@ -97,6 +99,37 @@ pub(super) fn reserve(source: &Source, primitive: &Primitive) -> Result<(), Impo
     }
     let joined = matches!(primitive.mode, Valid(Mode::TriangleStrip | Mode::TriangleFan));
     Ok(budgets.triangles.spend(if joined { corners.saturating_sub(2) } else { corners / 3 })?)
+}
+
+/// Fails if the vertices that primitives use, or their morph offsets, are past a limit, before any mesh is built.
+pub(super) fn foresee(source: &Source, primitives: &[&Primitive]) -> Result<(), ImportCause> {
+    let check = |used: &mut dyn FnMut(&Primitive) -> usize| {
+        let (mut vertices, mut offsets) = (0_usize, 0_usize);
+        for primitive in primitives {
+            let targets = primitive.targets.iter().flatten().filter_map(|target| target.positions);
+            let (count, targets) = (used(primitive), targets.filter(|&index| !source.is_blank(index)).count());
+            // Those with no indices are spent already.
+            vertices = vertices.saturating_add(primitive.indices.map_or(0, |_| count));
+            offsets = offsets.saturating_add(count.saturating_mul(targets));
+            source.import.budgets.vertices.foresee(vertices)?;
+            source.import.budgets.morph_offsets.foresee(offsets)?;
+        }
+        Ok(())
+    };
+    let stated = |primitive: &Primitive| positions(primitive).and_then(|it| source.count(it).ok()).unwrap_or(0);
+    // Primitives may each use a few of many shared vertices. A fault in their indices is left for `read` to find.
+    let distinct = |indices| {
+        let Ok(indices) = source.accessor(indices, "indices", &[Type::Scalar]) else { return 0 };
+        surface::compact(&mut Vec::from_iter((0..indices.count).map(|corner| indices.indices::<1>(corner)[0]))).len()
+    };
+    let mut counted = HashMap::new();
+    let mut used = |primitive: &Primitive| match (primitive.indices, stated(primitive)) {
+        (Some(indices), stated @ 1..) => {
+            stated.min(*counted.entry(indices.value()).or_insert_with(|| distinct(indices)))
+        }
+        (_, stated) => stated,
+    };
+    check(&mut |primitive| stated(primitive)).or_else(|_: ImportCause| check(&mut used))
 }
 
 fn positions(primitive: &Primitive) -> Option<Index<json::Accessor>> {

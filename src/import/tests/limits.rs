@@ -228,3 +228,17 @@ fn a_very_long_name_is_cut() {
     sample.json["nodes"][0]["name"] = "é".repeat(NAME + 1).into();
     assert_eq!(sample.load().meshes[0].name, "é".repeat(NAME));
 }
+
+#[test]
+fn the_vertices_that_indices_use_are_counted_before_any_mesh_is_built() {
+    assert_counted_first(VERTICES, |count| {
+        let mut sample = Sample::triangle();
+        let attributes = json!({"POSITION": sample.blank("VEC3", 5000), "NORMAL": sample.blank("VEC3", 5000)});
+        sample.json["accessors"][attributes["NORMAL"].as_u64().unwrap() as usize]["bufferView"] = 99.into();
+        let [many, one] = [2048, 1].map(|used| sample.numbers(U16, &Vec::from_iter((0..used).map(|it: u16| [it]))));
+        let primitive = |indices| json!({"attributes": attributes, "indices": indices, "mode": 0});
+        let all = std::iter::repeat_n(many, count / 2048).chain(std::iter::repeat_n(one, count % 2048));
+        sample.json["meshes"][0]["primitives"] = all.map(primitive).collect();
+        sample
+    });
+}
