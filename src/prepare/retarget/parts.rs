@@ -116,13 +116,15 @@ impl Name {
 }
 
 impl Parts {
-    /// A joint's alias counts in place of its name, if it is a known one and no vaguer. The error is what wasn't found.
+    /// A joint's alias counts in place of its name, if it is a known one. The error is what wasn't found.
     pub fn find(skeleton: &Skeleton, aliases: &[Option<&str>]) -> Result<Self, Vec<String>> {
+        let known = || aliases.iter().map(|alias| alias.map(Name::new).filter(Name::is_known));
+        let sure = known().map(|alias| alias.filter(|alias| !alias.is_vague));
+        Self::find_with(skeleton, sure.collect()).or_else(|_| Self::find_with(skeleton, known().collect()))
+    }
+
+    fn find_with(skeleton: &Skeleton, aliases: Vec<Option<Name>>) -> Result<Self, Vec<String>> {
         let joints = &skeleton.joints;
-        let counts = |alias: &Name, own: Name| alias.is_known() && (!alias.is_vague || own.is_vague || !own.is_known());
-        let aliases = aliases.iter().map(|alias| alias.map(Name::new)).zip(joints);
-        let aliases: Vec<_> =
-            aliases.map(|(alias, it)| alias.filter(|alias| counts(alias, Name::new(&it.name)))).collect();
         let is_named: Vec<bool> = aliases.iter().map(Option::is_some).collect();
         let names: Vec<_> =
             aliases.into_iter().zip(joints).map(|(alias, it)| alias.unwrap_or_else(|| Name::new(&it.name))).collect();
