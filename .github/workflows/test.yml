@@ -18,6 +18,7 @@ jobs:
       - uses: Swatinem/rust-cache@v2
       # The corpus is other people's models, and isn't in the repository. With CI=true its absence would be a failure.
       - run: CI=false scripts/test
+      - run: scripts/check-features
 
   build:
     strategy:
