@@ -220,7 +220,7 @@ mod tests {
         assert!(!has_bare_bones(&person));
         let prop = person.skeleton.joints.len();
         person.bindings.iter_mut().for_each(|binding| binding.joint = prop);
-        for (parent, is_bare) in [(Some(prop - 1), false), (None, true)] {
+        for (parent, is_bare) in [(Some(person.find_joint("Hips").unwrap()), false), (None, true)] {
             person.skeleton.joints.truncate(prop);
             person.skeleton.joints.push(Joint::new("prop", parent, Transform::IDENTITY));
             person.skeleton.joints[prop].is_bone = false;
