@@ -15,7 +15,7 @@ pub fn in_place(character: &mut Character) -> Result<(), InvalidCharacter> {
     let still = |clip| {
         let mut stilled = root_motion::in_place(character, clip);
         if stilled != *clip {
-            stilled.speed = walker.gait(clip).map(|gait| gait.velocity.length());
+            stilled.speed = walker.gait(clip).map(|gait| gait.velocity.length()).filter(|speed| speed.is_finite());
             capture::centre(character, &mut stilled);
         }
         stilled

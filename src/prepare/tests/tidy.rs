@@ -162,3 +162,13 @@ fn drawn_bones_reach_every_joint_in_every_pose() {
     let bones = joints(&bare, "run", 0.3).into_iter().zip(&bare.skeleton.joints).filter(|(_, joint)| joint.is_bone);
     assert!(bones.into_iter().all(|(joint, _)| drawn.iter().any(|vertex| vertex.distance(joint) < 1e-4)));
 }
+
+#[test]
+fn a_speed_too_large_to_measure_is_not_kept() {
+    let mut moving = person();
+    let walk = moving.find_clip("walk").unwrap();
+    let hips = moving.clips[walk].channels.iter_mut().find(|it| it.target == Target::Translation(0)).unwrap();
+    hips.values.iter_mut().zip(&hips.times).for_each(|(value, time)| value.z += 1e25 * time);
+    in_place(&mut moving).unwrap();
+    moving.validate().unwrap();
+}
