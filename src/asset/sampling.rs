@@ -6,6 +6,8 @@ use super::{Channel, Clip, Interpolation, Target, Transform};
 
 /// Samples in a second, where keys are too far apart to stand for the motion between them.
 const RATE: f32 = 30.0;
+/// The most pieces between two keys. However long it lasts, the motion there is one cubic curve or half a turn.
+const MOST_PIECES: usize = 120;
 
 /// Times at which straight keys can stand in for some channels of a clip. One is there twice where a channel jumps.
 pub(crate) fn times<'a>(clip: &Clip, channels: impl Iterator<Item = &'a Channel> + Clone) -> Vec<f32> {
@@ -25,7 +27,7 @@ pub(crate) fn times<'a>(clip: &Clip, channels: impl Iterator<Item = &'a Channel>
     let mut times = vec![clip.start];
     for to in keys.into_iter().filter(inside) {
         let from = times[times.len() - 1];
-        let pieces = ((to - from) * RATE - 0.5).ceil() as usize;
+        let pieces = (((to - from) * RATE - 0.5).ceil() as usize).min(MOST_PIECES);
         times.extend((1..pieces).map(|piece| (from + (to - from) * piece as f32 / pieces as f32).min(to)));
         times.extend(std::iter::repeat_n(to, 1 + usize::from(jumps.binary_search_by(|it| it.total_cmp(&to)).is_ok())));
     }
@@ -56,4 +58,19 @@ pub(crate) fn channels(joint: usize, times: &[f32], locals: &[Transform]) -> [Ch
 pub(crate) fn rotation(matrix: &Affine3A) -> Quat {
     let rotation = matrix.to_scale_rotation_translation().1.normalize();
     if rotation.is_finite() { rotation } else { Quat::IDENTITY }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_gap_is_sampled_at_30_hz_until_that_would_show_nothing_new() {
+        for (seconds, samples) in [(1.0, 31), (4.0, 121), (14_000.0, 121)] {
+            let (target, interpolation) = (Target::Translation(0), Interpolation::Linear);
+            let slide = Channel { target, interpolation, times: vec![0.0, seconds], values: vec![Vec4::ZERO, Vec4::X] };
+            let clip = Clip::new("slide", vec![slide]);
+            assert_eq!(times(&clip, clip.channels.iter()).len(), samples);
+        }
+    }
 }

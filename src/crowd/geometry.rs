@@ -107,12 +107,14 @@ impl Geometry {
             for mesh in meshes {
                 let part = parts.iter().position(|name| *name == mesh.name).unwrap_or(parts.len());
                 parts.extend((part == parts.len()).then(|| mesh.name.clone()));
-                placed.push((mesh, vertices.len() as u32));
+                let start = vertices.len();
                 for index in 0..mesh.positions.len() {
                     let first = deltas.len() as u32;
                     deltas.extend(deltas_of(mesh, index, rig));
-                    vertices.push(vertex(mesh, index, rig, part as u32, [first, deltas.len() as u32 - first]));
+                    let count = deltas.len() as u32 - first;
+                    vertices.push(vertex(mesh, index, rig, part as u32, [if count > 0 { first } else { 0 }, count]));
                 }
+                placed.push((mesh, start as u32, for_reuse(&mesh.indices, &vertices[start..])));
                 CrowdError::check_room::<Delta>("morph targets", deltas.len(), gpu.binding_limit)?;
             }
             levels.push(Detail {
@@ -181,9 +183,19 @@ fn deltas_of(mesh: &Mesh, index: usize, rig: &Rig) -> impl Iterator<Item = Delta
     })
 }
 
-/// Adds a level's triangles in order of material, and turns over those that the rest pose mirrors. Each mesh comes with
-/// its first vertex.
-fn batch(character: &Character, level: usize, mut meshes: Vec<(&Mesh, u32)>, indices: &mut Vec<u32>) -> Vec<Batch> {
+/// The same triangles, so that the GPU skins few vertices twice: equal vertices are one, and neighbours come together.
+fn for_reuse(indices: &[u32], vertices: &[Vertex]) -> Vec<u32> {
+    let (count, classes) = meshopt::generate_vertex_remap(vertices, None);
+    let mut firsts = vec![None; count];
+    let first = |&index: &u32| *firsts[classes[index as usize] as usize].get_or_insert(index);
+    meshopt::optimize_vertex_cache(&indices.iter().map(first).collect::<Vec<_>>(), vertices.len())
+}
+
+/// A mesh, its first vertex in the buffer, and its triangles.
+type Placed<'a> = (&'a Mesh, u32, Vec<u32>);
+
+/// Adds a level's triangles in order of material, and turns over those that the rest pose mirrors.
+fn batch(character: &Character, level: usize, mut meshes: Vec<Placed>, indices: &mut Vec<u32>) -> Vec<Batch> {
     let palette = character.palette(&character.skeleton.to_model_space(&character.skeleton.rest_pose()));
     let mirrored: Vec<bool> = palette.iter().map(|matrix: &Affine3A| matrix.matrix3.determinant() < 0.0).collect();
     // Materials that a depth-only pass can't tell apart come side by side.
@@ -191,15 +203,15 @@ fn batch(character: &Character, level: usize, mut meshes: Vec<(&Mesh, u32)>, ind
         let material = &character.materials[index];
         (material.alpha_cutoff.map(|_| index), material.double_sided)
     };
-    meshes.retain(|(mesh, _)| !mesh.indices.is_empty());
-    meshes.sort_by_key(|(mesh, _)| (depth_class(mesh.material), mesh.material));
+    meshes.retain(|(mesh, ..)| !mesh.indices.is_empty());
+    meshes.sort_by_key(|(mesh, ..)| (depth_class(mesh.material), mesh.material));
     let mut batches = Vec::new();
     for class in meshes.chunk_by(|a, b| depth_class(a.0.material) == depth_class(b.0.material)) {
         let (class_start, alone) = (indices.len() as u32, class[0].0.material == class[class.len() - 1].0.material);
         for alike in class.chunk_by(|a, b| a.0.material == b.0.material) {
             let start = indices.len() as u32;
-            for (mesh, first) in alike {
-                for &[a, b, c] in mesh.indices.as_chunks().0 {
+            for (mesh, first, triangles) in alike {
+                for &[a, b, c] in triangles.as_chunks().0 {
                     let turned =
                         mesh.influences[a as usize].iter().next().is_some_and(|(binding, _)| mirrored[binding]);
                     indices.extend(if turned { [a, c, b] } else { [a, b, c] }.map(|index| *first + index));
@@ -221,4 +233,26 @@ fn flips(character: &Character, clip: &Clip) -> bool {
         let mut volumes = (0..channel.times.len()).map(|key| channel.key(key).truncate().element_product());
         volumes.any(|volume| volume != 0.0 && (volume < 0.0) != at_rest)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::crowd::tests::toys::slider;
+
+    #[test]
+    fn loose_triangles_share_the_vertices_that_are_equal_and_keep_their_winding() {
+        let cube = slider();
+        let (mesh, rig) = (&cube.meshes[0], Rig::new(&cube));
+        let loose: Vec<_> = mesh.indices.iter().map(|&index| vertex(mesh, index as usize, &rig, 0, [0; 2])).collect();
+        let shared = for_reuse(&Vec::from_iter(0..36), &loose);
+        assert_eq!(shared.iter().collect::<std::collections::HashSet<_>>().len(), 24);
+        let sorted = |indices: &[u32]| {
+            let corner = |index: u32| mesh.indices[index as usize];
+            let mut triangles: Vec<_> = indices.as_chunks::<3>().0.iter().map(|it| it.map(corner)).collect();
+            triangles.sort();
+            triangles
+        };
+        assert_eq!(sorted(&shared), sorted(&Vec::from_iter(0..36)));
+    }
 }

@@ -14,12 +14,12 @@ const TARGET: usize = 4;
 static SCHEMA: Schema = Schema {
     columns: &[
         &["time", "t", "seconds"],
-        &["eye_x", "eyex", "camerax", "ex", "posx", "x"],
-        &["eye_y", "eyey", "cameray", "ey", "posy", "y"],
-        &["eye_z", "eyez", "cameraz", "ez", "posz", "z"],
-        &["target_x", "targetx", "lookatx", "lookx", "atx", "tx"],
-        &["target_y", "targety", "lookaty", "looky", "aty", "ty"],
-        &["target_z", "targetz", "lookatz", "lookz", "atz", "tz"],
+        &["eye_x", "camerax", "ex", "posx", "x"],
+        &["eye_y", "cameray", "ey", "posy", "y"],
+        &["eye_z", "cameraz", "ez", "posz", "z"],
+        &["target_x", "lookatx", "lookx", "atx", "tx"],
+        &["target_y", "lookaty", "looky", "aty", "ty"],
+        &["target_z", "lookatz", "lookz", "atz", "tz"],
     ],
     required: &[&[0], &[1], &[2], &[3], &[4], &[5], &[6]],
     numeric: &[0, 1, 2, 3, 4, 5, 6],

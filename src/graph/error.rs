@@ -40,7 +40,7 @@ pub enum GraphError {
     Number(#[from] PlayError),
     /// The character itself is broken.
     #[error("the character can't be used: {0}")]
-    Invalid(#[from] InvalidCharacter),
+    Invalid(InvalidCharacter),
     /// A parameter is used as another type than it has.
     #[error("parameter {name:?} is a {found}, and a {wanted} is needed here")]
     ParameterType {
@@ -90,6 +90,12 @@ pub enum GraphError {
         /// The name of the character that it doesn't fit.
         character: String,
     },
+}
+
+impl From<InvalidCharacter> for GraphError {
+    fn from(cause: InvalidCharacter) -> Self {
+        Self::Invalid(cause)
+    }
 }
 
 impl GraphError {

@@ -93,8 +93,13 @@ impl<'a> Source<'a> {
 
     fn parse<T: Deserialize<'a>>(&self) -> Result<T, GraphError> {
         toml::from_str(self.text).map_err(|error| {
-            let message: String = error.message().chars().take(400).filter(|letter| !letter.is_control()).collect();
-            syntax(message).at(error.span().map(|span| self.line_at(span.start)))
+            let mut message: String = error.message().chars().take(400).filter(|letter| !letter.is_control()).collect();
+            let line = error.span().map(|span| self.line_at(span.start));
+            // Text that was copied from a web page has these, and they look like spaces.
+            if line.and_then(|line| self.text.lines().nth(line - 1)).is_some_and(|text| text.contains('\u{a0}')) {
+                message += ". The line has a no-break space: type a plain one in its place";
+            }
+            syntax(message).at(line)
         })
     }
 

@@ -6,11 +6,11 @@ use crate::asset::InvalidCharacter;
 
 /// A file can't be imported. Its text names the file, the cause and the remedy.
 #[derive(Debug, thiserror::Error)]
-#[error("{file:?}: {cause}\n  {}", cause.remedy())]
+#[error("{path:?}: {cause}\n  {}", cause.remedy())]
 #[non_exhaustive]
 pub struct ImportError {
     /// The model's path, or the name that came with its bytes.
-    pub file: PathBuf,
+    pub path: PathBuf,
     /// What is wrong with it.
     pub cause: ImportCause,
 }

@@ -24,7 +24,7 @@ mod nodes;
 mod polygons;
 mod scenery;
 mod skinning;
-#[cfg(any(feature = "fbx", feature = "collada", feature = "cal3d"))]
+#[cfg(any(feature = "fbx", feature = "collada"))]
 mod space;
 mod surface;
 #[cfg(test)]
@@ -94,13 +94,13 @@ impl ImportOptions {
         let path = path.as_ref();
         let folder = self.folder.as_deref().or(path.parent());
         let character = files::read(path).and_then(|bytes| self.decode(path, &bytes, folder));
-        character.map_err(|cause| ImportError { file: path.to_owned(), cause })
+        character.map_err(|cause| ImportError { path: path.to_owned(), cause })
     }
 
     /// As [`load_bytes`], with these options.
     pub fn load_bytes(&self, name: &str, bytes: &[u8]) -> Result<Character, ImportError> {
         let character = self.decode(Path::new(name), bytes, self.folder.as_deref());
-        character.map_err(|cause| ImportError { file: name.into(), cause })
+        character.map_err(|cause| ImportError { path: name.into(), cause })
     }
 
     fn decode(&self, path: &Path, bytes: &[u8], folder: Option<&Path>) -> Result<Character, ImportCause> {
@@ -122,7 +122,10 @@ impl ImportOptions {
             #[allow(unreachable_patterns, reason = "it is reached where a format's feature is off")]
             format => Err(format.left_out()),
         }?;
-        if character.skeleton.joints.is_empty() {
+        let joints = &character.skeleton.joints;
+        let mut channels = character.clips.iter().flat_map(|clip| &clip.channels);
+        let moves = joints.iter().any(|joint| joint.is_bone) || channels.any(|it| it.target.joint().is_some());
+        if character.meshes.is_empty() && !moves {
             return Err(ImportCause::NoCharacter);
         }
         character.name = import.name;

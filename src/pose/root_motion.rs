@@ -9,6 +9,9 @@ use crate::asset::{Bounds, Channel, Character, Clip, Interpolation, Skeleton, Ta
 
 /// Samples of a path in a second.
 const RATE: f32 = 120.0;
+/// Past the first ten seconds' worth, a path has no more samples than this for each key, so that hours cost no more
+/// than the keys that fill them.
+const SAMPLES_PER_KEY: usize = 16;
 /// A clip that ends nearer than this to where it began, as a share of the skeleton's size, is in place.
 const LEAST_TRAVEL: f64 = 0.02;
 /// The same for a turn, in radians.
@@ -34,7 +37,10 @@ impl RootPath {
         let [first, last] = ends(character, clip);
         let size = Bounds::around(first.iter().map(|joint| joint.translation.into()))?.extent().length();
         let carrier = find_carrier(skeleton, &first, &last, LEAST_TRAVEL * f64::from(size))?;
-        let (chain, spans) = (Chain::new(skeleton, clip, carrier), (clip.seconds() * RATE).ceil().max(1.0) as usize);
+        let chain = Chain::new(skeleton, clip, carrier);
+        let keys = chain.channels().map(|channel| channel.times.len()).max().unwrap_or(0);
+        let spans =
+            ((clip.seconds() * RATE).ceil() as usize).clamp(1, (SAMPLES_PER_KEY * keys).max(10 * RATE as usize));
         let (origin, mut yaw) = (on_ground(first[carrier].translation), 0.0);
         let poses = (0..=spans).map(|sample| {
             let placed = chain.place(time_at(clip, sample as f64 / spans as f64)).0;
@@ -185,8 +191,9 @@ fn without_sway(samples: &[Motion], seconds: f32) -> Vec<Motion> {
     if seconds <= ONE_STRIDE {
         return (0..=spans).map(|sample| samples[spans].repeated(sample as f64 / spans as f64)).collect();
     }
+    let half_second = (0.5 * spans as f32 / seconds).round() as usize;
     let average = |sample: usize| {
-        let reach = (RATE as usize / 2).min(sample).min(spans - sample);
+        let reach = half_second.min(sample).min(spans - sample);
         let window = &samples[sample - reach..=sample + reach];
         let count = window.len() as f64;
         let offset = window.iter().map(|sample| sample.offset).sum::<DVec2>() / count;
@@ -205,6 +212,10 @@ impl<'a> Chain<'a> {
             skeleton.lineage(joint).map(|joint| (skeleton.joints[joint].rest, channels(joint))).collect();
         links.reverse();
         Self(links)
+    }
+
+    fn channels(&self) -> impl Iterator<Item = &'a Channel> {
+        self.0.iter().flat_map(|(_, channels)| channels).copied()
     }
 
     /// The joint and its parent in model space, and the joint in its parent's.
@@ -227,7 +238,7 @@ impl<'a> Chain<'a> {
 
     /// Times at which straight keys can stand in for the chain's own. A time is there twice where a channel jumps.
     fn key_times(&self, clip: &Clip, spans: usize) -> Vec<f32> {
-        let channels = || self.0.iter().flat_map(|(_, channels)| channels);
+        let channels = || self.channels();
         let inside = |time: &f32| clip.start < *time && *time <= clip.end;
         let mut times: Vec<f32> = channels().flat_map(|channel| channel.times.iter().copied()).filter(inside).collect();
         // Keys that are dense already keep their own times, which bake best.

@@ -45,6 +45,12 @@ pub enum MergeError {
         /// What wasn't found, by Mixamo's names.
         parts: Vec<String>,
     },
+    /// The names, or a bone map, make one of the model's bones two parts of a body.
+    #[error("the model's bone {bone:?} would be two parts of its body")]
+    TwoParts {
+        /// As the model names it.
+        bone: String,
+    },
     /// A bone map can't be read.
     #[error(
         "line {line} should pair a bone of the clips with one of the model, as in Bone_07 = LeftUpLeg, or be valid JSON in a JSON map"

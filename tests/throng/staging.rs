@@ -65,6 +65,7 @@ fn a_seat_that_cannot_be_filled_is_told_by_its_line() {
         folder.write("seats.csv", rows);
         assert_refused(&mut folder.command(&format!("render model.glb --place seats.csv --out a.png {flags}")), &words);
     }
+    assert_eq!(folder.command("render --camera seats.csv --out a.png").output().unwrap().status.code(), Some(1));
 }
 
 #[test]

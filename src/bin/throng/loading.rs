@@ -55,10 +55,7 @@ impl Import {
     pub fn load_to_show(&self, path: &Path) -> Result<Character> {
         let mut character = self.load(path)?;
         character.clips.iter_mut().for_each(prepare::skip_t_pose);
-        if has_bare_bones(&character) {
-            prepare::draw_bones(&mut character)?;
-        }
-        Ok(character)
+        made_visible(character)
     }
 
     /// The built-in people, with the added clips.
@@ -165,6 +162,7 @@ fn refusal(file: &Path, model: &str, error: &MergeError) -> anyhow::Error {
         }
         MergeError::OtherAxes { .. } => "It was made for another skeleton. Try --retarget.",
         MergeError::NotHumanoid { .. } => "--retarget is for humanoids. If both are, name those bones with --bone-map.",
+        MergeError::TwoParts { .. } => "Check what --bone-map pairs it with, or name its limb's bones there.",
         MergeError::MapPair { .. } => "Put the clip's bone first, and check both names with `throng inspect`.",
         _ => "Leave some clips out.",
     };
@@ -196,8 +194,16 @@ fn read_map(path: &Path) -> Result<BoneMap> {
     BoneMap::parse(&read_text(path, "--bone-map")?).map_err(|error| anyhow!("{path:?}: {error}\n  Mend that line."))
 }
 
+/// With its bones drawn, if it has nothing else to be seen by.
+pub fn made_visible(mut character: Character) -> Result<Character> {
+    if has_bare_bones(&character) {
+        prepare::draw_bones(&mut character)?;
+    }
+    Ok(character)
+}
+
 /// Whether no mesh moves with the skeleton. There may still be scenery beside it.
-pub fn has_bare_bones(character: &Character) -> bool {
+fn has_bare_bones(character: &Character) -> bool {
     let joints = &character.skeleton.joints;
     let mut follows_a_bone = Vec::new();
     for joint in joints {

@@ -17,6 +17,7 @@ mod replay;
 mod scene;
 mod window;
 
+use std::error::Error;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -67,10 +68,27 @@ enum Command {
 
 fn main() -> ExitCode {
     gpu::quieten_drivers();
-    let cli = Cli::parse();
+    match parse().and_then(run) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            console::error(&error);
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// A wrong flag ends the program here. A fault in a file that a flag names is a failure like any other.
+fn parse() -> anyhow::Result<Cli> {
+    Cli::try_parse().map_err(|error| match error.source().filter(|cause| cause.is::<throng::drive::TableError>()) {
+        Some(cause) => anyhow::anyhow!("{cause}"),
+        None => error.exit(),
+    })
+}
+
+fn run(cli: Cli) -> anyhow::Result<()> {
     console::hear_library();
     profile::PRINTS.store(cli.profile, std::sync::atomic::Ordering::Relaxed);
-    let result = match cli.command {
+    match cli.command {
         None => check_for_slip(&cli.scene).and_then(|()| window::run(&cli.scene)),
         Some(Command::Render(arguments)) => commands::render::run(&arguments),
         #[cfg(feature = "replay")]
@@ -87,13 +105,6 @@ fn main() -> ExitCode {
         Some(Command::Bots(arguments)) => commands::bots::run(&arguments),
         #[cfg(feature = "net")]
         Some(Command::Connect(arguments)) => commands::connect::run(&arguments),
-    };
-    match result {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            console::error(&error);
-            ExitCode::FAILURE
-        }
     }
 }
 

@@ -42,7 +42,13 @@ pub enum BindError {
     },
     /// There is more than a character can hold.
     #[error("the character is too large: {0}. Simplify it first")]
-    TooLarge(#[from] InvalidCharacter),
+    TooLarge(InvalidCharacter),
+}
+
+impl From<InvalidCharacter> for BindError {
+    fn from(cause: InvalidCharacter) -> Self {
+        Self::TooLarge(cause)
+    }
 }
 
 /// A line inside the body that a binding moves. A binding may have several.

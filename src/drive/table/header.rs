@@ -6,8 +6,7 @@ use super::number::Marks;
 
 /// The columns that a kind of table may have. They are known by their place in `columns`.
 pub struct Schema {
-    /// Each column's names, the best first, in lower case and with only letters and digits.
-    /// Errors show the first, which may be spelled as the manual does if the plain form follows.
+    /// Each column's names, the best first, in lower case. Errors show the first. Underscores aren't compared.
     pub columns: &'static [&'static [&'static str]],
     /// A table must have one column out of each of these.
     pub required: &'static [&'static [usize]],
@@ -82,7 +81,8 @@ impl Header {
             let mut names = names(&cells, separator);
             names.retain(|(name, _)| remark.is_none() || separator != b'\t' || !name.is_empty());
             let place = |aliases: &&[&str]| {
-                let cell = aliases.iter().find_map(|alias| names.iter().position(|(name, _)| name == alias))?;
+                let spells = |alias: &str, name: &str| alias.bytes().filter(|&byte| byte != b'_').eq(name.bytes());
+                let cell = aliases.iter().find_map(|alias| names.iter().position(|(name, _)| spells(alias, name)))?;
                 Some(Place { cell, unit: names[cell].1.clone() })
             };
             let (places, width) = (schema.columns.iter().map(place).collect(), remark.is_none().then_some(names.len()));

@@ -176,3 +176,10 @@ fade = 0.1
         true
     });
 }
+
+#[test]
+fn a_no_break_space_is_named() {
+    for (from, to) in [("hold = true", "hold\u{a0}= true"), ("hold = true", "hold =\u{a0}true"), ("  {", "\u{a0} {")] {
+        assert!(error(from, to).contains("no-break space"), "{}", error(from, to));
+    }
+}

@@ -163,3 +163,17 @@ fn a_long_frame_reports_few_steps_that_lead_to_the_same_place() {
     assert_near(at_once, bit_by_bit.translation.into());
     assert!(steps < 70 && at_once.translation.length() > 0.1, "{steps} steps to {at_once}");
 }
+
+#[test]
+fn two_keys_that_are_hours_apart_are_held_in_place_by_few() {
+    let mut walker = walker();
+    let Channel { times, values, .. } = &mut walker.clips[2].channels[0];
+    (*times, *values) = (vec![0.0, 14_000.0], vec![values[0], values[32]]);
+    let slow = Clip::new("slow", walker.clips[2].channels.clone());
+    let stilled = crate::pose::root_motion::in_place(&walker, &slow);
+    assert!(stilled.channels.iter().all(|channel| channel.times.len() < 2000));
+    for time in [0.0, 5000.5, 14_000.0] {
+        let hips = walker.skeleton.to_model_space(&walker.source_pose(&stilled, time).0)[1].translation;
+        assert!(Vec3::from(hips).distance(Vec3::Y) < 1e-4, "{hips} at {time}");
+    }
+}

@@ -5,7 +5,7 @@ mod manifest;
 mod markup;
 mod parts;
 
-use std::f32::consts::FRAC_PI_2;
+use std::f32::consts::FRAC_1_SQRT_2;
 
 use glam::{Affine3A, Quat, Vec3, Vec4};
 
@@ -17,7 +17,6 @@ use super::{
     Import, ImportCause, images, keys,
     polygons::{self, Corner, Points},
     skinning::Bindings,
-    space,
     textures::Textures,
     warnings::{name, shorten},
 };
@@ -26,6 +25,9 @@ use crate::asset::{
     Wrap,
     limits::{CLIP_SECONDS, JOINTS},
 };
+
+/// Takes Z up to Y up. It is put into the roots.
+const UPRIGHT: Quat = Quat::from_xyzw(-FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2);
 
 /// `bytes` are of a `.cfg`, or of any part of a model that has its other parts beside it.
 pub(super) fn read(bytes: &[u8], import: &Import) -> Result<Character, ImportCause> {
@@ -67,9 +69,7 @@ pub(super) fn read(bytes: &[u8], import: &Import) -> Result<Character, ImportCau
         };
         added.map_err(|cause| blame(file, cause))?;
     }
-    let mut character = Character { bindings: model.bindings.into_list(), textures: textures.list, ..model.character };
-    space::turn(&mut character, Quat::from_rotation_x(-FRAC_PI_2));
-    Ok(character)
+    Ok(Character { bindings: model.bindings.into_list(), textures: textures.list, ..model.character })
 }
 
 /// The light of an sRGB byte.
@@ -78,10 +78,16 @@ fn linear(byte: u8) -> f32 {
     if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }
 
-/// Cal3D's rotations turn the other way. `None` for what isn't a number, or isn't a rotation.
-fn transform(place: Place) -> Option<Transform> {
-    let rotation = Quat::from_vec4(keys::unit_rotation(place.rotation)?.0).conjugate();
-    Some(Transform { translation: place.translation, rotation, scale: Vec3::ONE }).filter(Transform::is_valid)
+/// A place in our terms. Cal3D's rotations turn the other way.
+fn ours(Place { translation, rotation }: Place, is_root: bool) -> (Vec3, Vec4) {
+    let rotation = Quat::from_vec4(rotation).conjugate();
+    if is_root { (UPRIGHT * translation, (UPRIGHT * rotation).into()) } else { (translation, rotation.into()) }
+}
+
+/// `None` for what isn't a number, or isn't a rotation.
+fn transform((translation, rotation): (Vec3, Vec4)) -> Option<Transform> {
+    let rotation = Quat::from_vec4(keys::unit_rotation(rotation)?.0);
+    Some(Transform { translation, rotation, scale: Vec3::ONE }).filter(Transform::is_valid)
 }
 
 struct Model<'a> {
@@ -110,7 +116,8 @@ impl Model<'_> {
                 return Err(fault(bone, "its parents go round in a circle"));
             }
             for bone in waiting.into_iter().rev() {
-                let places = transform(bones[bone].rest).zip(transform(bones[bone].inverse_bind));
+                let rest = transform(ours(bones[bone].rest, parent(bone).is_none()));
+                let places = rest.zip(transform(ours(bones[bone].inverse_bind, false)));
                 let (rest, inverse_bind) = places.ok_or_else(|| fault(bone, "its place is not a number"))?;
                 let parent = parent(bone).and_then(|parent| placed[parent]).map(|parent| parent.joint);
                 placed[bone] = Some(Binding { joint: joints.len(), inverse_bind: inverse_bind.to_affine() });
@@ -131,7 +138,8 @@ impl Model<'_> {
     fn still(&mut self) -> Result<u16, InvalidCharacter> {
         let joints = &mut self.character.skeleton.joints;
         if joints.len() == self.bones.len() {
-            joints.push(Joint { is_bone: false, ..Joint::new("scene", None, Transform::IDENTITY) });
+            let rest = Transform { rotation: UPRIGHT, ..Transform::IDENTITY };
+            joints.push(Joint { is_bone: false, ..Joint::new("scene", None, rest) });
         }
         self.bindings.index(Binding { joint: self.bones.len(), inverse_bind: Affine3A::IDENTITY })
     }
@@ -192,8 +200,9 @@ impl Model<'_> {
         for (bone, keys) in &animation.tracks {
             let joint = self.bone(*bone, "a track")?.joint;
             self.import.budgets.keys.spend(2 * keys.len())?;
-            let moves = keys.iter().map(|(_, place)| place.translation.extend(0.0)).collect();
-            let turns = keys.iter().map(|(_, place)| place.rotation * Vec4::new(-1.0, -1.0, -1.0, 1.0)).collect();
+            let is_root = self.character.skeleton.joints[joint].parent.is_none();
+            let places = keys.iter().map(|&(_, place)| ours(place, is_root));
+            let (moves, turns) = places.map(|(translation, rotation)| (translation.extend(0.0), rotation)).unzip();
             for (target, values) in [(Target::Translation(joint), moves), (Target::Rotation(joint), turns)] {
                 let times = keys.iter().map(|&(time, _)| time).collect();
                 let channel = Channel { target, interpolation: Interpolation::Linear, times, values };

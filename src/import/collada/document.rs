@@ -109,12 +109,16 @@ impl<'a> Document<'a> {
 
     /// Spends the numbers in an element, before they take any memory.
     fn count(&self, element: Node<'a>) -> Result<(), ImportCause> {
-        // Each ends at a byte that is followed by white space, or by nothing.
-        let ends = |text: &[u8]| {
-            let pairs = text.iter().zip(text.get(1..).unwrap_or_default());
-            pairs.map(|(&byte, &next)| usize::from((byte > b' ') & (next <= b' '))).sum::<usize>() + 1
-        };
-        let texts = element.children().filter_map(|child| child.text());
-        Ok(self.import.budgets.points.spend(texts.map(|text| ends(text.as_bytes())).sum())?)
+        Ok(self.import.budgets.points.spend(word_count(element))?)
     }
+}
+
+/// Far quicker than reading them. It may be one over for each run of text.
+pub(super) fn word_count(element: Node) -> usize {
+    // Each ends at a byte that is followed by white space, or by nothing.
+    let ends = |text: &[u8]| {
+        let pairs = text.iter().zip(text.get(1..).unwrap_or_default());
+        pairs.map(|(&byte, &next)| usize::from((byte > b' ') & (next <= b' '))).sum::<usize>() + 1
+    };
+    element.children().filter_map(|child| child.text()).map(|text| ends(text.as_bytes())).sum()
 }

@@ -75,6 +75,9 @@ pub(super) fn corners<'a>(
     let mut all = Vec::new();
     // A polygon with holes is read without them.
     for list in surface.all("p").chain(surface.all("ph").filter_map(|holed| holed.child("p"))) {
+        if surface.is("triangles") {
+            document.import.budgets.triangles.foresee(document::word_count(list) / (3 * stride))?;
+        }
         let indices: Vec<usize> = document.indices(Some(list))?;
         let count = indices.len() / stride;
         let sizes: Vec<usize> = match surface.tag_name().name() {

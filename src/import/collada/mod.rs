@@ -51,14 +51,23 @@ pub(super) fn read(bytes: &[u8], import: &Import) -> Result<Character, ImportCau
         if !(metres.is_normal() && metres > 0.0) {
             return Err(unit.fault("its meter should be a number above 0"));
         }
-        space::scale(&mut character, metres);
+        if !space::scale(&mut character, metres) {
+            return Err(unit.fault(space::OVERFLOW));
+        }
     }
-    let up = asset.and_then(|asset| asset.child("up_axis"));
-    match up.and_then(|up| up.words().next()).map(str::to_uppercase).as_deref() {
-        Some("X_UP") => space::turn(&mut character, Quat::from_rotation_z(FRAC_PI_2)),
-        Some("Z_UP") => space::turn(&mut character, Quat::from_rotation_x(-FRAC_PI_2)),
-        Some("Y_UP") | None => {}
-        Some(other) => import.warnings.add("Y was taken to be up, in place of", other),
+    if let Some(up) = asset.and_then(|asset| asset.child("up_axis")) {
+        let turn = match up.words().next().map(str::to_uppercase).as_deref() {
+            Some("X_UP") => Quat::from_rotation_z(FRAC_PI_2),
+            Some("Z_UP") => Quat::from_rotation_x(-FRAC_PI_2),
+            Some("Y_UP") | None => Quat::IDENTITY,
+            Some(other) => {
+                import.warnings.add("Y was taken to be up, in place of", other);
+                Quat::IDENTITY
+            }
+        };
+        if !space::turn(&mut character, turn) {
+            return Err(up.fault(space::OVERFLOW));
+        }
     }
     Ok(character)
 }

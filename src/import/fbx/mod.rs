@@ -47,7 +47,9 @@ pub(super) fn read(bytes: &[u8], import: &Import) -> Result<Character, ImportCau
     if !(unit.is_normal() && unit > 0.0) {
         return Err(ImportCause::malformed("GlobalSettings", "its UnitScaleFactor is not a number above 0"));
     }
-    space::scale(&mut character, unit);
+    if !space::scale(&mut character, unit) {
+        return Err(ImportCause::malformed("GlobalSettings, UnitScaleFactor", space::OVERFLOW));
+    }
     Ok(character)
 }
 

@@ -51,7 +51,13 @@ pub(super) fn tidy(key: &str, index: usize, item: &mut Value, warnings: &Warning
     match key {
         "scenes" => default_to_empty(item, "nodes"),
         "skins" => default_to_empty(item, "joints"),
-        "meshes" => default_to_empty(item, "primitives"),
+        "meshes" => {
+            default_to_empty(item, "primitives");
+            if reset_broken(item, &["weights"]) {
+                let name = warnings::name(item.get("name").and_then(Value::as_str), "mesh", index);
+                warnings.add("weights that were not numbers were reset, in meshes", &name);
+            }
+        }
         "materials" => tidy_material(item, index, warnings),
         "nodes" => tidy_node(item, index, warnings),
         "animations" => tidy_animation(item, index, warnings),
@@ -115,15 +121,19 @@ fn tidy_material(material: &mut Object, index: usize, warnings: &Warnings) {
 }
 
 fn tidy_node(node: &mut Object, index: usize, warnings: &Warnings) {
+    if reset_broken(node, &["matrix", "translation", "rotation", "scale", "weights"]) {
+        let name = warnings::name(node.get("name").and_then(Value::as_str), "node", index);
+        warnings.add("transforms or weights that were not numbers were reset, in nodes", &name);
+    }
+}
+
+/// Takes out those of these lists that hold a number which isn't finite, and says whether there were any.
+fn reset_broken(item: &mut Object, lists: &[&str]) -> bool {
     let finite = |number: &Value| number.as_f64().is_some_and(|number| (number as f32).is_finite());
     let broken = |numbers: &Vec<Value>| numbers.iter().any(|x| (x.is_null() || x.is_number()) && !finite(x));
-    for key in ["matrix", "translation", "rotation", "scale", "weights"] {
-        if node.get(key).and_then(Value::as_array).is_some_and(broken) {
-            node.remove(key);
-            let name = warnings::name(node.get("name").and_then(Value::as_str), "node", index);
-            warnings.add("transforms or weights that were not numbers were reset, in nodes", &name);
-        }
-    }
+    let before = item.len();
+    item.retain(|key, value| !(lists.contains(&key.as_str()) && value.as_array().is_some_and(broken)));
+    item.len() < before
 }
 
 /// Leaves only channels that name a node.

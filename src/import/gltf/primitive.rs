@@ -118,10 +118,7 @@ pub(super) fn foresee(source: &Source, primitives: &[&Primitive]) -> Result<(), 
     };
     let stated = |primitive: &Primitive| positions(primitive).and_then(|it| source.count(it).ok()).unwrap_or(0);
     // Primitives may each use a few of many shared vertices. A fault in their indices is left for `read` to find.
-    let distinct = |indices| {
-        let Ok(indices) = source.accessor(indices, "indices", &[Type::Scalar]) else { return 0 };
-        surface::compact(&mut Vec::from_iter((0..indices.count).map(|corner| indices.indices::<1>(corner)[0]))).len()
-    };
+    let distinct = |indices| read_indices(source, indices).map_or(0, |mut it| surface::compact(&mut it).len());
     let mut counted = HashMap::new();
     let mut used = |primitive: &Primitive| match (primitive.indices, stated(primitive)) {
         (Some(indices), stated @ 1..) => {
@@ -179,6 +176,11 @@ pub(super) fn read<'a>(
     Ok(Some((mesh, vertices)))
 }
 
+fn read_indices(source: &Source, index: Index<json::Accessor>) -> Result<Vec<u32>, ImportCause> {
+    let indices = source.accessor(index, "indices", &[Type::Scalar])?;
+    Ok((0..indices.count).map(|corner| indices.indices::<1>(corner)[0]).collect())
+}
+
 /// A list of triangles, and the number in the file of each vertex that it counts.
 fn topology(source: &Source, primitive: &Primitive, name: &str) -> Result<(Vec<u32>, Vec<u32>), ImportCause> {
     let Some(positions) = positions(primitive) else { return Ok(Default::default()) };
@@ -186,10 +188,7 @@ fn topology(source: &Source, primitive: &Primitive, name: &str) -> Result<(Vec<u
         return Err(ImportCause::malformed(format!("mesh {name:?}"), "a primitive's mode is not one that glTF has"));
     };
     let mut corners: Vec<u32> = match primitive.indices {
-        Some(indices) => {
-            let indices = source.accessor(indices, "indices", &[Type::Scalar])?;
-            (0..indices.count).map(|corner| indices.indices::<1>(corner)[0]).collect()
-        }
+        Some(indices) => read_indices(source, indices)?,
         None => (0..source.count(positions)? as u32).collect(),
     };
     let warn = |text| source.import.warnings.add(text, name);

@@ -168,6 +168,14 @@ fn a_part_outside_the_folder_is_not_read() {
 }
 
 #[test]
+fn a_root_that_overflows_when_it_is_stood_up_is_placed() {
+    let huge = |text: &str| text.replace("<TRANSLATION>0 0 1<", "<TRANSLATION>3.4e38 0 1<");
+    assert_refused(with(&flag(), "flag.xsf", huge(SKELETON).as_bytes()), "bone \"base\": its place is not a number");
+    let waving = with(&flag(), "flag_wave.caf", huge(ANIMATION).as_bytes()).unwrap();
+    assert!(waving.warnings.iter().any(|warning| warning.contains("keys that were not numbers")));
+}
+
+#[test]
 fn a_part_that_is_cut_short_is_refused() {
     for (name, whole) in [
         ("flag.xsf", SKELETON.into()),

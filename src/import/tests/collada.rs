@@ -121,3 +121,8 @@ fn fuzzed_collada_is_refused_or_usable() {
     let texts: Vec<_> = exported.chain(shapes).chain(vec![ARM.to_owned(); 8]).collect();
     crate::fuzz::run("collada", 1000, |case| survives_text(case, &texts));
 }
+
+#[test]
+fn a_unit_that_makes_lengths_overflow_is_placed() {
+    assert_refused(changed("meter=\"0.5\"", "meter=\"3e38\""), "line 3, <unit>: it makes a length too large");
+}

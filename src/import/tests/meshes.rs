@@ -115,3 +115,12 @@ fn each_node_of_a_mesh_has_its_own_morphs() {
     let depths = |time| [0, 3].map(|vertex| posed(&character, time)[vertex].z);
     assert_eq!((depths(None), depths(Some(0.5))), ([1.0, 2.0], [1.0, 6.0]));
 }
+
+#[test]
+fn a_mesh_weight_that_is_too_large_for_a_number_is_reset() {
+    let mut sample = Sample::everything();
+    sample.json["meshes"][0]["weights"] = json!([1e39]);
+    let character = sample.load();
+    assert_eq!(character.morphs[0].rest, 0.0);
+    assert!(character.warnings.iter().any(|warning| warning.contains("weights that were not numbers")));
+}

@@ -63,7 +63,7 @@ fn a_glb_may_misstate_its_total_length_or_have_bytes_after_it() {
 
 #[test]
 fn each_wrong_file_is_called_what_it_is() {
-    let cases: [(&[u8], &str); 13] = [
+    let cases: [(&[u8], &str); 14] = [
         (b"", "it is empty"),
         (b"\xef\xbb\xbf \r\n", "it is empty"),
         (&png(1, 1, 255), "PNG image"),
@@ -76,6 +76,7 @@ fn each_wrong_file_is_called_what_it_is() {
         (br#"{"asset": {"version": "2.1", "minVersion": "2.1"}}"#, "glTF 2.1"),
         (br#"{"name": "a package"}"#, "JSON, but not glTF"),
         (br#"{"asset": {"version": "2.0"}, "scenes": [{}]}"#, "no mesh, no skeleton"),
+        (br#"{"asset": {"version": "2.0"}, "nodes": [{"mesh": 0}], "meshes": [{"primitives": []}]}"#, "no mesh, no"),
         (b"\x01\x02\x03", "not in a known format"),
     ];
     for (bytes, phrase) in cases {

@@ -24,7 +24,7 @@ pub enum Side {
 pub enum ChainError {
     /// The character breaks a rule or a limit.
     #[error("the character can't be used: {0}")]
-    Invalid(#[from] InvalidCharacter),
+    Invalid(InvalidCharacter),
     /// A joint wasn't found.
     #[error(transparent)]
     Name(#[from] NameError),
@@ -60,4 +60,10 @@ pub enum ChainError {
         /// How many there may be.
         limit: usize,
     },
+}
+
+impl From<InvalidCharacter> for ChainError {
+    fn from(cause: InvalidCharacter) -> Self {
+        Self::Invalid(cause)
+    }
 }

@@ -73,7 +73,13 @@ pub enum EditError {
     },
     /// The character would fail [`Character::validate`](crate::Character::validate).
     #[error("the character wouldn't be valid: {0}")]
-    Invalid(#[from] InvalidCharacter),
+    Invalid(InvalidCharacter),
+}
+
+impl From<InvalidCharacter> for EditError {
+    fn from(cause: InvalidCharacter) -> Self {
+        Self::Invalid(cause)
+    }
 }
 
 fn require(holds: bool, what: &'static str, needs: &'static str) -> Result<(), EditError> {

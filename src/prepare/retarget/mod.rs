@@ -8,6 +8,8 @@
 mod figure;
 mod parts;
 
+use std::collections::HashSet;
+
 use glam::{Affine3A, Vec3};
 
 use self::{
@@ -64,6 +66,10 @@ impl<'a> Retarget<'a> {
             ours.soles[1] = ours.soles[0];
         }
         let (links, shoes) = (links(&theirs.parts, &ours.parts), ours.shoes(model));
+        let mut taken = HashSet::new();
+        if let Some(link) = links.iter().find(|link| !taken.insert(link.joint)) {
+            return Err(MergeError::TwoParts { bone: model.skeleton.joints[link.joint].name.clone() });
+        }
         Ok(Self { source, model, links, shoes, scale: ours.leg / theirs.leg, theirs, ours })
     }
 

@@ -127,6 +127,16 @@ fn a_bone_map_names_the_parts_of_an_unknown_rig() {
 }
 
 #[test]
+fn a_map_that_makes_a_shoulder_a_thigh_as_well_is_refused_by_that_bone() {
+    let model = person();
+    let source = renamed(rerigged(&clip_file(&model, "run")), |index, _| format!("Bone{index}"));
+    let pairs = source.skeleton.joints.iter().zip(&model.skeleton.joints);
+    let map: String = pairs.map(|(theirs, ours)| format!("{} = {}\n", theirs.name, ours.name)).collect();
+    let error = retargeted(&model, &source, &(map + "RightUpLeg = RightShoulder")).unwrap_err();
+    assert_eq!(error, MergeError::TwoParts { bone: "RightShoulder".into() });
+}
+
+#[test]
 #[cfg(all(feature = "bvh", feature = "fbx"))]
 fn real_clips_keep_their_limbs_and_their_feet_on_the_knight_and_on_people() {
     let Some(models) = corpus::path("models") else { return };

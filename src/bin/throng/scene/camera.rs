@@ -28,7 +28,7 @@ pub enum Shot {
 }
 
 /// Reads `--camera`.
-pub fn shot(text: &str) -> Result<Shot, String> {
+pub fn shot(text: &str) -> Result<Shot, Box<dyn std::error::Error + Send + Sync>> {
     match text {
         "orbit" => Ok(Shot::Orbit),
         "flyover" => Ok(Shot::Flyover),
@@ -37,7 +37,7 @@ pub fn shot(text: &str) -> Result<Shot, String> {
             Err("it must be orbit, flyover, still, or a file that exists".into())
         }
         _ => {
-            let path = CameraPath::load(text).map_err(|error| error.to_string())?;
+            let path = CameraPath::load(text)?;
             path.warnings().iter().for_each(|warning| console::warn(format_args!("{text:?}: {warning}")));
             Ok(Shot::Path(path.into()))
         }

@@ -20,6 +20,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
+use throng::drive::Seats;
 use throng::glam::{Vec2, Vec3};
 use throng::graph::{ClipId, Play, RootMotion};
 use throng::{ActorId, Crowd, CrowdError, View};
@@ -85,14 +86,17 @@ pub struct Member {
 
 impl Scene {
     pub fn new(gpu: &Gpu, models: &[Model], arguments: &Arguments, budget: Budget) -> Result<Self> {
+        // A fault in the table shows before the characters are baked.
+        let table = arguments.place.as_ref().map(|path| Seats::load(path).map(|table| (path, table))).transpose()?;
         let mut crowd = Crowd::new(&gpu.device, &gpu.queue, arguments.casting.options(gpu))?;
         let role = |model| Role::new(&mut crowd, model, arguments.casting.scale, &arguments.play);
         let roles = models.iter().map(role).collect::<Result<Vec<_>>>()?;
         let (cast, dice) = (roles.iter().map(|role| role.talents).collect(), Rng::with_seed(arguments.seed));
         let mut seats = None;
-        let layout: Box<dyn Iterator<Item = Spot> + Send> = match (&arguments.place, arguments.scene) {
-            (Some(path), _) => {
-                let spots = seating::spots(path, arguments.place_offset.unwrap_or_default(), &crowd, &roles, dice)?;
+        let layout: Box<dyn Iterator<Item = Spot> + Send> = match (table, arguments.scene) {
+            (Some((path, table)), _) => {
+                let spots =
+                    seating::spots(path, table, arguments.place_offset.unwrap_or_default(), &crowd, &roles, dice)?;
                 let extent = Extent::of(&roles, 0.0).around(spots.iter().map(|spot| spot.route.roughly(0.0)));
                 seats = Some((spots.len(), extent));
                 Box::new(spots.into_iter())

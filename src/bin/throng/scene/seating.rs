@@ -13,8 +13,15 @@ use super::route::{Orders, Route, Spot};
 use crate::console;
 
 /// A spot for each seat. They are shuffled, so that a smaller crowd is spread over all of them.
-pub fn spots(path: &Path, offset: DVec3, crowd: &Crowd, roles: &[Role], mut dice: Rng) -> Result<Vec<Spot>> {
-    let Seats { seats, warnings, .. } = Seats::load(path)?;
+pub fn spots(
+    path: &Path,
+    table: Seats,
+    offset: DVec3,
+    crowd: &Crowd,
+    roles: &[Role],
+    mut dice: Rng,
+) -> Result<Vec<Spot>> {
+    let Seats { seats, warnings, .. } = table;
     warnings.iter().for_each(|warning| console::warn(format_args!("{path:?}: {warning}")));
     let spot = |seat: &Seat| -> Result<Spot> {
         let first = dice.u32(..roles.len() as u32) as usize;

@@ -80,6 +80,8 @@ fn collada(bytes: &[u8]) -> Option<Contents> {
         let (tag, name) = (node.tag_name().name(), node.attribute("name").or(node.attribute("id")).unwrap_or_default());
         let (kind, name) = match tag {
             "author" | "comments" | "title" => ("Credits", node.text()?.trim()),
+            // Only those of the whole file are imported.
+            "copyright" if node.ancestors().nth(3) != Some(tree.root_element()) => ("Credits", node.text()?.trim()),
             "camera" => ("Cameras", name),
             "light" => ("Lights", name),
             "node" if node.attribute("type") == Some("JOINT") || node.has_attribute("name") => {

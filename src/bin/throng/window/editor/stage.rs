@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use throng::glam::{Quat, Vec3};
 use throng::graph::{ClipId, Play, RootMotion};
-use throng::{ActorId, Character, Crowd, CrowdOptions, Placement, prepare};
+use throng::{ActorId, Character, Crowd, CrowdOptions, Placement};
 
 use super::desk::Desk;
 use crate::canvas::Canvas;
 use crate::gpu::Gpu;
-use crate::loading::has_bare_bones;
+use crate::loading::made_visible;
 use crate::scene::{Body, Camera, Extent, Model, Moment, Role};
 
 /// A clip that takes longer than this to bake waits for the end of a drag.
@@ -48,10 +48,7 @@ impl Stage {
         (path, character): (&Path, &Character),
         actors: Option<usize>,
     ) -> Result<Self> {
-        let mut shown = character.clone();
-        if has_bare_bones(&shown) {
-            prepare::draw_bones(&mut shown)?;
-        }
+        let shown = made_visible(character.clone())?;
         let mut crowd = Crowd::new(&gpu.device, &gpu.queue, CrowdOptions::default())?;
         let role = Role::new(&mut crowd, &Model::new(format!("{path:?}"), shown), None, &[])?;
         let Body { scale, offset, .. } = role.talents.body;
