@@ -206,6 +206,9 @@ impl Table {
     /// `None` if the cell has no value, or there is no such column.
     pub fn number(&self, column: usize) -> Result<Option<f64>, Fault> {
         let (cell, unit) = (self.text(column), self.unit(column));
+        if cell.is_empty() {
+            return Ok(None);
+        }
         let with_unit = || self.marks.read(cell.strip_suffix('°').or(cell.strip_suffix(unit))?.trim_end());
         match self.marks.read(cell).or_else(with_unit) {
             None if !number::is_missing(cell) => {

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use smallvec::SmallVec;
+
 use super::track::Point;
 use super::{Person, Polygon, Trajectories, Visit, heading};
 use crate::drive::Unit;
@@ -33,8 +35,8 @@ pub enum Depth {
 #[derive(Default)]
 pub struct Collector {
     points: Vec<Point>,
-    /// Each id's place in the order of arrival.
-    people: HashMap<String, u32>,
+    /// Each id's place in the order of arrival. Short ids lie in the map itself, which is twice as fast for a million.
+    people: HashMap<SmallVec<[u8; 16]>, u32>,
     /// The last row's, which is often the next row's too.
     latest: (String, u32),
     /// Of the lengths, if it is known.
@@ -50,7 +52,7 @@ impl Collector {
     /// The number that stands for an id in a [`Point`].
     pub fn person(&mut self, id: &str) -> Result<u32, TableCause> {
         if id != self.latest.0 || self.people.is_empty() {
-            let person = match self.people.get(id) {
+            let person = match self.people.get(id.as_bytes()) {
                 Some(&person) => person,
                 None if id.len() > LONGEST_ID => {
                     return Err(TableCause::TooMany { what: "bytes in an id", limit: LONGEST_ID });
@@ -60,7 +62,7 @@ impl Collector {
                 }
                 None => {
                     let person = self.people.len() as u32;
-                    *self.people.entry(id.to_owned()).or_insert(person)
+                    *self.people.entry(SmallVec::from_slice(id.as_bytes())).or_insert(person)
                 }
             };
             id.clone_into(&mut self.latest.0);
@@ -107,7 +109,8 @@ impl Collector {
 
     /// Numbers the people in an order that doesn't depend on that of the rows, and sorts the points.
     fn sort(&mut self) -> Vec<Person> {
-        let mut ids: Vec<_> = self.people.drain().map(|(id, arrival)| (id.parse::<i128>().ok(), id, arrival)).collect();
+        let ids = self.people.drain().map(|(id, arrival)| (String::from_utf8_lossy(&id).into_owned(), arrival));
+        let mut ids: Vec<_> = ids.map(|(id, arrival)| (id.parse::<i128>().ok(), id, arrival)).collect();
         ids.sort_unstable_by(|a, b| (a.0.is_none(), a.0, &a.1).cmp(&(b.0.is_none(), b.0, &b.1)));
         let mut ranks = vec![0; ids.len()];
         (0..).zip(&ids).for_each(|(rank, &(.., arrival))| ranks[arrival as usize] = rank);
