@@ -181,7 +181,7 @@ fn convert(material: &json::Material, index: usize, faded_vertices: bool, textur
     };
     Material {
         name,
-        base_colour,
+        base_colour: base_colour.clamp(Vec4::ZERO, Vec4::MAX),
         base_colour_texture: texture,
         metallic: if lost_metal { 0.0 } else { metallic },
         roughness,

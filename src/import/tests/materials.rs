@@ -164,6 +164,13 @@ fn a_wrongly_written_map_costs_only_itself() {
 }
 
 #[test]
+fn a_base_colour_below_zero_is_zero_however_far() {
+    let mut sample = finished();
+    sample.json["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"] = json!([0.5, -1, -1e300, 1]);
+    assert_eq!(sample.load().materials[0].base_colour.to_array(), [0.5, 0.0, 0.0, 1.0]);
+}
+
+#[test]
 fn blending_becomes_a_cut_out_only_where_something_is_see_through() {
     let cutoff = |mode: &str, [texture, factor, vertex]: [f32; 3]| {
         let mut sample = with_image(&png(1, 1, (texture * 255.0) as u8));
