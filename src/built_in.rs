@@ -14,6 +14,13 @@ macro_rules! embed {
 static PEOPLE: [(u64, &[u8]); 8] = embed![3, 4, 5, 7, 12, 16, 32, 38];
 
 /// The eight built-in people, of several builds and heights. They are the same on every machine.
+///
+/// | They have | Named |
+/// |---|---|
+/// | Clips | `idle`, `walk`, `run`, `strafe_left`, `strafe_right`, `walk_back`, `wave`, `cheer`, `hit`, `death`, `talk`, `sit` |
+/// | Events | `footstep` |
+/// | Joints | `Hips`, `Spine`, `Chest`, `Neck`, `Head`, and after `Left` or `Right`: `Shoulder`, `Arm`, `ForeArm`, `Hand`, `UpLeg`, `Leg`, `Foot`, `ToeBase` |
+/// | Materials | As [`colours`](crate::creature::colours) lists them |
 pub fn people() -> Vec<Character> {
     // A test loads every file, so the fallback only spares callers an error that they could do nothing about.
     let load = |&(seed, glb): &(u64, &[u8])| {

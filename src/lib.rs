@@ -41,7 +41,7 @@
 //! # Features
 //!
 //! All are on by default. For the library alone, set `default-features = false`, name those that you need, and depend on
-//! `wgpu` yourself to choose its backends.
+//! `wgpu` 30 yourself to choose its backends.
 //!
 //! | Feature | Adds |
 //! |---|---|

@@ -50,7 +50,7 @@ impl Game {
 
     /// The first robot along a ray. The ray is tested against its parts, as they are posed.
     pub fn aim(&self, (origin, direction): (DVec3, Vec3)) -> Option<ActorId> {
-        self.crowd.cast_ray(origin, direction).map(|hit| hit.actor)
+        self.crowd.cast_ray(origin, direction, |_| true).map(|hit| hit.actor)
     }
 
     /// Gives the robot that was in the way. Its graph gets it up again.

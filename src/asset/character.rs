@@ -3,7 +3,8 @@
 use glam::{Affine3A, Vec4};
 
 use super::{
-    Binding, Bounds, Channel, Clip, Material, Mesh, Morph, NameError, Skeleton, Target, Texture, Transform, names,
+    Binding, Bounds, Channel, Clip, Influences, Joint, Material, Mesh, Morph, NameError, Skeleton, Target, Texture,
+    Transform, names,
 };
 
 /// A rigged model and its clips. Decode it once, and spawn it many times.
@@ -33,6 +34,18 @@ pub struct Character {
 }
 
 impl Character {
+    /// Meshes on one joint: a prop, or a piece of scenery. They need no normals and no influences.
+    pub fn rigid(mut meshes: Vec<Mesh>, materials: Vec<Material>) -> Self {
+        meshes.iter_mut().for_each(|mesh| mesh.influences = vec![Influences::rigid(0); mesh.positions.len()]);
+        Self {
+            skeleton: Skeleton { joints: vec![Joint::new("root", None, Transform::IDENTITY)] },
+            bindings: vec![Binding { joint: 0, inverse_bind: Affine3A::IDENTITY }],
+            meshes,
+            materials,
+            ..Self::default()
+        }
+    }
+
     /// Finds a clip by its exact name, by `#` and its index, or by a part of its name that no other clip has.
     pub fn find_clip(&self, name: &str) -> Result<usize, NameError> {
         names::find("clip", name, self.clips.iter().map(|clip| clip.name.as_str()).enumerate())

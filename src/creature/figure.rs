@@ -7,7 +7,7 @@ use glam::{Vec3, Vec4};
 use super::bind::weigh;
 use super::rig::{Rig, SOLE};
 use super::sculpt::{Coat, Field, Layer, Skin, Surface};
-use super::zone::{Zone, colours};
+use super::zone::{Zone, zone_colours};
 use crate::asset::{Character, Clip, Influences, Material, Mesh, Target};
 
 /// The edge of a hem is this much darker than its face.
@@ -48,11 +48,11 @@ impl Figure {
         for (part, joint) in &self.parts {
             self.tailor(part, &vec![Influences::rigid(*joint as u16); part.surface.positions.len()], &mut zones);
         }
-        let colours = colours(seed);
         let each = zones.into_iter().enumerate().map(|(material, (zone, mut mesh)): (_, (Zone, Mesh))| {
             mesh.positions.iter_mut().for_each(|position| *position *= scale);
             meshopt::optimize_vertex_cache_in_place(&mut mesh.indices, mesh.positions.len());
-            let base_colour = colours.iter().find(|(name, _)| *name == zone.name()).map_or(Vec4::ONE, |found| found.1);
+            let base_colour =
+                zone_colours(seed).find(|found| found.0 == zone).map_or(Vec4::ONE, |found| found.1.extend(1.0));
             let name = zone.name().to_owned();
             (Mesh { name: name.clone(), material, ..mesh }, Material { name, base_colour, ..Material::default() })
         });

@@ -1,9 +1,10 @@
 //! Colour zones, which become materials, and colours that suit them.
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 
 use super::dice::Dice;
 use super::sculpt::Coat;
+use crate::asset::Material;
 
 /// In the order of a character's materials.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -83,11 +84,27 @@ fn linear(srgb: u32) -> Vec3 {
     channels.map(|value| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }).into()
 }
 
-/// Colours that go together, as material names with linear RGBA. Give each actor its own seed to dress a crowd.
+/// Colours that go together for a generated character's materials, by name and in linear RGB.
 ///
 /// People have `skin`, `hair`, `top`, `trousers`, `shoes` and `trim`, and other creatures have `hide`, `belly`,
-/// `markings` and `horns`. A character lacks the materials that it has no use for.
-pub fn colours(seed: u64) -> Vec<(&'static str, Vec4)> {
+/// `markings` and `horns`, as far as they have a use for them. Their `details` get no colour.
+///
+/// ```
+/// # fn run(crowd: &mut throng::Crowd, person: &throng::Character, actors: &[throng::ActorId]) -> Result<(), throng::CrowdError> {
+/// for (seed, &actor) in (0..).zip(actors) {
+///     for (material, colour) in throng::creature::colours(&person.materials, seed) {
+///         crowd.actor(actor)?.set_colour(material, Some(colour))?;
+///     }
+/// }
+/// # Ok(())
+/// # }
+/// ```
+pub fn colours(materials: &[Material], seed: u64) -> Vec<(&'static str, Vec3)> {
+    let named = zone_colours(seed).map(|(zone, colour)| (zone.name(), colour));
+    named.filter(|(name, _)| materials.iter().any(|material| material.name == *name)).collect()
+}
+
+pub(super) fn zone_colours(seed: u64) -> impl Iterator<Item = (Zone, Vec3)> {
     let mut dice = Dice::new(seed, b'c');
     let skin = dice.pick(&SKINS);
     let hair = dice.pick(if SKINS[..3].contains(&skin) { &HAIRS } else { &HAIRS[..8] });
@@ -95,5 +112,5 @@ pub fn colours(seed: u64) -> Vec<(&'static str, Vec4)> {
     let person = [Zone::Skin, Zone::Hair, Zone::Top, Zone::Trousers, Zone::Shoes, Zone::Trim];
     let person = person.into_iter().zip([skin, hair, top, trousers, shoes, trim]);
     let beast = [Zone::Hide, Zone::Belly, Zone::Markings, Zone::Horns].into_iter().zip(dice.pick(&PELTS));
-    person.chain(beast).map(|(zone, srgb)| (zone.name(), linear(srgb).extend(1.0))).collect()
+    person.chain(beast).map(|(zone, srgb)| (zone, linear(srgb)))
 }

@@ -30,7 +30,7 @@ impl ActorMut<'_> {
         Ok(self)
     }
 
-    /// Sets a trigger of its graph, for one update.
+    /// Sets a trigger of its graph. It lasts for one update, unless a transition that only lacks time waits to use it.
     pub fn trigger(&mut self, trigger: Trigger) -> Result<&mut Self, CrowdError> {
         self.crowd.director.trigger(self.slot, trigger)?;
         Ok(self)
@@ -70,8 +70,28 @@ impl Crowd {
     }
 
     /// What happened to subscribed actors between the last two updates, in order of time.
+    ///
+    /// To hear when a held clip is over, give it [an event](crate::graph::GraphBuilder::event) at its end.
+    ///
+    /// ```
+    /// # fn run(crowd: &mut throng::Crowd, actor: throng::ActorId) -> Result<(), throng::CrowdError> {
+    /// crowd.actor(actor)?.subscribe(true);
+    /// // After each update. The copy leaves the crowd free to be changed.
+    /// for event in crowd.events().to_vec() {
+    ///     if &*event.name == "down" {
+    ///         crowd.despawn(event.actor)?;
+    ///     }
+    /// }
+    /// # Ok(())
+    /// # }
+    /// ```
     pub fn events(&self) -> &[Event] {
         &self.events
+    }
+
+    /// An actor's state at the last update. `None` with no graph, or while it plays clips of the caller's.
+    pub fn state(&self, actor: ActorId) -> Result<Option<StateId>, CrowdError> {
+        Ok(self.director.state(self.roster.find(actor)?))
     }
 
     /// An actor's state, parameters and tracks at the last update.

@@ -4,6 +4,8 @@ use super::{Crowd, CrowdError, Placement, Processor};
 use crate::graph::{Layer, Play};
 
 /// One actor, to direct. Every change takes effect at the time of the next [`Crowd::update`], and a fade is in seconds.
+///
+/// It borrows the crowd, so look up clips and joints first.
 #[derive(Debug)]
 pub struct ActorMut<'a> {
     pub(super) crowd: &'a mut Crowd,
@@ -11,9 +13,26 @@ pub struct ActorMut<'a> {
 }
 
 impl ActorMut<'_> {
-    /// Moves it. While it rides, the placement is in its joint's space.
+    /// Puts it somewhere at the next update. To change its course from where it is, [`Self::steer`] it.
+    ///
+    /// While it rides, the placement is in its joint's space.
     pub fn place(&mut self, placement: Placement) -> Result<&mut Self, CrowdError> {
         self.crowd.set_placement(self.slot, placement.checked()?, None);
+        Ok(self)
+    }
+
+    /// Changes its [placement](Crowd::placement) as of the last update, so that it goes on with no motion lost.
+    ///
+    /// ```
+    /// # fn run(crowd: &mut throng::Crowd, actor: throng::ActorId) -> Result<(), throng::CrowdError> {
+    /// crowd.actor(actor)?.steer(|placement| placement.yaw(0.0).velocity(throng::glam::Vec3::Z))?;
+    /// # Ok(())
+    /// # }
+    /// ```
+    pub fn steer(&mut self, change: impl FnOnce(Placement) -> Placement) -> Result<&mut Self, CrowdError> {
+        let (crowd, slot) = (&mut *self.crowd, self.slot);
+        let since = crowd.roster.members[slot as usize].placed_at.map(|_| crowd.now);
+        crowd.set_placement(slot, change(crowd.placement_at(slot, crowd.now)).checked()?, since);
         Ok(self)
     }
 

@@ -43,6 +43,11 @@ impl Crowd {
         Ok(&self.kind(kind)?.character)
     }
 
+    /// The graph that a kind's actors run, if it has one.
+    pub fn graph(&self, kind: KindId) -> Result<Option<Graph>, CrowdError> {
+        self.kind(kind).map(|_| self.director.graph(kind.index as usize))
+    }
+
     /// Finds a clip as [`Character::find_clip`] does.
     pub fn clip(&self, kind: KindId, name: &str) -> Result<ClipId, CrowdError> {
         Ok(ClipId { owner: kind.owner, index: self.character(kind)?.find_clip(name)? as u32 })

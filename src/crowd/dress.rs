@@ -12,13 +12,14 @@ const ZONES: usize = 1;
 const HIDDEN: usize = ZONES + COLOUR_ZONES;
 
 impl ActorMut<'_> {
-    /// Multiplies all its colours by a linear one. `None` takes the tint off.
+    /// Multiplies all its colours by a linear one, from 0 to 1. `None` takes the tint off.
     pub fn set_tint(&mut self, tint: Option<Vec3>) -> Result<&mut Self, CrowdError> {
         let tint = pack(tint)?;
         self.dress(|words| words[TINT] = tint)
     }
 
-    /// Replaces the base colour of one of its character's first 8 materials with a linear one. `None` restores it.
+    /// Replaces the base colour of one of its character's first 8 materials with a linear one, from 0 to 1.
+    /// `None` restores it.
     pub fn set_colour(&mut self, material: &str, colour: Option<Vec3>) -> Result<&mut Self, CrowdError> {
         let colour = pack(colour)?;
         let materials = &self.crowd.kind_of(self.slot).character.materials;

@@ -8,8 +8,8 @@ use crate::graph::RootMotion;
 impl ActorMut<'_> {
     /// Overrides the root motion of its base clips, now and later. `None` goes back to each clip's or state's own.
     ///
-    /// While root motion drives an actor, it replaces the placement's velocity and spin, and leaves them at 0. A new
-    /// placement then counts from the last update, so turning the one from [`Crowd::placement`] steers the actor.
+    /// While root motion drives an actor, it sets the placement's velocity and spin, which are 0 once it ends.
+    /// [`Self::steer`] turns such an actor.
     pub fn set_root_motion(&mut self, root_motion: Option<RootMotion>) -> &mut Self {
         self.crowd.director.set_root_motion(self.slot, root_motion);
         self

@@ -3,7 +3,7 @@
 use crate::asset::{InvalidCharacter, NameError};
 use crate::graph::{GraphError, MaskError, PlayError};
 
-/// A call to a crowd was refused. The crowd carries on as it was.
+/// A call to a crowd was refused. The crowd carries on as it was, unless the call says that it does what it can.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum CrowdError {

@@ -44,8 +44,10 @@ impl Piece {
 }
 
 impl Crowd {
-    /// The nearest actor along a ray, as they all were at the last update. This visits every actor.
-    pub fn cast_ray(&self, origin: DVec3, direction: Vec3) -> Option<Hit> {
+    /// The nearest actor along a ray that `counts` accepts, as they all were at the last update. This visits every actor.
+    ///
+    /// A ray that starts inside a body hits it at a distance of 0, so leave out whoever shoots.
+    pub fn cast_ray(&self, origin: DVec3, direction: Vec3, counts: impl Fn(ActorId) -> bool) -> Option<Hit> {
         let direction = direction.as_dvec3().try_normalize().filter(|_| origin.is_finite())?;
         let nearest_possible = |slot: u32| {
             let (centre, radius) = self.sphere(slot);
@@ -55,7 +57,7 @@ impl Crowd {
         let mut candidates: Vec<(f64, u32)> = self.roster.live().filter_map(nearest_possible).collect();
         candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut best: Option<Hit> = None;
-        for (nearest, slot) in candidates {
+        for (nearest, slot) in candidates.into_iter().filter(|&(_, slot)| counts(self.roster.id(slot))) {
             if best.is_some_and(|best| best.distance < nearest) {
                 break;
             }

@@ -7,7 +7,8 @@ use super::{ActorMut, Crowd, CrowdError, Placement, limits};
 impl ActorMut<'_> {
     /// Has another actor's joint carry it, with a placement in that joint's space.
     ///
-    /// A prop is an actor like any other, so all props of one kind are drawn together.
+    /// A prop is an actor like any other, so all props of one kind are drawn together. That space has the joint's axes
+    /// and the carrier's scale: on a carrier at a scale of 0.01, a rider keeps its own size at a scale of 100.
     pub fn ride(&mut self, carrier: ActorId, joint: JointId, placement: Placement) -> Result<&mut Self, CrowdError> {
         let (crowd, slot, placement) = (&mut *self.crowd, self.slot, placement.checked()?);
         let (carrier, joint) = crowd.find_joint(carrier, joint)?;

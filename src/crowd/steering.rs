@@ -57,7 +57,8 @@ pub(crate) struct Steering {
 impl ActorMut<'_> {
     /// Turns a chain towards a point in the world. The point moves at once, and the weight, from 0 to 1, fades.
     ///
-    /// A weight of 0 ends it. An actor can aim 2 chains at once, and they apply in the order of their first calls.
+    /// A weight of 0 ends it, as [`Self::stop_looking`] does. An actor can aim 2 chains at once, and they apply in the
+    /// order of their first calls.
     pub fn look_at(
         &mut self,
         gaze: &Gaze,
@@ -78,9 +79,16 @@ impl ActorMut<'_> {
         Ok(self)
     }
 
+    /// Fades out all its gazes.
+    pub fn stop_looking(&mut self, fade: f32) -> Result<&mut Self, CrowdError> {
+        Ramp::check(0.0, fade)?;
+        self.extras().steering.gazes.iter_mut().for_each(|(_, ramp)| ramp.request(0.0, fade));
+        Ok(self)
+    }
+
     /// Bends a limb towards a point in the world. The point moves at once, and the weight fades.
     ///
-    /// A weight of 0 ends it. An actor can reach with 4 limbs at once.
+    /// A weight of 0 ends it, as [`Self::stop_reaching`] does. An actor can reach with 4 limbs at once.
     pub fn reach(&mut self, limb: &Limb, ik: TwoBoneIk, fade: f32) -> Result<&mut Self, CrowdError> {
         check_position(ik.target, "a target")?;
         ik.pole.map_or(Ok(()), |pole| check_position(pole, "a pole"))?;
@@ -90,6 +98,13 @@ impl ActorMut<'_> {
         let ahead = ik.pole.map_or(Vec3::ZERO, |pole| (pole - cell.as_dvec3()).as_vec3());
         let goal = Goal { cell, offset, ahead, ..limb.goal(if ik.pole.is_some() { REACH | HAS_POLE } else { REACH }) };
         steer(&mut self.extras().steering.reaches, goal, "reaches", limits::REACHES)?.request(ik.weight, fade);
+        Ok(self)
+    }
+
+    /// Fades out all its reaches.
+    pub fn stop_reaching(&mut self, fade: f32) -> Result<&mut Self, CrowdError> {
+        Ramp::check(0.0, fade)?;
+        self.extras().steering.reaches.iter_mut().for_each(|(_, ramp)| ramp.request(0.0, fade));
         Ok(self)
     }
 

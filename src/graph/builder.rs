@@ -1,12 +1,11 @@
 //! Collects the parts of a graph, checks them, and turns their names into indices.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::condition::{self, Conditions, Declared, Type};
 use super::describe::Text;
 use super::error::Allowed;
-use super::machine::{Edge, Machine, Node, Rules, find_state, fingerprint};
+use super::machine::{Edge, Machine, Node, Rules, find_state, fingerprint, interface};
 use super::space::Space;
 use super::{Graph, GraphError, GraphLayer, RootMotion, Sample, State, Transition};
 use crate::asset::{Character, ClipEvent};
@@ -73,12 +72,14 @@ impl GraphBuilder<'_> {
 
     /// Adds a [`State::blend_1d`], and declares its parameter with a value of 0 if it is new.
     pub fn blend_1d(self, name: &str, parameter: &str, samples: impl IntoIterator<Item = impl Into<Sample>>) -> Self {
-        self.axis(parameter).state(name, State::blend_1d(parameter, samples))
+        self.unless_declared(parameter, Type::Float).state(name, State::blend_1d(parameter, samples))
     }
 
     /// Adds a [`State::blend_2d`], and declares its parameters with values of 0 if they are new.
     pub fn blend_2d(self, name: &str, [x, y]: [&str; 2], samples: impl IntoIterator<Item = impl Into<Sample>>) -> Self {
-        self.axis(x).axis(y).state(name, State::blend_2d([x, y], samples))
+        self.unless_declared(x, Type::Float)
+            .unless_declared(y, Type::Float)
+            .state(name, State::blend_2d([x, y], samples))
     }
 
     /// Names the state that actors start in.
@@ -92,8 +93,11 @@ impl GraphBuilder<'_> {
         self
     }
 
-    /// Adds a layer over the earlier ones. A graph's layers are an actor's first.
+    /// Adds a layer over the earlier ones, and declares its triggers if they are new. A graph's layers are an actor's first.
     pub fn layer(mut self, layer: GraphLayer) -> Self {
+        for (trigger, _) in &layer.one_shots {
+            self = self.unless_declared(&trigger.text, Type::Trigger);
+        }
         self.layers.push(layer);
         self
     }
@@ -118,24 +122,23 @@ impl GraphBuilder<'_> {
         let events = self.events.iter().map(|(clip, event)| clip.read(|clip| self.place_event(clip, event)));
         let events = events.collect::<Result<_, _>>()?;
         let doubts = self.doubts(&machines[0]);
-        let mut rules = Rules { machines, masks, events, ..self.into_rules() };
+        let mut rules = Rules { masks, events, ..self.into_rules(machines) };
         rules.warnings.extend(doubts);
         Ok(Graph(Arc::new(rules)))
     }
 
     /// A graph that holds the rest pose, whatever states were added.
     pub(super) fn at_rest(self) -> Graph {
-        Graph(Arc::new(self.into_rules()))
+        let nodes = vec![Node { name: "rest".to_owned(), ..Node::default() }];
+        Graph(Arc::new(self.into_rules(vec![Machine { nodes, weight: 1.0, ..Machine::default() }])))
     }
 
-    fn into_rules(self) -> Rules {
-        static NEXT_ID: AtomicU32 = AtomicU32::new(1);
-        let nodes = vec![Node { name: "rest".to_owned(), ..Node::default() }];
+    fn into_rules(self, machines: Vec<Machine>) -> Rules {
         Rules {
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            interface: interface(&self.parameters, &machines[0].nodes),
             fingerprint: fingerprint(self.character),
             parameters: self.parameters,
-            machines: vec![Machine { nodes, weight: 1.0, ..Machine::default() }],
+            machines,
             masks: Vec::new(),
             events: Vec::new(),
             warnings: self.warnings,
@@ -149,8 +152,8 @@ impl GraphBuilder<'_> {
         self
     }
 
-    fn axis(self, name: &str) -> Self {
-        if self.parameters.iter().any(|parameter| parameter.name == name) { self } else { self.float(name, 0.0) }
+    fn unless_declared(self, name: &str, of: Type) -> Self {
+        if self.parameters.iter().any(|parameter| parameter.name == name) { self } else { self.declare(name, of, 0.0) }
     }
 
     fn check_parameters(&self) -> Result<(), GraphError> {
@@ -274,5 +277,7 @@ impl GraphBuilder<'_> {
 
 /// The warning for a clip whose speed is a guess.
 pub(super) fn unsteady(clip: &str, speed: f32) -> String {
-    format!("the feet in clip {clip:?} show no steady speed, so {speed:.3} is a guess. Set its `speed` in a graph")
+    format!(
+        "the feet in clip {clip:?} show no steady speed, so {speed:.3} is a guess. Give its sample a `speed` in a graph"
+    )
 }

@@ -120,7 +120,8 @@ impl State {
         Self { hold: true, ..self }
     }
 
-    /// Ignores transitions from any state, as being dead does. Its own transitions still lead out of it.
+    /// Ignores transitions from any state, and starts no one-shots, as being dead does. Its own transitions still lead
+    /// out of it. What layers are playing goes on, as look-at and IK do.
     pub fn final_state(self) -> Self {
         Self { is_final: true, ..self }
     }

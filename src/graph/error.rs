@@ -126,7 +126,7 @@ pub enum PlayError {
         /// "clip", "mask" and so on.
         what: &'static str,
     },
-    /// A handle is used with an actor that runs another graph, or none.
+    /// A handle is used with an actor whose graph has other parameters or states, or that has none.
     #[error("the {what} is from a graph that the actor doesn't run. Look it up in the graph of the actor's kind")]
     WrongGraph {
         /// "parameter", "trigger" or "state".

@@ -11,14 +11,17 @@ use super::space::Space;
 use super::{GraphError, RootMotion};
 use crate::asset::{Character, ClipEvent, names};
 
-/// States, transitions and layers for one character. Clones are cheap, and share their handles.
+/// States, transitions and layers for one character. Clones are cheap.
+///
+/// Graphs that have the same parameters and states, in the same order, share their handles. So one set of handles serves
+/// a crowd of several characters whose graphs come from one description.
 #[derive(Clone, Debug)]
 pub struct Graph(pub(super) Arc<Rules>);
 
 /// A float or bool parameter of a graph.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Parameter<T> {
-    pub(super) graph: u32,
+    pub(super) graph: u64,
     pub(super) index: u8,
     of: PhantomData<T>,
 }
@@ -35,14 +38,14 @@ impl<T> std::hash::Hash for Parameter<T> {
 /// A trigger of a graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Trigger {
-    pub(super) graph: u32,
+    pub(super) graph: u64,
     pub(super) index: u8,
 }
 
 /// A state of a graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StateId {
-    pub(super) graph: u32,
+    pub(super) graph: u64,
     pub(super) index: u16,
 }
 
@@ -62,8 +65,8 @@ pub struct Speeds {
 
 #[derive(Debug)]
 pub(super) struct Rules {
-    /// Unique in the process, and never 0.
-    pub id: u32,
+    /// What its handles carry. See [`interface`].
+    pub interface: u64,
     pub fingerprint: u64,
     pub parameters: Vec<Declared>,
     /// The base, and then each layer.
@@ -120,6 +123,15 @@ pub(super) fn fingerprint(character: &Character) -> u64 {
     hasher.finish()
 }
 
+/// Stands for all that gives a handle's index its meaning.
+pub(super) fn interface(parameters: &[Declared], states: &[Node]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    parameters.len().hash(&mut hasher);
+    parameters.iter().for_each(|parameter| (&parameter.name, parameter.of as u8).hash(&mut hasher));
+    states.iter().for_each(|state| state.name.hash(&mut hasher));
+    hasher.finish()
+}
+
 /// The index of the state with exactly this name.
 pub(super) fn find_state(nodes: &[Node], name: &str) -> Result<u16, GraphError> {
     let names = nodes.iter().map(|node| node.name.as_str());
@@ -130,22 +142,22 @@ pub(super) fn find_state(nodes: &[Node], name: &str) -> Result<u16, GraphError> 
 impl Graph {
     /// Finds a float parameter.
     pub fn float(&self, name: &str) -> Result<Parameter<f32>, GraphError> {
-        Ok(Parameter { graph: self.0.id, index: self.parameter(name, Type::Float)?, of: PhantomData })
+        Ok(Parameter { graph: self.0.interface, index: self.parameter(name, Type::Float)?, of: PhantomData })
     }
 
     /// Finds a bool parameter.
     pub fn bool(&self, name: &str) -> Result<Parameter<bool>, GraphError> {
-        Ok(Parameter { graph: self.0.id, index: self.parameter(name, Type::Bool)?, of: PhantomData })
+        Ok(Parameter { graph: self.0.interface, index: self.parameter(name, Type::Bool)?, of: PhantomData })
     }
 
     /// Finds a trigger.
     pub fn trigger(&self, name: &str) -> Result<Trigger, GraphError> {
-        Ok(Trigger { graph: self.0.id, index: self.parameter(name, Type::Trigger)? })
+        Ok(Trigger { graph: self.0.interface, index: self.parameter(name, Type::Trigger)? })
     }
 
     /// Finds a state.
     pub fn state(&self, name: &str) -> Result<StateId, GraphError> {
-        Ok(StateId { graph: self.0.id, index: find_state(&self.0.machines[0].nodes, name)? })
+        Ok(StateId { graph: self.0.interface, index: find_state(&self.0.machines[0].nodes, name)? })
     }
 
     /// The names of the states.

@@ -26,6 +26,20 @@ use crate::crowd::{Crowd, CrowdError, View};
 ///
 /// Each call names a view by its index in the crowd's last update. Draw a crowd after its update, in the same submit or a
 /// later one, and before it is next changed.
+///
+/// ```
+/// # use throng::{Crowd, CrowdError, Renderer, View, wgpu};
+/// # fn frame(crowd: &mut Crowd, renderer: &mut Renderer, encoder: &mut wgpu::CommandEncoder, camera: View, seconds: f64, yours: wgpu::RenderPassDescriptor) -> Result<(), CrowdError> {
+/// // With shadows that are sharp 6 m from the camera and end at 40 m, a sky and the ground.
+/// let [near, middle, far] = renderer.shadow_views(&camera, 6.0..40.0);
+/// crowd.update(encoder, seconds, &[camera, near, middle, far])?;
+/// renderer.draw_shadows(encoder, crowd)?;
+/// let mut pass = encoder.begin_render_pass(&yours);
+/// renderer.draw_backdrop(&mut pass, crowd, 0)?;
+/// renderer.draw(&mut pass, crowd, 0)?;
+/// # Ok(())
+/// # }
+/// ```
 pub struct Renderer {
     device: wgpu::Device,
     queue: wgpu::Queue,

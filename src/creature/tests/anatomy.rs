@@ -106,11 +106,9 @@ fn the_dead_lie_on_the_ground() {
 
 #[test]
 fn a_seed_has_a_colour_for_every_material_but_the_details() {
-    let names: Vec<_> = colours(9).into_iter().map(|(name, _)| name).collect();
-    for character in [Plan::Person, Plan::Random].map(|plan| generate(plan, 4)) {
-        let missing = character.materials.iter().filter(|material| !names.contains(&material.name.as_str()));
-        assert_eq!(missing.map(|material| material.name.as_str()).collect::<Vec<_>>(), ["details"]);
-        assert!(character.materials.len() <= 8);
+    for crate::Character { materials, .. } in [Plan::Person, Plan::Random].map(|plan| generate(plan, 4)) {
+        let names = colours(&materials, 9).into_iter().map(|(name, _)| name).chain(["details"]);
+        assert!(names.eq(materials.iter().map(|material| material.name.as_str())) && materials.len() <= 8);
+        assert_ne!(colours(&materials, 1), colours(&materials, 2));
     }
-    assert_ne!(colours(1), colours(2));
 }

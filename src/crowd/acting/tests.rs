@@ -6,8 +6,8 @@ use glam::{DVec3, Quat, Vec3};
 
 use crate::creature::{self, Plan};
 use crate::crowd::tests::stage::{Stage, difference};
-use crate::graph::{Graph, GraphError, GraphLayer, Layer, Mask, Play, RootMotion};
-use crate::{ActorId, Character, CrowdError, Gaze, KindId, Placement, corpus};
+use crate::graph::{Graph, GraphError, GraphLayer, Layer, Mask, Play, RootMotion, State};
+use crate::{ActorId, Character, CrowdError, Gaze, KindId, Limb, Placement, Side, TwoBoneIk, corpus};
 
 fn cast(stage: &mut Stage, character: &Character, graph: &Graph) -> (KindId, ActorId) {
     let kind = stage.crowd.add_character_with_graph(character, graph).unwrap();
@@ -148,4 +148,46 @@ fn a_graph_of_another_character_is_refused() {
     let graph = Graph::auto(&creature::generate(Plan::Person, 1));
     let added = Stage::new().crowd.add_character_with_graph(&creature::generate(Plan::Hexapod, 1), &graph);
     assert!(matches!(added, Err(CrowdError::Graph(GraphError::OtherCharacter { .. }))));
+}
+
+#[test]
+fn an_actor_that_is_steered_in_every_frame_loses_no_ground() {
+    let mut stage = Stage::new();
+    let prop = Character::rigid(vec![crate::crowd::tests::toys::cube(0.1, 0)], vec![Default::default()]);
+    let (_, actor) = stage.cast(&prop);
+    for frame in 0..=20 {
+        let velocity = if frame <= 10 { Vec3::Z } else { Vec3::X };
+        stage.crowd.actor(actor).unwrap().steer(|placement| placement.velocity(velocity)).unwrap();
+        stage.update(5.0 + f64::from(frame) / 10.0);
+    }
+    assert_at(&stage, actor, DVec3::new(1.0, 0.0, 1.0));
+}
+
+#[test]
+fn one_set_of_handles_serves_two_people_whose_graphs_are_alike() {
+    let mut stage = Stage::new();
+    let actors = [1, 2].map(|seed| {
+        let person = creature::generate(Plan::Person, seed);
+        let graph = Graph::builder(&person).state("still", State::clip("idle")).state("dead", State::clip("death"));
+        cast(&mut stage, &person, &graph.build().unwrap())
+    });
+    let graph = stage.crowd.graph(actors[0].0).unwrap().unwrap();
+    let [still, dead] = ["still", "dead"].map(|name| graph.state(name).unwrap());
+    stage.crowd.actor(actors[1].1).unwrap().enter(dead, 0.0).unwrap();
+    stage.update(0.0);
+    assert_eq!(actors.map(|(_, actor)| stage.crowd.state(actor).unwrap()), [Some(still), Some(dead)]);
+}
+
+#[test]
+fn looking_and_reaching_stop_with_no_target() {
+    let (mut stage, person) = (Stage::new(), creature::generate(Plan::Person, 1));
+    let (head, arm) = (Gaze::head(&person).unwrap(), Limb::arm(&person, Side::Right).unwrap());
+    let (_, actor) = stage.cast(&person);
+    let at_rest = stage.palettes(&[actor], 0.0);
+    let mut directed = stage.crowd.actor(actor).unwrap();
+    directed.look_at(&head, DVec3::ONE, 1.0, 0.0).unwrap().reach(&arm, TwoBoneIk::to(DVec3::ONE), 0.0).unwrap();
+    stage.update(1.0);
+    stage.crowd.actor(actor).unwrap().stop_looking(0.5).unwrap().stop_reaching(0.5).unwrap();
+    let [before, after] = [2.0, 2.5].map(|time| difference(&stage.palettes(&[actor], time)[0], &at_rest[0]));
+    assert!(before > 0.1 && after < 1e-5, "{before} and {after}");
 }

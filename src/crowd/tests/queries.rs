@@ -23,14 +23,19 @@ fn a_ray_hits_the_nearest_posed_body_and_not_where_it_stood_at_rest() {
     let mut stage = Stage::new();
     let (kind, [first, second, third]) = row(&mut stage);
     let cast = |x, z, direction| {
-        let hit = stage.crowd.cast_ray(DVec3::new(x, 0.05, z), direction);
+        let hit = stage.crowd.cast_ray(DVec3::new(x, 0.05, z), direction, |_| true);
         hit.map(|hit| (hit.actor, (hit.distance * 1e3).round() / 1e3))
     };
     assert_eq!(cast(0.0, 2.0, Vec3::NEG_Z), Some((first, 1.9)));
     assert_eq!(cast(1.5, 2.0, Vec3::NEG_Z * 7.0), Some((second, 6.9)));
+    let past = |shooter| stage.crowd.cast_ray(DVec3::new(1.5, 0.05, 2.0), Vec3::NEG_Z, |actor| actor != shooter);
+    assert_eq!(past(second).map(|hit| hit.actor), Some(third));
     assert_eq!(cast(1.5, -20.0, Vec3::Z), Some((third, 9.9)));
     assert_eq!([cast(0.0, -2.0, Vec3::NEG_Z), cast(0.11, 2.0, Vec3::NEG_Z), cast(0.0, 2.0, Vec3::NAN)], [None; 3]);
-    assert_eq!(stage.crowd.cast_ray(DVec3::Y, Vec3::NEG_Y).unwrap().joint, stage.crowd.joint(kind, "slider").unwrap());
+    assert_eq!(
+        stage.crowd.cast_ray(DVec3::Y, Vec3::NEG_Y, |_| true).unwrap().joint,
+        stage.crowd.joint(kind, "slider").unwrap()
+    );
 }
 
 #[test]
@@ -57,7 +62,7 @@ fn a_screen_rectangle_holds_what_shows_in_it_and_nothing_behind_the_eye() {
     assert_eq!(between(-1.0, 0.1), []);
     let (origin, direction) = view.ray(Vec2::new(0.5, 0.0));
     assert_near(origin, view.eye(), 1e-6);
-    assert_eq!(stage.crowd.cast_ray(origin, direction).unwrap().actor, actors[1]);
+    assert_eq!(stage.crowd.cast_ray(origin, direction, |_| true).unwrap().actor, actors[1]);
 }
 
 #[test]

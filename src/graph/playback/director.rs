@@ -8,7 +8,7 @@ use super::kind::Kind;
 use super::status::Status;
 use super::timers::{NEVER, Timers};
 use crate::asset::Character;
-use crate::graph::Graph;
+use crate::graph::{Graph, StateId};
 use crate::pose::track::{Time, Track};
 
 /// An actor, and what the queue knows of it.
@@ -134,6 +134,15 @@ impl Director {
     pub fn tracks(&self, actor: u32) -> (Time, &[Track]) {
         let mixer = &self.slots[actor as usize].actor.mixer;
         (mixer.time(), mixer.shown())
+    }
+
+    pub fn graph(&self, kind: usize) -> Option<Graph> {
+        self.kinds[kind].rules.clone().map(Graph)
+    }
+
+    pub fn state(&self, actor: u32) -> Option<StateId> {
+        let index = self.slots[actor as usize].actor.progress.as_ref()?.state()?;
+        Some(StateId { graph: self.kind(actor).rules.as_ref()?.interface, index })
     }
 
     pub fn status(&self, actor: u32) -> Status {

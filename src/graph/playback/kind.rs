@@ -91,8 +91,8 @@ impl Kind {
         if owner == self.owner { Ok(()) } else { Err(PlayError::WrongOwner { what }) }
     }
 
-    pub fn check_graph(&self, what: &'static str, graph: u32) -> Result<(), PlayError> {
-        let own = self.rules.as_ref().is_some_and(|rules| rules.id == graph);
+    pub fn check_graph(&self, what: &'static str, graph: u64) -> Result<(), PlayError> {
+        let own = self.rules.as_ref().is_some_and(|rules| rules.interface == graph);
         if own { Ok(()) } else { Err(PlayError::WrongGraph { what }) }
     }
 

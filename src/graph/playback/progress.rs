@@ -176,10 +176,11 @@ impl Progress {
 
     /// Finds the transition that will be taken first if no parameter changes.
     fn plan(&mut self, stage: &Stage, lane: u8) {
+        // The dead start no one-shots.
+        let mut pinned = self.state().is_some_and(|base| stage.node(BASE, base).is_final);
         let cursor = &mut self.cursors[usize::from(lane)];
         let Some(state) = cursor.state else { return };
         (cursor.planned, cursor.due, cursor.entered) = (None, NEVER, cursor.entered.min(stage.time));
-        let mut pinned = false;
         for ((edge, from_any), place) in edges(&stage.rules.machines[usize::from(lane)], state).zip(0..) {
             if (from_any && pinned) || !edge.when.hold(&self.values, cursor.triggers) {
                 continue;

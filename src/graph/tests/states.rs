@@ -70,6 +70,21 @@ fn a_final_state_ignores_transitions_from_any_state_but_not_its_own() {
 }
 
 #[test]
+fn a_final_state_starts_no_one_shot() {
+    let (mut stage, graph) = stage(|graph| {
+        let graph = graph.state("dead", State::clip("c3").hold().final_state());
+        graph.transition(Transition::from_any("dead").when("go")).layer(GraphLayer::replace().one_shot("wave", "c2"))
+    });
+    for (time, triggers, tracks) in [(1.0, &["wave"][..], 2), (9.0, &["wave", "go"], 1), (19.0, &["wave"], 1)] {
+        stage.update(time - 0.5);
+        triggers.iter().for_each(|name| stage.director.trigger(0, graph.trigger(name).unwrap()).unwrap());
+        stage.update(time);
+        stage.update(time + 0.5);
+        assert_eq!(stage.director.status(0).tracks.len(), tracks, "at {time}");
+    }
+}
+
+#[test]
 fn of_two_lasting_conditions_from_any_state_the_first_holds_the_actor() {
     let (mut stage, graph) = stage(|graph| {
         graph.transition(Transition::from_any("c").when("on")).transition(Transition::from_any("b").when("x < 1"))
@@ -178,7 +193,9 @@ fn a_snapshot_taken_in_a_fade_restores_to_the_same_tracks_and_the_same_future() 
 
 #[test]
 fn handles_of_another_graph_or_type_are_refused() {
-    let ((mut stage, graph), (_, other)) = (stage(|graph| graph), stage(|graph| graph));
+    let ((_, alike), (_, other)) = (stage(|graph| graph), stage(|graph| graph.float("y", 0.0)));
+    let (mut stage, graph) = stage(|graph| graph);
+    assert_eq!(alike.float("x"), graph.float("x"));
     let refused = stage.director.set(0, other.float("x").unwrap(), 1.0);
     assert_eq!(refused, Err(PlayError::WrongGraph { what: "parameter" }));
     assert!(stage.director.set(0, graph.float("x").unwrap(), f32::NAN).is_err());

@@ -70,12 +70,13 @@ fn a_soak_with_spawns_streaming_and_mode_switches_keeps_its_poses_right_and_its_
     let mut stage = Stage::new().with(|options| (options.lod, options.motion_vectors) = (Lod::HIGH, true));
     let mut monkey = Monkey::new(&mut stage.crowd, 9);
     let mut renderer = Renderer::new(&stage.gpu.0, &stage.gpu.1, Shot::default().options).unwrap();
-    let mut bytes = Vec::new();
+    // Each change of format bakes every clip again, which takes as long as dozens of frames.
+    let (mut bytes, baking_period) = (Vec::new(), (frames / 6 + 1).min(1009));
     for frame in 0..frames {
         let (crowd, seconds) = (&mut stage.crowd, frame as f64 / 60.0);
         monkey.meddle(crowd, &[EVERY_TRICK, &[Monkey::stream]].concat(), if frame == 0 { 2000 } else { 4 });
         crowd.set_processor([Processor::Gpu, Processor::Cpu][frame / 23 % 2]);
-        crowd.set_clip_format([ClipFormat::Float, ClipFormat::Packed][frame / 101 % 2]).unwrap();
+        crowd.set_clip_format([ClipFormat::Float, ClipFormat::Packed][frame / baking_period % 2]).unwrap();
         crowd.set_lod([Lod::HIGH, Lod::LOW, Lod::OFF][frame / 37 % 3]).unwrap();
         let actor = monkey.actors()[frame % 70];
         let palette = crowd.read_palette(actor);

@@ -1,10 +1,10 @@
 //! A client's players as actors, and the edge of the board that they are on.
 
 use anyhow::Result;
-use throng::asset::{Binding, Influences, Joint, Material, Mesh, Transform};
+use throng::asset::{Material, Mesh};
 use throng::drive::Mover;
 use throng::drive::net::Client;
-use throng::glam::{Affine3A, DVec3, Quat, Vec3, Vec4};
+use throng::glam::{DVec3, Quat, Vec3, Vec4};
 use throng::{ActorId, Character, Placement};
 
 use crate::scene::Extent;
@@ -50,17 +50,13 @@ fn placement(side: f32) -> Placement {
 
 /// A flat band around a square whose side is 1.
 fn edge() -> Character {
-    let (mut edge, mut mesh, mut material) = (Character::default(), Mesh::default(), Material::default());
+    let (mut mesh, mut material) = (Mesh::default(), Material::default());
     for side in 0..4 {
         let corner = Quat::from_rotation_y(side as f32 * std::f32::consts::FRAC_PI_2) * Vec3::new(1.0, 0.0, 1.0);
         mesh.positions.extend([0.5 * corner, (0.5 + EDGE) * corner]);
         mesh.indices.extend([0, 1, 3, 0, 3, 2].map(|vertex| (2 * side + vertex) % 8));
     }
-    (mesh.normals, mesh.influences) = (vec![Vec3::Y; 8], vec![Influences::rigid(0); 8]);
+    mesh.normals = vec![Vec3::Y; 8];
     material.base_colour = Vec4::new(0.07, 0.08, 0.1, 1.0);
-    edge.skeleton.joints.push(Joint::new("board", None, Transform::IDENTITY));
-    edge.bindings.push(Binding { joint: 0, inverse_bind: Affine3A::IDENTITY });
-    edge.materials.push(material);
-    edge.meshes.push(mesh);
-    edge
+    Character::rigid(vec![mesh], vec![material])
 }

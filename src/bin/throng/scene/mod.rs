@@ -232,13 +232,7 @@ impl Scene {
     pub fn member_at(&self, view: &View, at: Vec2) -> Option<usize> {
         let index = |actor| self.members.iter().position(|member| member.actor == actor);
         let (origin, direction) = view.ray(at);
-        // A ray meets the box around a set before anybody who is inside it.
-        index(self.crowd.cast_ray(origin, direction)?.actor).or_else(|| {
-            let distance = |actor| self.crowd.placement(actor).map_or(f64::MAX, |at| at.position.distance(origin));
-            let mut under = self.crowd.actors_in_rectangle(view, at - 0.002, at + 0.002);
-            under.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
-            under.into_iter().find_map(index)
-        })
+        index(self.crowd.cast_ray(origin, direction, |actor| index(actor).is_some())?.actor)
     }
 
     /// How many actors there are, in words.

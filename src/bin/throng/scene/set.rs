@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use throng::asset::{Binding, Influences, Joint, Mesh, Transform};
+use throng::asset::Mesh;
 use throng::glam::{Affine3A, DVec3, Mat3A};
 use throng::{Character, Crowd, Placement};
 
@@ -59,13 +59,9 @@ impl Arguments {
 
 impl Set {
     /// Of `looks`, only the materials and the textures are kept. The meshes need no influences.
-    pub fn new(label: String, looks: Character, mut meshes: Vec<Mesh>, placement: Placement) -> Self {
-        meshes.iter_mut().for_each(|mesh| mesh.influences = vec![Influences::rigid(0); mesh.positions.len()]);
-        let mut character = Character::default();
-        (character.name, character.materials, character.textures) = (looks.name, looks.materials, looks.textures);
-        character.skeleton.joints.push(Joint::new("set", None, Transform::IDENTITY));
-        character.bindings.push(Binding { joint: 0, inverse_bind: Affine3A::IDENTITY });
-        character.meshes = meshes;
+    pub fn new(label: String, looks: Character, meshes: Vec<Mesh>, placement: Placement) -> Self {
+        let mut character = Character::rigid(meshes, looks.materials);
+        (character.name, character.textures) = (looks.name, looks.textures);
         Self { label, character, placement }
     }
 

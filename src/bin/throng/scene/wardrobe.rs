@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use throng::asset::Mesh;
+use throng::asset::{Material, Mesh};
 use throng::glam::Vec3;
 use throng::{ActorMut, Character, CrowdError, creature};
 
@@ -13,7 +13,7 @@ const SLOTS: [&str; 4] = ["slot", "socket", "weapon", "attach"];
 
 pub struct Wardrobe {
     /// The materials that get new colours. A user's model has none: it keeps its own, in a lighter or darker shade.
-    zones: Vec<String>,
+    zones: Vec<Material>,
     /// Sets of parts, of which an actor shows one each.
     choices: Vec<Vec<String>>,
 }
@@ -31,7 +31,7 @@ impl Wardrobe {
                 parts.extend((!parts.contains(&mesh.name)).then(|| mesh.name.clone()));
             }
         }
-        let zones = character.materials.iter().filter(|_| built_in).map(|material| material.name.clone());
+        let zones = character.materials.iter().filter(|_| built_in).cloned();
         Self { zones: zones.collect(), choices: held.into_values().collect() }
     }
 
@@ -52,7 +52,7 @@ impl Wardrobe {
             return actor.set_tint(Some((colour / colour.max_element().max(0.01)).lerp(Vec3::ONE, 0.05))).map(drop);
         }
         for (zone, shade) in [("top", 1.0), ("trim", 0.8), ("trousers", 0.2)] {
-            if self.zones.iter().any(|own| own == zone) {
+            if self.zones.iter().any(|own| own.name == zone) {
                 actor.set_colour(zone, Some(shade * colour))?;
             }
         }
@@ -63,9 +63,8 @@ impl Wardrobe {
         if self.zones.is_empty() {
             actor.set_tint(Some(Vec3::splat(1.0 - 0.35 * dice.f32() * dice.f32())))?;
         } else {
-            let colours = creature::colours(dice.u64(..)).into_iter();
-            for (zone, colour) in colours.filter(|(zone, _)| self.zones.iter().any(|own| own == zone)) {
-                actor.set_colour(zone, Some(colour.truncate()))?;
+            for (zone, colour) in creature::colours(&self.zones, dice.u64(..)) {
+                actor.set_colour(zone, Some(colour))?;
             }
         }
         for parts in &self.choices {
