@@ -3,9 +3,9 @@
 use super::{Crowd, CrowdError, Placement, Processor};
 use crate::graph::{Layer, Play};
 
-/// One actor, to direct. Every change takes effect at the time of the next [`Crowd::update`], and a fade is in seconds.
+/// One actor, to direct. A change takes effect at the time of the next [`Crowd::update`], unless it says otherwise.
 ///
-/// It borrows the crowd, so look up clips and joints first.
+/// A fade is in seconds. This borrows the crowd, so look up clips and joints first.
 #[derive(Debug)]
 pub struct ActorMut<'a> {
     pub(super) crowd: &'a mut Crowd,
@@ -15,7 +15,8 @@ pub struct ActorMut<'a> {
 impl ActorMut<'_> {
     /// Puts it somewhere at the next update. To change its course from where it is, [`Self::steer`] it.
     ///
-    /// While it rides, the placement is in its joint's space.
+    /// While it rides, the placement is in its joint's space. While root motion drives it, the placement counts from
+    /// the last update.
     pub fn place(&mut self, placement: Placement) -> Result<&mut Self, CrowdError> {
         self.crowd.set_placement(self.slot, placement.checked()?, None);
         Ok(self)

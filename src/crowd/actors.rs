@@ -75,7 +75,7 @@ impl Crowd {
 
     /// Where an actor was at the last update, or where it has been placed since. For a rider, it is on its joint.
     ///
-    /// Placing a moving actor there again would hold it back by a frame. [`ActorMut::steer`] doesn't.
+    /// Placing an actor with a velocity there again would hold it back by a frame. [`ActorMut::steer`] doesn't.
     pub fn placement(&self, actor: ActorId) -> Result<Placement, CrowdError> {
         Ok(self.placement_at(self.roster.find(actor)?, self.now))
     }

@@ -12,6 +12,7 @@ use crate::graph::{Graph, Parameter};
 
 /// How a character is made to stand on a mover's position, in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Fit {
     /// Metres in one of the character's units.
     pub scale: f32,
@@ -39,8 +40,8 @@ impl Fit {
 ///
 /// let mut follower = Follower::default();
 /// for person in throng::people() {
-///     let graph = Graph::pedestrian(&person);
-///     follower.add_kind(crowd.add_character_with_graph(&person, &graph)?, &graph, Fit::of(&person));
+///     let kind = crowd.add_character_with_graph(&person, &Graph::pedestrian(&person))?;
+///     follower.add_kind(crowd, kind, Fit::of(&person))?;
 /// }
 /// // In each frame, before the crowd's update:
 /// follower.follow(crowd, [Mover::new(7, [2.0, 0.0, 5.0], 0.0, 1.2)])
@@ -82,13 +83,16 @@ impl std::fmt::Debug for Follower {
 }
 
 impl Follower {
-    /// Offers a kind of character, with the graph that it was added with. [`Graph::pedestrian`] makes a good one.
+    /// Offers a kind of character. [`Graph::pedestrian`] makes a good graph for it.
     ///
     /// The graph's floats `speed` and `strafe`, if it has them, are set in the character's units a second. With `n`
     /// kinds, a new mover gets the one whose place in the order of these calls is its id modulo `n`.
-    pub fn add_kind(&mut self, kind: KindId, graph: &Graph, fit: Fit) {
-        let [speed, strafe] = ["speed", "strafe"].map(|name| graph.float(name).ok());
-        self.kinds.push(Walker { kind, fit, speed, strafe, top_speed: graph.speeds().top });
+    pub fn add_kind(&mut self, crowd: &Crowd, kind: KindId, fit: Fit) -> Result<(), CrowdError> {
+        let graph: Option<Graph> = crowd.graph(kind)?;
+        let [speed, strafe] = ["speed", "strafe"].map(|name| graph.as_ref()?.float(name).ok());
+        let top_speed = graph.map_or(0.0, |graph| graph.speeds().top);
+        self.kinds.push(Walker { kind, fit, speed, strafe, top_speed });
+        Ok(())
     }
 
     /// Takes everybody who is there now. Those who aren't among them have left.

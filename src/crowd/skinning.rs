@@ -33,6 +33,8 @@ const ATTRIBUTES: [wgpu::VertexAttribute; 10] = {
 };
 
 /// The one vertex buffer of your pipeline. Its triangles are a list, and their fronts are counter-clockwise.
+///
+/// Equal vertices are merged and triangles are reordered, so rely on neither order.
 pub fn vertex_layout() -> wgpu::VertexBufferLayout<'static> {
     let array_stride = size_of::<Vertex>() as u64;
     wgpu::VertexBufferLayout { array_stride, step_mode: wgpu::VertexStepMode::Vertex, attributes: &ATTRIBUTES }

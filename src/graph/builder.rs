@@ -147,8 +147,10 @@ impl GraphBuilder<'_> {
 
     /// Declaring a name again with the same type only changes its first value.
     fn declare(mut self, name: &str, of: Type, initial: f32) -> Self {
-        self.parameters.retain(|parameter| parameter.name != name || parameter.of != of);
-        self.parameters.push(Declared { name: name.to_owned(), of, initial });
+        match self.parameters.iter_mut().find(|parameter| parameter.name == name && parameter.of == of) {
+            Some(parameter) => parameter.initial = initial,
+            None => self.parameters.push(Declared { name: name.to_owned(), of, initial }),
+        }
         self
     }
 

@@ -249,7 +249,8 @@ impl GraphLayer {
         Self { looping: Some(clip.into()), ..self }
     }
 
-    /// Plays a clip once, from its start, each time that a trigger is set.
+    /// Plays a clip once, from its start, each time that a trigger is set, unless the actor is in a
+    /// [final state](State::final_state) or just entering one.
     pub fn one_shot(mut self, trigger: &str, clip: impl Into<Sample>) -> Self {
         self.one_shots.push((Text::new(trigger), clip.into()));
         self

@@ -9,8 +9,9 @@ use crate::asset::{Bounds, Channel, Character, Clip, Interpolation, Skeleton, Ta
 
 /// Samples of a path in a second.
 const RATE: f32 = 120.0;
-/// Past the first ten seconds' worth, a path has no more samples than this for each key, so that hours cost no more
-/// than the keys that fill them.
+/// A path may have this many samples: a minute's worth.
+const FREE_SAMPLES: usize = 60 * RATE as usize;
+/// Or this many for each key, so that hours cost no more than the keys that fill them.
 const SAMPLES_PER_KEY: usize = 16;
 /// A clip that ends nearer than this to where it began, as a share of the skeleton's size, is in place.
 const LEAST_TRAVEL: f64 = 0.02;
@@ -31,7 +32,7 @@ pub(crate) struct RootPath {
 impl RootPath {
     /// `None` for a clip that ends where it began, facing the same way.
     ///
-    /// A root joint on the ground is followed exactly. Hips are followed on average, without their sway.
+    /// A root joint on the ground is followed at each sample. Hips are followed on average, without their sway.
     pub fn of(character: &Character, clip: &Clip) -> Option<Self> {
         let skeleton = &character.skeleton;
         let [first, last] = ends(character, clip);
@@ -39,8 +40,7 @@ impl RootPath {
         let carrier = find_carrier(skeleton, &first, &last, LEAST_TRAVEL * f64::from(size))?;
         let chain = Chain::new(skeleton, clip, carrier);
         let keys = chain.channels().map(|channel| channel.times.len()).max().unwrap_or(0);
-        let spans =
-            ((clip.seconds() * RATE).ceil() as usize).clamp(1, (SAMPLES_PER_KEY * keys).max(10 * RATE as usize));
+        let spans = ((clip.seconds() * RATE).ceil() as usize).clamp(1, (SAMPLES_PER_KEY * keys).max(FREE_SAMPLES));
         let (origin, mut yaw) = (on_ground(first[carrier].translation), 0.0);
         let poses = (0..=spans).map(|sample| {
             let placed = chain.place(time_at(clip, sample as f64 / spans as f64)).0;

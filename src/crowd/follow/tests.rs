@@ -7,8 +7,8 @@ use crate::crowd::tests::toys::assert_near;
 fn staged(people: usize) -> (Stage, Follower) {
     let (mut stage, mut follower) = (Stage::new(), Follower::default());
     for person in crate::people().into_iter().take(people) {
-        let graph = Graph::pedestrian(&person);
-        follower.add_kind(stage.crowd.add_character_with_graph(&person, &graph).unwrap(), &graph, Fit::of(&person));
+        let kind = stage.crowd.add_character_with_graph(&person, &Graph::pedestrian(&person)).unwrap();
+        follower.add_kind(&stage.crowd, kind, Fit::of(&person)).unwrap();
     }
     (stage, follower)
 }

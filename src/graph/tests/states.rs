@@ -193,7 +193,7 @@ fn a_snapshot_taken_in_a_fade_restores_to_the_same_tracks_and_the_same_future() 
 
 #[test]
 fn handles_of_another_graph_or_type_are_refused() {
-    let ((_, alike), (_, other)) = (stage(|graph| graph), stage(|graph| graph.float("y", 0.0)));
+    let ((_, alike), (_, other)) = (stage(|graph| graph.float("x", 1.0)), stage(|graph| graph.float("y", 0.0)));
     let (mut stage, graph) = stage(|graph| graph);
     assert_eq!(alike.float("x"), graph.float("x"));
     let refused = stage.director.set(0, other.float("x").unwrap(), 1.0);

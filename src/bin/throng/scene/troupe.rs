@@ -53,9 +53,9 @@ impl Troupe {
         let role = |model| Role::new(&mut crowd, model, arguments.casting.scale, &[]);
         let (roles, mut follower) = (models.iter().map(role).collect::<Result<Vec<_>>>()?, Follower::default());
         for role in &roles {
-            let body = role.talents.body;
-            let fit = Fit { scale: body.scale, offset: body.offset, height: body.standing.y / body.scale };
-            follower.add_kind(role.kind, &role.graph, fit);
+            let (body, mut fit) = (role.talents.body, Fit::of(crowd.character(role.kind)?));
+            (fit.scale, fit.offset, fit.height) = (body.scale, body.offset, body.standing.y / body.scale);
+            follower.add_kind(&crowd, role.kind, fit)?;
         }
         Ok(Self { crowd, follower, roles })
     }

@@ -16,7 +16,7 @@ fn read_back_poses_show_each_players_motion_and_heading() {
     let person = crate::people().remove(0);
     let graph = Graph::pedestrian(&person);
     let kind = stage.crowd.add_character_with_graph(&person, &graph).unwrap();
-    follower.add_kind(kind, &graph, Fit::of(&person));
+    follower.add_kind(&stage.crowd, kind, Fit::of(&person)).unwrap();
     let foot = stage.crowd.joint(kind, "LeftFoot").unwrap();
     let mut client = listener.client(ClientOptions::default());
     let (mut server, mut frame) = (listener.greet().0, 0);
