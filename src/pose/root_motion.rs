@@ -74,6 +74,8 @@ impl RootPath {
 }
 
 /// The clip with its path over the ground taken out. The bob and the sway stay.
+///
+/// One whose keys would overflow stays as it is.
 pub(crate) fn in_place(character: &Character, clip: &Clip) -> Clip {
     let mut stilled = clip.clone();
     let Some(path) = RootPath::of(character, clip) else { return stilled };
@@ -90,6 +92,9 @@ pub(crate) fn in_place(character: &Character, clip: &Clip) -> Clip {
             let undo = if undo.is_finite() { undo } else { Affine3A::IDENTITY };
             translations.push(undo.transform_point3(local.translation).extend(0.0));
             rotations.push(Vec4::from((rotation(&undo).unwrap_or_default() * local.rotation).normalize()));
+        }
+        if !translations.iter().chain(&rotations).all(|value| value.is_finite()) {
+            return clip.clone();
         }
         let turns = path.samples.iter().any(|sample| sample.yaw.abs() > 1e-6);
         let turning = turns.then_some((Target::Rotation(joint), rotations));

@@ -1,6 +1,6 @@
 //! Tidies what motion capture leaves in a clip.
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec3, Vec4};
 
 use crate::asset::{Bounds, Channel, Character, Clip, Interpolation, Target};
 
@@ -40,7 +40,8 @@ pub(super) fn centre(character: &Character, clip: &mut Clip) {
         let Target::Translation(joint) = channel.target else { continue };
         let parent = skeleton.joints[joint].parent;
         let back = parent.map_or(away(top), |parent| first[parent].inverse().transform_vector3(away(top)));
-        if far[joint] && parent.is_none_or(|parent| !far[parent]) && back.is_finite() {
+        let fits = |value: &Vec4| (value.truncate() - back).is_finite();
+        if far[joint] && parent.is_none_or(|parent| !far[parent]) && channel.values.iter().all(fits) {
             let each = channel.values.len() / channel.times.len();
             channel.values.iter_mut().skip(each / 2).step_by(each).for_each(|value| *value -= back.extend(0.0));
         }

@@ -172,3 +172,16 @@ fn a_speed_too_large_to_measure_is_not_kept() {
     in_place(&mut moving).unwrap();
     moving.validate().unwrap();
 }
+
+#[test]
+fn a_clip_whose_keys_would_overflow_keeps_its_travel() {
+    let mut moving = person();
+    let walk = moving.find_clip("walk").unwrap();
+    let hips = moving.clips[walk].channels.iter_mut().find(|it| it.target == Target::Translation(0)).unwrap();
+    let keys = hips.values.len();
+    (hips.values[keys / 2].z, hips.values[keys - 1].z) = (-3e38, 3e38);
+    let before = moving.clips[walk].clone();
+    assert!(crate::pose::root_motion::RootPath::of(&moving, &before).is_some());
+    in_place(&mut moving).unwrap();
+    assert_eq!(moving.clips[walk].channels, before.channels);
+}
