@@ -90,8 +90,11 @@ pub enum ImportCause {
 }
 
 impl ImportCause {
+    /// A parser's message may quote the file as it is, so control characters are escaped.
     pub(super) fn malformed(place: impl ToString, fault: impl ToString) -> Self {
-        Self::Malformed { place: place.to_string(), fault: fault.to_string() }
+        let plain = |letter: char| if letter.is_control() { letter.escape_debug().to_string() } else { letter.into() };
+        let [place, fault] = [place.to_string(), fault.to_string()].map(|text| text.chars().map(plain).collect());
+        Self::Malformed { place, fault }
     }
 
     /// The same fault, in a file that the model names.

@@ -82,3 +82,12 @@ fn fuzzed_draco_is_refused_or_usable() {
         survives(crate::load(case.save("damaged", &text)), &mut case.dice)
     });
 }
+
+#[test]
+fn a_control_character_in_a_meshopt_mode_is_escaped_in_the_error() {
+    let glb = packed("TRIANGLES").glb();
+    let at = glb.windows(9).position(|word| word == b"TRIANGLES").unwrap();
+    let damaged = [&glb[..at], br"\u001b[2J", &glb[at + 9..]].concat();
+    let text = crate::load_bytes("model.glb", &damaged).unwrap_err().to_string();
+    assert!(text.contains(r"`\u{1b}[2J`"), "{text:?}");
+}
