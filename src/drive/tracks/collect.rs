@@ -35,7 +35,7 @@ pub enum Depth {
 #[derive(Default)]
 pub struct Collector {
     points: Vec<Point>,
-    /// Each id's place in the order of arrival. Short ids lie in the map itself, which is twice as fast for a million.
+    /// Each id's place in the order of arrival. Short ids lie in the map itself, which spares each an allocation.
     people: HashMap<SmallVec<[u8; 16]>, u32>,
     /// The last row's, which is often the next row's too.
     latest: (String, u32),
