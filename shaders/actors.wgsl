@@ -43,6 +43,13 @@ struct Surface {
     @location(2) colour: vec4f,
 }
 
+// Where neither a vertex nor an actor has a colour of its own.
+struct PlainSurface {
+    @builtin(position) @invariant clip: vec4f,
+    @location(0) position_u: vec4f,
+    @location(1) normal_v: vec4f,
+}
+
 struct MovingSurface {
     @builtin(position) @invariant clip: vec4f,
     @location(0) position_u: vec4f,
@@ -64,6 +71,12 @@ fn surface_of(vertex: Vertex, placed: Placed) -> Surface {
 @vertex
 fn place_surface(vertex: Vertex, @builtin(instance_index) index: u32) -> Surface {
     return surface_of(vertex, place_vertex(vertex, index));
+}
+
+@vertex
+fn place_plain(vertex: Vertex, @builtin(instance_index) index: u32) -> PlainSurface {
+    let surface = surface_of(vertex, place_vertex(vertex, index));
+    return PlainSurface(surface.clip, surface.position_u, surface.normal_v);
 }
 
 @vertex
@@ -137,6 +150,11 @@ fn colour_of(surface: Surface) -> vec4f {
 @fragment
 fn shade_surface(surface: Surface) -> @location(0) vec4f {
     return colour_of(surface);
+}
+
+@fragment
+fn shade_plain(plain: PlainSurface) -> @location(0) vec4f {
+    return colour_of(Surface(plain.clip, plain.position_u, plain.normal_v, material.base_colour));
 }
 
 @fragment

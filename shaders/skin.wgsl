@@ -37,17 +37,21 @@ struct Skinned {
 @group(0) @binding(3) var<storage> palettes: array<Affine>;
 @group(1) @binding(0) var<storage> deltas: array<Delta>;
 
-fn influence(sum: Affine, entry: u32, weight: f32) -> Affine {
-    if weight == 0.0 {
-        return sum;
+// The weights come heaviest first, and the first is not 0. Most vertices have one or two, so it ends at the first 0.
+fn influences(start: Affine, first_entries: vec4u, first_weights: vec4f) -> Affine {
+    var sum = start;
+    var entries = first_entries;
+    var weights = first_weights;
+    loop {
+        let m = palettes[entries.x];
+        sum = Affine(sum.x + m.x * weights.x, sum.y + m.y * weights.x, sum.z + m.z * weights.x);
+        continuing {
+            entries = entries.yzww;
+            weights = vec4f(weights.yzw, 0.0);
+            break if weights.x == 0.0;
+        }
     }
-    let m = palettes[entry];
-    return Affine(sum.x + m.x * weight, sum.y + m.y * weight, sum.z + m.z * weight);
-}
-
-fn influences(sum: Affine, entries: vec4u, weights: vec4f) -> Affine {
-    let two = influence(influence(sum, entries.x, weights.x), entries.y, weights.y);
-    return influence(influence(two, entries.z, weights.z), entries.w, weights.w);
+    return sum;
 }
 
 // By the inverse transpose, so that a normal stays at right angles to its surface under any scale.
@@ -70,7 +74,7 @@ fn skin(vertex: Vertex, palette: u32, placed: Affine) -> Skinned {
         }
     }
     var blended = influences(Affine(), palette + vertex.entries, vertex.weights);
-    if WIDE {
+    if WIDE && vertex.more_weights.x != 0.0 {
         blended = influences(blended, palette + vertex.more_entries, vertex.more_weights);
     }
     let whole = compose(placed, blended);

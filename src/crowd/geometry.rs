@@ -48,6 +48,8 @@ pub(crate) struct Batch {
     pub level: usize,
     pub material: usize,
     pub indices: Range<u32>,
+    /// Whether it is shaded, and a vertex has a colour of its own.
+    pub coloured: bool,
     /// Whether it is for passes that shade, and for those that only write depth. There, a level's materials that have no
     /// holes are one batch.
     pub shaded: bool,
@@ -218,10 +220,12 @@ fn batch(character: &Character, level: usize, mut meshes: Vec<Placed>, indices: 
                 }
             }
             let (material, indices) = (alike[0].0.material, start..indices.len() as u32);
-            batches.push(Batch { level, material, indices, shaded: true, depth_only: alone });
+            let coloured = alike.iter().any(|(mesh, ..)| mesh.colours.iter().any(|&colour| colour != Vec4::ONE));
+            batches.push(Batch { level, material, indices, coloured, shaded: true, depth_only: alone });
         }
         let (material, indices) = (class[0].0.material, class_start..indices.len() as u32);
-        batches.extend((!alone).then_some(Batch { level, material, indices, shaded: false, depth_only: true }));
+        let depth_batch = Batch { level, material, indices, coloured: false, shaded: false, depth_only: true };
+        batches.extend((!alone).then_some(depth_batch));
     }
     batches
 }

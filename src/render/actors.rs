@@ -25,6 +25,8 @@ pub(super) enum Output {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Build {
     two_sided: bool,
+    /// Whether the material's colour is that of every vertex of every actor.
+    plain: bool,
     /// The values of [`SWITCHES`].
     switches: [bool; 9],
 }
@@ -110,7 +112,8 @@ impl Build {
             lit && material.normal_texture.is_some() && !geometry.levels[draw.batch().level].painted,
             lit && material.emissive_texture.is_some(),
         ];
-        Self { two_sided: material.double_sided || geometry.flips, switches }
+        let plain = shades && !dressed && !draw.batch().coloured;
+        Self { two_sided: material.double_sided || geometry.flips, plain, switches }
     }
 
     fn compile(
@@ -126,9 +129,11 @@ impl Build {
         let (vertex, fragment, targets, depth, samples) = match output {
             Output::Colour { cascades } => {
                 constants.extend(options.constants(*cascades));
-                let moves = options.motion_format.is_some();
-                let [vertex, fragment] =
-                    if moves { ["place_moving", "shade_moving"] } else { ["place_surface", "shade_surface"] };
+                let [vertex, fragment] = match options.motion_format {
+                    Some(_) => ["place_moving", "shade_moving"],
+                    None if self.plain => ["place_plain", "shade_plain"],
+                    None => ["place_surface", "shade_surface"],
+                };
                 (vertex, Some(fragment), options.targets(), options.depth(), options.samples)
             }
             Output::Depth { state, samples } => {
