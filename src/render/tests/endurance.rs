@@ -1,12 +1,12 @@
 //! A crowd that runs for long, and one that loses its device.
 
-use glam::DVec3;
+use glam::{Affine3A, DVec3};
 
 use super::shot::Shot;
 use crate::crowd::tests::monkey::{EVERY_TRICK, Monkey};
 use crate::crowd::tests::stage::{Stage, difference, open_with};
 use crate::crowd::tests::toys::slider;
-use crate::{ClipFormat, Crowd, CrowdError, CrowdOptions, Lod, Placement, Processor, Renderer, View};
+use crate::{ActorId, ClipFormat, Crowd, CrowdError, CrowdOptions, Lod, Placement, Processor, Renderer, View};
 
 fn from_above(seconds: f64) -> Shot {
     let view = View::perspective(DVec3::new(0.0, 9.0, 12.0), DVec3::ZERO, 1.0, [64; 2], 0.1);
@@ -63,6 +63,19 @@ fn a_crowd_too_large_for_another_device_is_refused_with_the_numbers_and_stays_wh
     assert_eq!(stage.palettes(&[actor], 0.0)[0], stage.crowd.palette(actor).unwrap());
 }
 
+/// A pose may jump, as when two blended rotations pass half a turn apart. At that instant, rounding picks the side.
+fn assert_matches_twin(stage: &mut Stage, actor: ActorId, palette: &[Affine3A], seconds: f64) {
+    let off = |stage: &Stage| difference(palette, &stage.crowd.palette(actor).unwrap());
+    if off(stage) >= 0.01 {
+        let around = [-1e-4, 0.0, 1e-4].map(|step| {
+            stage.update(seconds + step);
+            off(stage)
+        });
+        println!("at {seconds} s, off by {around:?} just before, then and just after");
+        assert!(around[0].min(around[2]) < 0.01, "{:?}", stage.crowd.status(actor));
+    }
+}
+
 /// `THRONG_SOAK_FRAMES` makes it longer. With `--nocapture` it prints the memory at each tenth.
 #[test]
 fn a_soak_with_spawns_streaming_and_mode_switches_keeps_its_poses_right_and_its_memory_flat() {
@@ -81,8 +94,7 @@ fn a_soak_with_spawns_streaming_and_mode_switches_keeps_its_poses_right_and_its_
         let actor = monkey.actors()[frame % 70];
         let palette = crowd.read_palette(actor);
         Shot { outdoors: frame % 10 == 0, ..from_above(seconds) }.take_with(&mut renderer, &mut stage);
-        let off = difference(&palette.wait().unwrap(), &stage.crowd.palette(actor).unwrap());
-        assert!(off < 0.01, "frame {frame}: off by {off}");
+        assert_matches_twin(&mut stage, actor, &palette.wait().unwrap(), seconds);
         bytes.push(stage.crowd.gpu_bytes());
         if (frame + 1) % (frames / 10) == 0 {
             let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
