@@ -5,6 +5,9 @@
 const VIEWS = 8u;
 const KINDS = 256u;
 const LEVELS = 8u;
+// After a kind's draw list for each level, there is one for the full mesh seen from outside.
+const OUTSIDE = 8u;
+const KIND_LISTS = 9u;
 // A list for each tier at each depth of riding. In place of the host's tier there is the list of riders.
 const POSE_LISTS = 16u;
 const RIDERS = 3u;
@@ -14,6 +17,6 @@ fn pose_list(depth: u32, tier: u32) -> u32 {
     return 4u * depth + tier;
 }
 
-fn draw_list(view: u32, kinds: u32, kind: u32, level: u32) -> u32 {
-    return POSE_LISTS + (view * kinds + kind) * LEVELS + level;
+fn draw_list(view: u32, kinds: u32, kind: u32, list: u32) -> u32 {
+    return POSE_LISTS + (view * kinds + kind) * KIND_LISTS + list;
 }

@@ -44,8 +44,8 @@ fn enlist(actor: u32, list: u32) {
 
 // The draw list of an actor in one view, or 0 if it isn't in that view.
 fn list_in(view: u32, state: State) -> u32 {
-    let level = bits(state.levels, 4u * view, 4u);
-    return select(draw_list(view, frame.kinds, kind_of(state.info), level - 1u), 0u, level == 0u);
+    let list = bits(state.levels, 4u * view, 4u);
+    return select(draw_list(view, frame.kinds, kind_of(state.info), list - 1u), 0u, list == 0u);
 }
 
 // A rider's place isn't known until its carrier is posed. So all that stand on one actor share that actor's bounds.

@@ -9,6 +9,8 @@ struct Eye {
     planes: array<vec4f, 6>,
     // The row of its matrix that gives w.
     depth: vec4f,
+    // What is wholly beyond this plane is seen from outside.
+    near: vec4f,
     cell: vec3i,
     // Pixels for each unit where w is 1.
     focal: f32,
@@ -30,7 +32,8 @@ struct Kind {
     entries: u32,
     first_slot: u32,
     slots: u32,
-    @size(8) first_entry: u32,
+    first_entry: u32,
+    solids: u32,
 }
 
 @group(0) @binding(2) var<uniform> eyes: array<Eye, VIEWS>;
@@ -47,12 +50,14 @@ struct Body {
     girth: f32,
     scale: f32,
     drawn: bool,
+    // A supplied pose or a carrier may mirror it.
+    keeps_sides: bool,
 }
 
 struct Seen {
     anywhere: bool,
     by_camera: bool,
-    // 4 bits for each view: 0, or 1 more than the mesh's level.
+    // 4 bits for each view: 0, or 1 more than its draw list among its kind's.
     levels: u32,
     // Its largest size in any camera, whichever way they face.
     pixels: f32,
@@ -65,7 +70,8 @@ fn body_at(info: u32, course: Course, to_cell: Affine, scale: f32, flags: u32) -
     let radius = select(kinds[kind].radius * course.scale * f32(1u << stretch), 1e30, stretch == UNBOUNDED);
     let middle = move_point(to_cell, kinds[kind].middle);
     let girth = kinds[kind].girth * course.scale;
-    return Body(course.cell, origin(to_cell), radius, middle, girth, scale, (flags & UNDRAWN) == 0u);
+    let keeps_sides = (tier_of(flags) < RIGGED) & (depth_of(flags) == 0u);
+    return Body(course.cell, origin(to_cell), radius, middle, girth, scale, (flags & UNDRAWN) == 0u, keeps_sides);
 }
 
 fn count(holds: vec4<bool>) -> u32 {
@@ -108,9 +114,11 @@ fn look_at(body: Body, kind: u32, before: State) -> Seen {
         let nearest = max(dot(depth, vec4f(middle, 1.0)) - perspective * body.girth, 0.0);
         let allowed = min(eyes[view].tolerance * nearest / zoom, 1e29);
         let had = bits(before.levels, 4u * view, 4u);
-        let level = clamp(had - 1u, level_for(errors, allowed / slack), level_for(errors, allowed));
+        let level = clamp((had - 1u) % LEVELS, level_for(errors, allowed / slack), level_for(errors, allowed));
+        let clear = dot(eyes[view].near, vec4f(from_eye + body.centre, 1.0)) > body.radius;
+        let list = select(level, OUTSIDE, (level == 0u) & clear & body.keeps_sides & (kinds[kind].solids != 0u));
         if body.drawn & (depth_inside(view, from_eye + body.centre) >= -body.radius) {
-            seen.levels |= (level + 1u) << (4u * view);
+            seen.levels |= (list + 1u) << (4u * view);
             seen.anywhere = true;
             seen.by_camera |= eyes[view].watches > 0.0;
         }

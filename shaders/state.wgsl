@@ -8,7 +8,7 @@ struct State {
     info: u32,
     // Among its kind's slots of the palette pool, from 1. With 0 it has none.
     slot: u32,
-    // 4 bits for each view: 0, or 1 more than the mesh's level.
+    // 4 bits for each view: 0, or 1 more than its draw list among its kind's.
     levels: u32,
     // 16 bits: its score, which is 0 if nothing sees it. 2 bits: its pace. Then the flags below.
     rank: u32,

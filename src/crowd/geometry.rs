@@ -6,9 +6,10 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
-use super::CrowdError;
 use super::gpu::Gpu;
+use super::lists::OUTSIDE;
 use super::skinning::batch_group;
+use super::{CrowdError, solids};
 use crate::asset::{Character, Clip, Influences, Mesh, Target};
 use crate::pose::rig::Rig;
 use crate::prepare::levels::Level;
@@ -46,9 +47,13 @@ pub(crate) struct Delta {
 /// The triangles of one draw.
 pub(crate) struct Batch {
     pub level: usize,
+    /// Among its kind's draw lists: its level, or [`OUTSIDE`].
+    pub list: usize,
+    /// Whether its material is double-sided, and yet none of its back faces can be seen.
+    pub solid: bool,
     pub material: usize,
     pub indices: Range<u32>,
-    /// Whether it is shaded, and a vertex has a colour of its own.
+    /// Whether a vertex has a colour of its own.
     pub coloured: bool,
     /// Whether it is for passes that shade, and for those that only write depth. There, a level's materials that have no
     /// holes are one batch.
@@ -116,7 +121,11 @@ impl Geometry {
                     let count = deltas.len() as u32 - first;
                     vertices.push(vertex(mesh, index, rig, part as u32, [if count > 0 { first } else { 0 }, count]));
                 }
-                placed.push((mesh, start as u32, for_reuse(&mesh.indices, &vertices[start..])));
+                let (material, own) = (&character.materials[mesh.material], &vertices[start..]);
+                let triangles = for_reuse(&mesh.indices, own);
+                let may_be_solid = level == 0 && material.double_sided && material.alpha_cutoff.is_none();
+                let triangles = if may_be_solid { solids::split(&triangles, own) } else { [triangles, Vec::new()] };
+                placed.push((mesh, start as u32, triangles));
                 CrowdError::check_room::<Delta>("morph targets", deltas.len(), gpu.binding_limit)?;
             }
             levels.push(Detail {
@@ -193,8 +202,8 @@ fn for_reuse(indices: &[u32], vertices: &[Vertex]) -> Vec<u32> {
     meshopt::optimize_vertex_cache(&indices.iter().map(first).collect::<Vec<_>>(), vertices.len())
 }
 
-/// A mesh, its first vertex in the buffer, and its triangles.
-type Placed<'a> = (&'a Mesh, u32, Vec<u32>);
+/// A mesh, its first vertex in the buffer, and its triangles: first the open ones, and then the solid ones.
+type Placed<'a> = (&'a Mesh, u32, [Vec<u32>; 2]);
 
 /// Adds a level's triangles in order of material, and turns over those that the rest pose mirrors.
 fn batch(character: &Character, level: usize, mut meshes: Vec<Placed>, indices: &mut Vec<u32>) -> Vec<Batch> {
@@ -207,25 +216,48 @@ fn batch(character: &Character, level: usize, mut meshes: Vec<Placed>, indices: 
     };
     meshes.retain(|(mesh, ..)| !mesh.indices.is_empty());
     meshes.sort_by_key(|(mesh, ..)| (depth_class(mesh.material), mesh.material));
-    let mut batches = Vec::new();
+    let (mut batches, mut outside) = (Vec::new(), Vec::new());
     for class in meshes.chunk_by(|a, b| depth_class(a.0.material) == depth_class(b.0.material)) {
         let (class_start, alone) = (indices.len() as u32, class[0].0.material == class[class.len() - 1].0.material);
         for alike in class.chunk_by(|a, b| a.0.material == b.0.material) {
-            let start = indices.len() as u32;
-            for (mesh, first, triangles) in alike {
-                for &[a, b, c] in triangles.as_chunks().0 {
-                    let turned =
-                        mesh.influences[a as usize].iter().next().is_some_and(|(binding, _)| mirrored[binding]);
-                    indices.extend(if turned { [a, c, b] } else { [a, b, c] }.map(|index| *first + index));
+            let [open, solid] = [0, 1].map(|sort| {
+                let start = indices.len() as u32;
+                for (mesh, first, triangles) in alike {
+                    for &[a, b, c] in triangles[sort].as_chunks().0 {
+                        let turned =
+                            mesh.influences[a as usize].iter().next().is_some_and(|(binding, _)| mirrored[binding]);
+                        indices.extend(if turned { [a, c, b] } else { [a, b, c] }.map(|index| *first + index));
+                    }
                 }
-            }
-            let (material, indices) = (alike[0].0.material, start..indices.len() as u32);
-            let coloured = alike.iter().any(|(mesh, ..)| mesh.colours.iter().any(|&colour| colour != Vec4::ONE));
-            batches.push(Batch { level, material, indices, coloured, shaded: true, depth_only: alone });
+                start..indices.len() as u32
+            });
+            let whole = Batch {
+                level,
+                list: level,
+                solid: false,
+                material: alike[0].0.material,
+                indices: open.start..solid.end,
+                coloured: alike.iter().any(|(mesh, ..)| mesh.colours.iter().any(|&colour| colour != Vec4::ONE)),
+                shaded: true,
+                depth_only: alone,
+            };
+            let runs = [(open, false), (solid, true)].into_iter().filter(|(indices, _)| !indices.is_empty());
+            outside.extend(runs.map(|(indices, solid)| Batch {
+                list: OUTSIDE,
+                solid,
+                indices,
+                depth_only: true,
+                ..whole
+            }));
+            batches.push(whole);
         }
-        let (material, indices) = (class[0].0.material, class_start..indices.len() as u32);
-        let depth_batch = Batch { level, material, indices, coloured: false, shaded: false, depth_only: true };
-        batches.extend((!alone).then_some(depth_batch));
+        if !alone {
+            let (material, indices) = (class[0].0.material, class_start..indices.len() as u32);
+            batches.push(Batch { material, indices, shaded: false, depth_only: true, ..batches[batches.len() - 1] });
+        }
+    }
+    if outside.iter().any(|batch| batch.solid) {
+        batches.extend(outside);
     }
     batches
 }

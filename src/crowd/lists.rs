@@ -9,6 +9,9 @@ pub(crate) use crate::prepare::levels::LEVELS;
 pub(crate) const POSE_LISTS: usize = 4 * (RIDING_DEPTH + 1);
 /// In place of the host's tier there is the list of riders.
 pub(crate) const RIDERS: usize = Tier::Host as usize;
+/// After a kind's draw list for each level, there is one for the full mesh seen from outside.
+pub(crate) const OUTSIDE: usize = LEVELS;
+pub(crate) const KIND_LISTS: usize = LEVELS + 1;
 pub(crate) const WORKGROUP: u32 = 64;
 
 pub(crate) const SEEN_ON_HOST: usize = 4;
@@ -21,8 +24,8 @@ pub(crate) fn pose_list(depth: usize, tier: usize) -> usize {
     4 * depth + tier
 }
 
-pub(crate) fn draw_list(view: usize, kinds: usize, kind: usize, level: usize) -> usize {
-    POSE_LISTS + (view * kinds + kind) * LEVELS + level
+pub(crate) fn draw_list(view: usize, kinds: usize, kind: usize, list: usize) -> usize {
+    POSE_LISTS + (view * kinds + kind) * KIND_LISTS + list
 }
 
 pub(crate) fn tally_of(kind: usize) -> usize {

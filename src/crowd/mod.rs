@@ -36,6 +36,7 @@ mod roster;
 mod shared;
 pub mod skinning;
 mod snapshot;
+mod solids;
 mod steering;
 mod supply;
 #[cfg(test)]

@@ -9,7 +9,7 @@ use super::geometry::{Batch, Vertex};
 use super::gpu::bindings::{self, Slot, UNIFORM_STRIDE};
 use super::gpu::{Gpu, shaders};
 use super::kind::Kind;
-use super::lists::LEVELS;
+use super::lists::{KIND_LISTS, OUTSIDE};
 use super::passes::{Command, draw_layout};
 use super::{Crowd, CrowdError, KindId};
 
@@ -75,7 +75,7 @@ pub fn wgsl() -> String {
     code.map(|line| line.split_inclusive(|it| !is_in_word(it)).map(prefixed).collect::<String>() + "\n").collect()
 }
 
-/// One indirect draw: one material of one kind of character, for the actors that a view gives one level of its mesh.
+/// One indirect draw: triangles of one material of one kind of character, for some of the actors in a view.
 #[derive(Clone, Copy, Debug)]
 pub struct Draw<'a> {
     crowd: &'a Crowd,
@@ -144,7 +144,12 @@ impl Crowd {
         let of_kind =
             move |number| (0..tables.batches(number)).map(move |index| Draw { crowd: self, view, number, index });
         let draws = (0..self.kinds.len()).filter(is_ready).flat_map(of_kind);
-        Ok(draws.filter(|draw| draw.batch().level == 0 || self.passes.coarsens))
+        let sees_outsides = self.views[view].near_plane().is_some();
+        Ok(draws.filter(move |draw| match draw.batch().list {
+            0 => true,
+            OUTSIDE => sees_outsides,
+            _ => self.passes.coarsens,
+        }))
     }
 
     pub(crate) fn check_view(&self, view: usize) -> Result<(), CrowdError> {
@@ -165,7 +170,7 @@ fn batch_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
 pub(super) fn batch_group(gpu: &mut Gpu, number: usize, batches: &[Batch], deltas: &wgpu::Buffer) -> wgpu::BindGroup {
     let uniform = |batch: &Batch| {
         let mut words = [0; UNIFORM_STRIDE as usize / 4];
-        [words[0], words[1]] = [number * LEVELS + batch.level, batch.material].map(|word| word as u32);
+        [words[0], words[1]] = [number * KIND_LISTS + batch.list, batch.material].map(|word| word as u32);
         words
     };
     let uniforms = gpu.create("batches", wgpu::BufferUsages::UNIFORM, &batches.iter().map(uniform).collect::<Vec<_>>());

@@ -82,6 +82,15 @@ impl View {
         !self.for_shadows
     }
 
+    /// It faces away from the eye. `None` unless the view is a perspective that keeps the triangles' winding.
+    pub(crate) fn near_plane(&self) -> Option<Vec4> {
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| self.to_clip.row(row));
+        let keeps_winding = x.truncate().cross(y.truncate()).dot(w.truncate()) < 0.0;
+        // Depth may run either way.
+        let mut planes = [z, w - z].into_iter().map(|plane| plane / plane.truncate().length());
+        planes.find(|plane| keeps_winding && plane.is_finite() && plane.w < 0.0)
+    }
+
     /// `last` is the same view in the last frame, and `lists` its first draw list.
     pub(crate) fn uniform(&self, last: &Self, lists: u32) -> ViewUniform {
         let (cell, offset) = split_position(self.eye);
@@ -98,6 +107,7 @@ impl View {
         Eye {
             planes: [w + x, w - x, w + y, w - y, z, w - z].map(|plane| unit(plane).unwrap_or(Vec4::W)),
             depth: w,
+            near: self.near_plane().unwrap_or(Vec4::NEG_W),
             cell,
             focal: 0.5 * self.height as f32 * y.truncate().length(),
             offset,
@@ -134,6 +144,7 @@ pub(crate) struct ViewUniform {
 pub(crate) struct Eye {
     pub planes: [Vec4; 6],
     pub depth: Vec4,
+    pub near: Vec4,
     pub cell: IVec3,
     pub focal: f32,
     pub offset: Vec3,

@@ -113,7 +113,7 @@ impl Build {
             lit && material.emissive_texture.is_some(),
         ];
         let plain = shades && !dressed && !draw.batch().coloured;
-        Self { two_sided: material.double_sided || geometry.flips, plain, switches }
+        Self { two_sided: (material.double_sided && !draw.batch().solid) || geometry.flips, plain, switches }
     }
 
     fn compile(

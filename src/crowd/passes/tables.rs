@@ -42,7 +42,8 @@ pub(crate) struct KindUniform {
     pub first_slot: u32,
     pub slots: u32,
     pub first_entry: u32,
-    pub padding: u32,
+    /// 1 if it has batches for the list of those seen from outside.
+    pub solids: u32,
 }
 
 pub(crate) struct Tables {
@@ -122,7 +123,7 @@ impl Tables {
                 first_slot: share.first_slot,
                 slots: share.slots,
                 first_entry: share.first_entry,
-                padding: 0,
+                solids: kind.geometry.batches.iter().any(|batch| batch.solid).into(),
             }
         };
         gpu.write(&self.kinds, 0, &kinds.iter().enumerate().map(uniform).collect::<Vec<_>>());
@@ -135,7 +136,7 @@ impl Tables {
             for (index, kind) in kinds.iter().enumerate() {
                 commands.extend(kind.geometry.batches.iter().map(|batch| Command {
                     arguments: [batch.indices.len() as u32, 0, batch.indices.start, 0, 0],
-                    list: draw_list(view, kinds.len(), index, batch.level) as u32,
+                    list: draw_list(view, kinds.len(), index, batch.list) as u32,
                 }));
             }
         }

@@ -2,7 +2,7 @@
 
 use super::{Readback, Span, elements};
 use crate::crowd::Crowd;
-use crate::crowd::lists::{BINS, LEVELS, POSED, SEEN_ON_HOST, draw_list, tally_of};
+use crate::crowd::lists::{BINS, LEVELS, OUTSIDE, POSED, SEEN_ON_HOST, draw_list, tally_of};
 
 /// What one update gave the GPU and the host to do.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -48,11 +48,11 @@ impl Crowd {
                     seen += tally[..BINS].iter().sum::<u64>();
                     work.posed_actors += tally[POSED];
                     work.posed_joints += tally[POSED] * walked[kind];
-                    for (level, each) in triangles[kind].iter().enumerate() {
-                        let numbers = (0..views).map(|view| draw_list(view, kinds, kind, level));
+                    for (list, level) in (0..triangles[kind].len()).zip(0..).chain([(OUTSIDE, 0)]) {
+                        let numbers = (0..views).map(|view| draw_list(view, kinds, kind, list));
                         let actors: u64 = numbers.map(|list| lists[2 * list + 1] - lists[2 * list]).sum();
                         work.actors_by_mesh[level] += actors;
-                        work.triangles += actors * each;
+                        work.triangles += actors * triangles[kind][level];
                     }
                 }
                 work.actors_by_rate.copy_from_slice(&tallies[..4]);

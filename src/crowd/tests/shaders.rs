@@ -76,8 +76,8 @@ fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {
         [SELECT, POSE, READ_VERTICES, GATHER, ACTORS, BACKDROP].map(|s| parse(&s).0);
     same_layout!(select, "Command", Command: arguments list);
     same_layout!(select, "Course", Course: cell since offset scale rotation velocity spin);
-    same_layout!(select, "Eye", Eye: planes depth cell focal offset tolerance watches);
-    same_layout!(select, "Kind", KindUniform: middle radius errors size girth shared_clips entries first_slot slots first_entry);
+    same_layout!(select, "Eye", Eye: planes depth near cell focal offset tolerance watches);
+    same_layout!(select, "Kind", KindUniform: middle radius errors size girth shared_clips entries first_slot slots first_entry solids);
     same_layout!(gather, "Gathered", Gathered: instance entry);
     let state = select.types.iter().find(|(_, found)| found.name.as_deref() == Some("State")).unwrap().1;
     assert_eq!(state.inner.size(select.to_ctx()) as usize, passes::STATE_BYTES);
@@ -118,7 +118,7 @@ fn shared_constants_have_the_same_values_in_rust_and_wgsl() {
         channel: BASE_BITS ROTATION TRANSLATION SCALE PACKED_KEYS CONSTANT;
         rig: NO_JOINT STACK NOWHERE PREVIOUS;
         goals: LINKS PROBE PELVIS PLANT LOOK REACH HAS_POLE LEVEL_TIP LOOSE_TIP TIP_MISSES_DROP;
-        lists: POSE_LISTS RIDERS WORKGROUP LEVELS SEEN_ON_HOST FIRST_KIND BINS POSED KIND_TALLIES;
+        lists: POSE_LISTS RIDERS WORKGROUP LEVELS OUTSIDE KIND_LISTS SEEN_ON_HOST FIRST_KIND BINS POSED KIND_TALLIES;
         limits: VIEWS KINDS COLOUR_ZONES;
     };
     let tiers = [Tier::Simple, Tier::Layered, Tier::Rigged, Tier::Host].map(|tier| tier as u64);

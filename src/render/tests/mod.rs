@@ -5,6 +5,7 @@ mod endurance;
 mod materials;
 mod motion;
 mod shot;
+mod sides;
 
 use glam::camera::rh::proj::directx;
 use glam::{DVec2, DVec3, Quat, Vec2, Vec3, Vec4};
