@@ -63,11 +63,12 @@ fn a_crowd_too_large_for_another_device_is_refused_with_the_numbers_and_stays_wh
     assert_eq!(stage.palettes(&[actor], 0.0)[0], stage.crowd.palette(actor).unwrap());
 }
 
-/// A pose may jump, as when two blended rotations pass half a turn apart. At that instant, rounding picks the side.
+/// A pose may jump, as when two blended rotations pass half a turn apart. Rounding moves that instant a little, and
+/// look-at and IK magnify it.
 fn assert_matches_twin(stage: &mut Stage, actor: ActorId, palette: &[Affine3A], seconds: f64) {
     let off = |stage: &Stage| difference(palette, &stage.crowd.palette(actor).unwrap());
     if off(stage) >= 0.01 {
-        let around = [-1e-4, 0.0, 1e-4].map(|step| {
+        let around = [-1e-3, 0.0, 1e-3].map(|step| {
             stage.update(seconds + step);
             off(stage)
         });
