@@ -171,7 +171,8 @@ fn two_keys_that_are_hours_apart_are_held_in_place_by_few() {
     (*times, *values) = (vec![0.0, 14_000.0], vec![values[0], values[32]]);
     let slow = Clip::new("slow", walker.clips[2].channels.clone());
     let stilled = crate::pose::root_motion::in_place(&walker, &slow);
-    assert!(stilled.channels.iter().all(|channel| channel.times.len() < 2000));
+    // A minute's samples with both ends, and the clip's own keys.
+    assert!(stilled.channels.iter().all(|channel| channel.times.len() <= 60 * 120 + 1 + 2));
     for time in [0.0, 5000.5, 14_000.0] {
         let hips = walker.skeleton.to_model_space(&walker.source_pose(&stilled, time).0)[1].translation;
         assert!(Vec3::from(hips).distance(Vec3::Y) < 1e-4, "{hips} at {time}");
