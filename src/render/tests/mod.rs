@@ -25,6 +25,17 @@ fn block(rest: Transform, base_colour: Vec4) -> Character {
     }
 }
 
+/// A stage with one actor, whose clip mirrors its first joint along X.
+fn mirrored_by_a_clip(mut character: Character) -> Stage {
+    character.clips =
+        vec![Clip::new("mirror", vec![linear(Target::Scale(0), &[(0.0, Vec4::new(-1.0, 1.0, 1.0, 0.0))])])];
+    let mut stage = Stage::new();
+    let (kind, actor) = stage.cast(&character);
+    let mirror = stage.crowd.clip(kind, "mirror").unwrap();
+    stage.crowd.actor(actor).unwrap().play(mirror, 0.0).unwrap();
+    stage
+}
+
 #[test]
 fn half_the_light_is_188_whether_the_target_or_the_shader_encodes_srgb() {
     for mut stage in Stage::each() {
@@ -78,13 +89,7 @@ fn normals_stay_at_right_angles_under_uneven_and_mirrored_scale_and_when_there_a
 
 #[test]
 fn a_part_that_a_clip_mirrors_still_shows_its_outside() {
-    let mut character = block(Transform::IDENTITY, Vec4::ONE);
-    character.clips =
-        vec![Clip::new("mirror", vec![linear(Target::Scale(0), &[(0.0, Vec4::new(-1.0, 1.0, 1.0, 0.0))])])];
-    let mut stage = Stage::new();
-    let (kind, actor) = stage.cast(&character);
-    let mirror = stage.crowd.clip(kind, "mirror").unwrap();
-    stage.crowd.actor(actor).unwrap().play(mirror, 0.0).unwrap();
+    let mut stage = mirrored_by_a_clip(block(Transform::IDENTITY, Vec4::ONE));
     Shot::default().take(&mut stage).assert(Vec3::ZERO, [255; 3]);
 }
 

@@ -2,11 +2,11 @@
 
 use glam::{DVec3, Mat4, Vec3, Vec4};
 
-use super::block;
 use super::shot::Shot;
-use crate::asset::{Character, Clip, Mesh, Target, Transform};
+use super::{block, mirrored_by_a_clip};
+use crate::asset::{Character, Mesh, Transform};
 use crate::crowd::tests::stage::Stage;
-use crate::crowd::tests::toys::{HUMANOID, linear, real};
+use crate::crowd::tests::toys::{HUMANOID, real};
 use crate::graph::Play;
 use crate::{Placement, View};
 
@@ -90,13 +90,7 @@ fn a_real_character_looks_the_same_with_the_back_faces_of_its_closed_pieces_cull
 #[test]
 fn the_side_of_a_closed_piece_that_faces_away_is_not_drawn() {
     // With the renderer told nothing of the mirror, the near side is the one that faces away.
-    let mut character = two_sided(|_| ());
-    character.clips =
-        vec![Clip::new("mirror", vec![linear(Target::Scale(0), &[(0.0, Vec4::new(-1.0, 1.0, 1.0, 0.0))])])];
-    let mut stage = Stage::new();
-    let (kind, actor) = stage.cast(&character);
-    let mirror = stage.crowd.clip(kind, "mirror").unwrap();
-    stage.crowd.actor(actor).unwrap().play(mirror, 0.0).unwrap();
+    let mut stage = mirrored_by_a_clip(two_sided(|_| ()));
     for (flips, colour) in [(true, FRONT), (false, BACK)] {
         stage.crowd.kinds[0].geometry.flips = flips;
         Shot::default().take(&mut stage).assert(Vec3::ZERO, colour);
