@@ -39,6 +39,11 @@ fn compose(outer: Affine, inner: Affine) -> Affine {
     return Affine(compose_row(outer.x, inner), compose_row(outer.y, inner), compose_row(outer.z, inner));
 }
 
+// `select`, for matrices.
+fn choose(no: Affine, yes: Affine, holds: bool) -> Affine {
+    return Affine(select(no.x, yes.x, holds), select(no.y, yes.y, holds), select(no.z, yes.z, holds));
+}
+
 fn origin(m: Affine) -> vec3f {
     return vec3f(m.x.w, m.y.w, m.z.w);
 }

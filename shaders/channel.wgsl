@@ -100,7 +100,8 @@ fn read_key(header: Header, row: u32) -> vec4f {
     return bitcast<vec4f>(quad);
 }
 
-// Writes one channel's value into `local`, and gives the address of the joint's next header, or 0.
+// Writes one channel's value into `local`, and gives the address of the joint's next header, or 0. The rotation has
+// yet to be normalised.
 fn read_channel(cursor: Cursor, at: u32, local: ptr<function, Transform>) -> u32 {
     let quad = library_quad(cursor.clip + at);
     let header = Header(quad.x, quad.y, quad.zw);
@@ -108,10 +109,11 @@ fn read_channel(cursor: Cursor, at: u32, local: ptr<function, Transform>) -> u32
     let before = read_key(header, rows.x);
     let after = read_key(header, rows.y);
     let property = bits(header.form, 28u, 2u);
-    let value = (before + (after - before) * cursor.t).xyz;
-    (*local).rotation = select((*local).rotation, mix_rotations(before, after, cursor.t), property == ROTATION);
-    (*local).translation = select((*local).translation, value, property == TRANSLATION);
-    (*local).scale = select((*local).scale, value, property == SCALE);
+    let far_side = (property == ROTATION) & (dot(before, after) < 0.0);
+    let value = before + (select(after, -after, far_side) - before) * cursor.t;
+    (*local).rotation = select((*local).rotation, value, property == ROTATION);
+    (*local).translation = select((*local).translation, value.xyz, property == TRANSLATION);
+    (*local).scale = select((*local).scale, value.xyz, property == SCALE);
     return bits(header.form, 15u, 13u);
 }
 
@@ -134,5 +136,24 @@ fn sample_clip(cursor: Cursor, joint: u32, rest: Transform) -> Transform {
             }
         }
     }
-    return local;
+    return normalised(local);
+}
+
+// Reads two clips in one loop. One that runs out of channels reads its last again. Later headers lie further on.
+fn sample_pair(one: Cursor, other: Cursor, t: f32, joint: u32, rest: Transform) -> Transform {
+    var first = rest;
+    var second = rest;
+    var at = vec2u(1u + joint);
+    loop {
+        let next = vec2u(read_channel(one, at.x, &first), read_channel(other, at.y, &second));
+        at = max(at, next);
+        if all(next == vec2u()) {
+            break;
+        }
+    }
+    return mix_transforms(normalised(first), normalised(second), t);
+}
+
+fn normalised(local: Transform) -> Transform {
+    return Transform(local.translation, unit(local.rotation), local.scale);
 }

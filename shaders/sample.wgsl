@@ -11,7 +11,7 @@ struct Playhead {
     layer: u32,
 }
 
-// The simple tier has two playheads in registers, and never touches the array.
+// The simple tier has two playheads in registers, and never touches the array. A lone track is in both.
 var<private> first_playhead: Playhead;
 var<private> second_playhead: Playhead;
 var<private> playheads: array<Playhead, TRACKS>;
@@ -46,10 +46,11 @@ fn cue(actor: u32, info: u32, kind: Repertoire, elapsed: Time) -> bool {
         if TIER != SIMPLE {
             playhead.layer = (slots[kind.masks + track.mask] << 4u) | track.flags;
             playheads[index] = playhead;
-        } else if index == 0u {
-            first_playhead = playhead;
         } else {
             second_playhead = playhead;
+            if index == 0u {
+                first_playhead = playhead;
+            }
         }
         index++;
         if index >= track_count {
@@ -64,13 +65,11 @@ fn cue(actor: u32, info: u32, kind: Repertoire, elapsed: Time) -> bool {
 }
 
 fn blend_base(joint: u32, rest: Transform) -> Transform {
-    if TIER == SIMPLE {
-        let first = sample_clip(first_playhead.cursor, joint, rest);
-        if PAIRS && base_count > 1u {
-            let second = sample_clip(second_playhead.cursor, joint, rest);
-            return mix_transforms(first, second, second_playhead.weight * base_share.x + base_share.y);
-        }
-        return first;
+    if TIER == SIMPLE && PAIRS {
+        let share = second_playhead.weight * base_share.x + base_share.y;
+        return sample_pair(first_playhead.cursor, second_playhead.cursor, share, joint, rest);
+    } else if TIER == SIMPLE {
+        return sample_clip(first_playhead.cursor, joint, rest);
     }
     var sum = Transform();
     var index = 0u;

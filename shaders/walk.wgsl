@@ -36,29 +36,23 @@ var<private> supplied_block: u32;
 var<private> shallow: array<Affine, SHALLOW>;
 var<private> deep: array<Affine, STACK - SHALLOW>;
 
+// This and `keep` have no branch for the first places, because a software adapter pays for each value that one sets.
 fn recall(source: u32, previous: Affine) -> Affine {
-    if source == NOWHERE {
-        return IDENTITY;
-    } else if PLACES > 0u && source == 0u {
-        return shallow[0];
-    } else if PLACES > 1u && source == 1u {
-        return shallow[1];
-    } else if PLACES > 2u && source == 2u {
-        return shallow[2];
-    } else if PLACES > SHALLOW && source != PREVIOUS {
-        return deep[source - SHALLOW];
+    var parent = choose(previous, IDENTITY, source == NOWHERE);
+    parent = choose(parent, shallow[0], (PLACES > 0u) & (source == 0u));
+    parent = choose(parent, shallow[1], (PLACES > 1u) & (source == 1u));
+    parent = choose(parent, shallow[2], (PLACES > 2u) & (source == 2u));
+    if PLACES > SHALLOW && source - SHALLOW < STACK - SHALLOW {
+        parent = deep[source - SHALLOW];
     }
-    return previous;
+    return parent;
 }
 
 fn keep(place: u32, model: Affine) {
-    if PLACES > 0u && place == 0u {
-        shallow[0] = model;
-    } else if PLACES > 1u && place == 1u {
-        shallow[1] = model;
-    } else if PLACES > 2u && place == 2u {
-        shallow[2] = model;
-    } else if PLACES > SHALLOW && place != NOWHERE {
+    shallow[0] = choose(shallow[0], model, place == 0u);
+    shallow[1] = choose(shallow[1], model, place == 1u);
+    shallow[2] = choose(shallow[2], model, place == 2u);
+    if PLACES > SHALLOW && place - SHALLOW < STACK - SHALLOW {
         deep[place - SHALLOW] = model;
     }
 }

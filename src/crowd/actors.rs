@@ -54,6 +54,7 @@ impl Crowd {
     }
 
     /// An actor to direct.
+    #[inline]
     pub fn actor(&mut self, actor: ActorId) -> Result<ActorMut<'_>, CrowdError> {
         Ok(ActorMut { slot: self.roster.find(actor)?, crowd: self })
     }
@@ -93,6 +94,7 @@ impl Crowd {
     }
 
     /// Gives an actor a placement at some time, or with `None`, at that of the next update.
+    #[inline]
     pub(super) fn set_placement(&mut self, slot: u32, placement: Placement, time: Option<Time>) {
         let member = &mut self.roster.members[slot as usize];
         if member.driven {
@@ -117,8 +119,11 @@ impl Crowd {
     pub(super) fn write_course(&mut self, slot: u32) {
         let member = &mut self.roster.members[slot as usize];
         let since = *member.placed_at.get_or_insert(self.now);
-        let placement = member.placement.after(self.now.since(since));
-        *self.roster.courses.edit(slot) = placement.course(self.now, member.depth > 0);
+        let (elapsed, rides, placement) = (self.now.since(since), member.depth > 0, &member.placement);
+        *self.roster.courses.edit(slot) = match elapsed {
+            Time(0) => placement.course(self.now, rides),
+            _ => placement.after(elapsed).course(self.now, rides),
+        };
         if placement.moves() {
             // Actors that start together come due apart.
             let stagger = f64::from(slot.wrapping_mul(0x9e37_79b9)) / f64::from(u32::MAX);

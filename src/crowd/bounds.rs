@@ -16,6 +16,7 @@ const WITH_GOALS: f32 = 2.0;
 
 impl Crowd {
     /// Has the update work out the stretch of an actor, or of the one at the bottom of those that carry it.
+    #[inline]
     pub(super) fn reconsider_bounds(&mut self, slot: u32) {
         let (member, info) = (&self.roster.members[slot as usize], self.roster.records[slot as usize].info);
         if member.extras.is_some() || member.depth > 0 || bits(info, 12, 4) > 0 || stretch_of(info) > 0 {

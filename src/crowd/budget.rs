@@ -5,23 +5,25 @@ use smallvec::SmallVec;
 use super::cache::Key;
 use super::palettes::Demand;
 use super::{Crowd, CrowdError};
-use crate::pose::track::{TRACKS, slot_clip};
+use crate::pose::track::{TRACKS, Track, slot_clip};
 
 impl Crowd {
     /// Writes the tracks that the director has for an actor, and tells the cache of any clips that come and go.
     pub(super) fn take_tracks(&mut self, slot: u32) -> Result<(), CrowdError> {
-        let old: SmallVec<[u32; TRACKS]> = self.roster.tracks(slot).map(|track| track.clip).collect();
         let (since, tracks) = self.director.tracks(slot);
-        self.roster.set_tracks(slot, since, tracks)?;
-        if !tracks.iter().map(|track| track.clip).eq(old.iter().copied()) {
-            let kind = usize::from(self.roster.members[slot as usize].kind);
-            for track in tracks {
-                let Some((clip, _)) = slot_clip(track.clip) else { continue };
-                self.cache.acquire(Key::of_slot(kind, track.clip), !old.contains(&track.clip));
-                self.stale.kinds |= self.kinds[kind].cover(clip);
-            }
-            self.release_clips(kind, old);
+        let clip = |track: Track| track.clip;
+        if self.roster.tracks(slot).map(clip).eq(tracks.iter().copied().map(clip)) {
+            return self.roster.set_tracks(slot, since, tracks);
         }
+        let old: SmallVec<[u32; TRACKS]> = self.roster.tracks(slot).map(clip).collect();
+        self.roster.set_tracks(slot, since, tracks)?;
+        let kind = usize::from(self.roster.members[slot as usize].kind);
+        for track in tracks {
+            let Some((clip, _)) = slot_clip(track.clip) else { continue };
+            self.cache.acquire(Key::of_slot(kind, track.clip), !old.contains(&track.clip));
+            self.stale.kinds |= self.kinds[kind].cover(clip);
+        }
+        self.release_clips(kind, old);
         Ok(())
     }
 

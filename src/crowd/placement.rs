@@ -71,6 +71,7 @@ impl Placement {
     }
 
     /// The same placement with a rotation of unit length, if it is sound.
+    #[inline]
     pub(super) fn checked(self) -> Result<Self, CrowdError> {
         check_position(self.position, "a position")?;
         CrowdError::check(self.rotation.length_squared().is_normal(), "a rotation", "finite, and not zero")?;
@@ -84,6 +85,7 @@ impl Placement {
     }
 
     /// Where it has got to after some time.
+    #[inline]
     pub(super) fn after(self, elapsed: Time) -> Self {
         if !self.moves() {
             return self;

@@ -77,9 +77,12 @@ impl Roster {
     }
 
     /// The slot of an actor that is still there.
+    #[inline]
     pub fn find(&self, actor: ActorId) -> Result<u32, CrowdError> {
-        let found = self.members.get(actor.slot as usize).filter(|member| member.serial == actor.serial);
-        found.map(|_| actor.slot).ok_or(CrowdError::StaleHandle { what: "actor" })
+        match self.members.get(actor.slot as usize) {
+            Some(member) if member.serial == actor.serial => Ok(actor.slot),
+            _ => Err(CrowdError::StaleHandle { what: "actor" }),
+        }
     }
 
     pub fn id(&self, slot: u32) -> ActorId {
@@ -201,13 +204,18 @@ impl Roster {
     pub fn set_tracks(&mut self, slot: u32, since: Time, tracks: &[Track]) -> Result<(), CrowdError> {
         let (own, more) = tracks.split_at(tracks.len().min(OWN_TRACKS));
         let record = self.records.edit(slot);
-        record.more_tracks = self.pool.replace(record.more_tracks, bytemuck::cast_slice(more))?;
+        if record.more_tracks != 0 || !more.is_empty() {
+            record.more_tracks = self.pool.replace(record.more_tracks, bytemuck::cast_slice(more))?;
+        }
         record.since = since.words();
-        record.tracks[..own.len()].copy_from_slice(own);
+        record.tracks.iter_mut().zip(own).for_each(|(stored, track)| *stored = *track);
         let layers = tracks.iter().filter(|track| track.flags & LAYER != 0).count() as u32;
-        self.set_info(slot, 0xff00, (tracks.len() as u32 - layers) << 8 | layers << 12);
+        let counts = (tracks.len() as u32 - layers) << 8 | layers << 12;
+        if record.info & 0xff00 != counts {
+            self.set_info(slot, 0xff00, counts);
+            self.classify(slot);
+        }
         self.revise(slot);
-        self.classify(slot);
         Ok(())
     }
 

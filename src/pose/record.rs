@@ -110,8 +110,9 @@ pub(crate) struct Instance {
 
 /// Splits a world position into whole units and the rest, so that floats only ever hold short distances.
 pub(crate) fn split_position(position: DVec3) -> (IVec3, Vec3) {
-    let cell = position.round();
-    (cell.as_ivec3(), (position - cell).as_vec3())
+    // `round` is three calls to the C library on x86-64.
+    let cell = (position + DVec3::splat(0.5).copysign(position)).as_ivec3();
+    (cell, (position - cell.as_dvec3()).as_vec3())
 }
 
 /// A time in 2⁻²⁰ s, wrapped to 32 bits. Differences are right for 34 minutes either way.

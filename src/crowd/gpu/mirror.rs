@@ -24,17 +24,23 @@ impl<T: Pod> Mirror<T> {
     }
 
     /// An element to change. The array grows with zeros to hold it.
+    #[inline]
     pub fn edit(&mut self, index: u32) -> &mut T {
         let at = index as usize;
         if at >= self.values.len() {
-            self.values.resize(at + 1, T::zeroed());
-            self.is_changed.resize(at + 1, false);
-            self.changed.reserve(at + 1 - self.changed.len());
+            self.grow(at + 1);
         }
         if !std::mem::replace(&mut self.is_changed[at], true) {
             self.changed.push(index);
         }
         &mut self.values[at]
+    }
+
+    #[cold]
+    fn grow(&mut self, length: usize) {
+        self.values.resize(length, T::zeroed());
+        self.is_changed.resize(length, false);
+        self.changed.reserve(length - self.changed.len());
     }
 
     /// Uploads it all to another device, which it fits.

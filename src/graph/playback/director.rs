@@ -11,17 +11,21 @@ use crate::asset::Character;
 use crate::graph::{Graph, StateId};
 use crate::pose::track::{Time, Track};
 
-/// An actor, and what the queue knows of it.
+/// An actor, and how far updates have got with it.
 pub(super) struct Slot {
     pub actor: Actor,
-    pub kind: u32,
-    /// Requests that were queued for an earlier actor in this slot have another.
-    pub generation: u32,
     live: bool,
     /// It has had no update yet.
     fresh: bool,
-    /// How far this update has got with it.
     visit: Visit,
+}
+
+/// What a request needs to know of its actor. It is apart from the [`Slot`], so that asking reads little memory.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Card {
+    pub kind: u32,
+    /// Requests that were queued for an earlier actor in this slot have another.
+    pub generation: u32,
     /// Clips in the last blend that was asked for.
     pub blended: u8,
     /// A bit for each lane that was asked to play a clip.
@@ -51,6 +55,7 @@ pub(super) struct Request {
 pub(crate) struct Director {
     pub(super) kinds: Vec<Kind>,
     pub(super) slots: Vec<Slot>,
+    pub(super) cards: Vec<Card>,
     pub(super) requests: Vec<Request>,
     pub(super) arguments: Arguments,
     /// Of the last update.
@@ -76,17 +81,18 @@ impl Director {
     /// Starts an actor in its graph's starting state, or else in the rest pose.
     pub fn spawn(&mut self, actor: u32, kind: usize) {
         if self.slots.len() <= actor as usize {
-            self.slots.resize_with(actor as usize + 1, || Slot::empty(0));
+            self.slots.resize_with(actor as usize + 1, Slot::empty);
+            self.cards.resize(actor as usize + 1, Card::default());
         }
-        let slot = &mut self.slots[actor as usize];
-        let empty = Slot::empty(slot.generation.wrapping_add(1));
-        *slot = Slot { actor: Actor::new(&self.kinds[kind], self.now), kind: kind as u32, live: true, ..empty };
+        self.cards[actor as usize].reissue(kind);
+        self.slots[actor as usize] =
+            Slot { actor: Actor::new(&self.kinds[kind], self.now), live: true, ..Slot::empty() };
         self.spawned.push(actor);
     }
 
     pub fn despawn(&mut self, actor: u32) {
-        let slot = &mut self.slots[actor as usize];
-        *slot = Slot::empty(slot.generation.wrapping_add(1));
+        self.cards[actor as usize].reissue(0);
+        self.slots[actor as usize] = Slot::empty();
     }
 
     /// Does what has come due, each at its own time, and then what was asked for, at this time.
@@ -155,7 +161,7 @@ impl Director {
         if slot.visit >= visit {
             return;
         }
-        let context = slot.context(actor, &self.kinds);
+        let context = slot.context(actor, &self.kinds, &self.cards);
         if slot.visit == Visit::Untouched {
             self.changed.push(actor);
         }
@@ -169,10 +175,11 @@ impl Director {
     fn take_requests(&mut self) {
         let mut requests = std::mem::take(&mut self.requests);
         for Request { actor, generation, change, fade } in requests.drain(..) {
-            if self.slots[actor as usize].generation == generation {
+            if self.cards[actor as usize].generation == generation {
                 self.visit(actor, Visit::Open);
                 let slot = &mut self.slots[actor as usize];
-                let (context, fade) = (slot.context(actor, &self.kinds), if slot.fresh { 0.0 } else { fade });
+                let (context, fade) =
+                    (slot.context(actor, &self.kinds, &self.cards), if slot.fresh { 0.0 } else { fade });
                 slot.actor.apply(&context, self.now, &change, fade, &self.arguments);
                 if matches!(change, Change::Teleport) {
                     slot.visit = Visit::Teleported;
@@ -188,7 +195,7 @@ impl Director {
     fn conclude(&mut self) {
         self.changed.retain(|&actor| {
             let slot = &mut self.slots[actor as usize];
-            let context = slot.context(actor, &self.kinds);
+            let context = slot.context(actor, &self.kinds, &self.cards);
             if slot.visit >= Visit::Open {
                 slot.actor.conclude(&context, self.now, &mut self.reports);
             }
@@ -200,12 +207,17 @@ impl Director {
 }
 
 impl Slot {
-    fn empty(generation: u32) -> Self {
-        let (actor, visit) = (Actor::at_rest(Time(0)), Visit::Untouched);
-        Self { actor, kind: 0, generation, live: false, fresh: true, visit, blended: 0, filled: 0 }
+    fn empty() -> Self {
+        Self { actor: Actor::at_rest(Time(0)), live: false, fresh: true, visit: Visit::Untouched }
     }
 
-    fn context<'a>(&self, slot: u32, kinds: &'a [Kind]) -> Context<'a> {
-        Context { slot, kind: &kinds[self.kind as usize], fresh: self.fresh }
+    fn context<'a>(&self, slot: u32, kinds: &'a [Kind], cards: &[Card]) -> Context<'a> {
+        Context { slot, kind: &kinds[cards[slot as usize].kind as usize], fresh: self.fresh }
+    }
+}
+
+impl Card {
+    fn reissue(&mut self, kind: usize) {
+        *self = Self { kind: kind as u32, generation: self.generation.wrapping_add(1), ..Self::default() };
     }
 }

@@ -9,11 +9,10 @@ use smallvec::{SmallVec, smallvec};
 
 use super::timers::{NEVER, delayed};
 use crate::graph::RootMotion;
-use crate::pose::track::{BASE_TRACKS, LAYER, LAYERS, REPLACE, Time, Track, phase_at, weight_at};
+use crate::pose::track::{BASE_TRACKS, LAYER, REPLACE, Time, Track, phase_at, weight_at};
 
 /// The lane of the base tracks. Layer `n` has lane `n + 1`.
 pub(super) const BASE: u8 = 0;
-const LANES: usize = 1 + LAYERS;
 /// Seconds in which a track makes room for another.
 const EVICTION: f32 = 0.05;
 
@@ -120,15 +119,17 @@ impl Mixer {
                 self.tracks[index].phase = phase_at(&self.tracks[index], elapsed);
             }
         }
-        let mut ended = [false; LANES];
+        let mut ended = 0_u8;
         for (track, tag) in self.tracks[..shown].iter_mut().zip(&self.tags) {
             (track.phase, track.weight) = (phase_at(track, elapsed), weight_at(track, elapsed));
             track.fade = (track.fade - seconds).max(0.0);
             if track.fade == 0.0 && is_leaving(track, tag) {
-                (track.weight, ended[usize::from(tag.lane)]) = (0.0, true);
+                (track.weight, ended) = (0.0, ended | 1 << tag.lane);
             }
         }
-        for lane in (0..LANES as u8).filter(|&lane| ended[usize::from(lane)]) {
+        while ended != 0 {
+            let lane = ended.trailing_zeros() as u8;
+            ended &= !(1 << lane);
             self.sweep(lane);
             if let Some(waiting) = self.heaviest_waiting(lane) {
                 self.settle(lane, self.tracks[waiting].fade);
@@ -152,9 +153,29 @@ impl Mixer {
 
     /// Settles a lane whose members want new weights, without cutting short the fade from its previous request.
     pub fn reweigh(&mut self, lane: u8, fade: f32) {
+        if self.is_steady(lane, fade) {
+            return self.shift(lane, fade);
+        }
         let former = self.lane(lane).filter(|&index| self.tags[index].member.is_none());
         let fades = former.chain(self.waiting(lane)).map(|index| self.tracks[index].fade);
         self.settle(lane, fades.fold(fade, f32::max));
+    }
+
+    /// Whether new weights leave a lane with just the tracks that it shows, as they do in most frames.
+    fn is_steady(&self, lane: u8, fade: f32) -> bool {
+        let mut in_lane = self.iter().zip(0..).filter(|((_, tag), _)| tag.lane == lane);
+        in_lane.all(|((track, tag), index)| {
+            index < self.shown && tag.member.is_some() && tag.wanted > 0.0 && (fade == 0.0 || track.weight > 0.0)
+        })
+    }
+
+    /// The short way to settle a steady lane.
+    fn shift(&mut self, lane: u8, fade: f32) {
+        let sum = if lane == BASE && fade > 0.0 { self.members(lane).map(|member| member.1.weight).sum() } else { 1.0 };
+        for (_, track, tag) in self.members(lane) {
+            track.weight = if fade == 0.0 { tag.wanted } else { track.weight / sum };
+            (track.goal, track.fade, tag.covered) = (tag.wanted, fade, false);
+        }
     }
 
     /// Sends a lane's weights towards what is wanted, as soon as there is room.
@@ -275,4 +296,36 @@ impl Mixer {
 
 fn is_leaving(track: &Track, tag: &Tag) -> bool {
     track.goal == 0.0 || tag.covered
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_steady_lane_ends_up_the_same_by_the_short_way_and_the_long_one() {
+        let (mut dice, mut mixer, mut steady) = (fastrand::Rng::with_seed(1), Mixer::at_rest(Time(0)), 0);
+        for _ in 0..5000 {
+            let (lane, fade) = (dice.u8(..3), [0.0, 0.3][dice.usize(..2)]);
+            mixer.advance(mixer.time.after([0.0, 0.1, 1.0][dice.usize(..3)]));
+            if dice.u8(..4) == 0 {
+                mixer.release(lane);
+                for member in 0..if lane == BASE { 3 } else { 1 } {
+                    let track = Track { weight: 0.0, flags: if lane == BASE { 0 } else { REPLACE }, ..Track::REST };
+                    mixer.add(track, Tag::member(lane, member, 0.5, RootMotion::Keep));
+                }
+            }
+            for (member, _, tag) in mixer.members(lane) {
+                tag.wanted = [1.0, 0.4, 0.0][dice.usize(..if member == 0 && lane == BASE { 2 } else { 3 })];
+            }
+            let mut short = mixer.clone();
+            mixer.settle(lane, fade);
+            if short.is_steady(lane, fade) {
+                short.shift(lane, fade);
+                assert_eq!(format!("{short:?}"), format!("{mixer:?}"));
+                steady += 1;
+            }
+        }
+        assert!((500..4500).contains(&steady), "{steady}");
+    }
 }

@@ -21,13 +21,13 @@ impl Director {
         let start = self.arguments.plays.len() as u32;
         self.request(actor, Change::Blend { plays: start..start + plays.len() as u32 }, fade)?;
         self.arguments.plays.extend(plays.iter().map(|play| play.weight(share(play.weight))));
-        self.slots[actor as usize].blended = plays.len() as u8;
+        self.cards[actor as usize].blended = plays.len() as u8;
         Ok(())
     }
 
     /// Gives the last blend's clips new weights. Their clocks run on.
     pub fn set_weights(&mut self, actor: u32, weights: &[f32], fade: f32) -> Result<(), PlayError> {
-        match usize::from(self.slots[actor as usize].blended) {
+        match usize::from(self.cards[actor as usize].blended) {
             0 => return Err(PlayError::NoBlend),
             clips if clips != weights.len() => return Err(PlayError::WeightCount { weights: weights.len(), clips }),
             _ => {}
@@ -41,7 +41,7 @@ impl Director {
 
     /// Replaces the rate of each of the last blend's clips. While a graph runs the actor, it scales its states' rates.
     pub fn set_rate(&mut self, actor: u32, rate: f32) -> Result<(), PlayError> {
-        match (self.slots[actor as usize].blended, &self.kind(actor).rules) {
+        match (self.cards[actor as usize].blended, &self.kind(actor).rules) {
             (0, None) => return Err(PlayError::NoBlend),
             (0, Some(_)) => Allowed::NotNegative.check("rate of a graph", rate)?,
             _ => Allowed::Finite.check("rate", rate)?,
@@ -57,7 +57,7 @@ impl Director {
         Allowed::Share.check("layer's weight", layer.play.weight)?;
         self.request(actor, Change::Layer { lane, layer: self.arguments.layers.len() as u32 }, fade)?;
         self.arguments.layers.push(layer);
-        self.slots[actor as usize].filled |= 1 << lane;
+        self.cards[actor as usize].filled |= 1 << lane;
         Ok(())
     }
 
@@ -65,7 +65,7 @@ impl Director {
     pub fn set_layer_weight(&mut self, actor: u32, index: usize, weight: f32, fade: f32) -> Result<(), PlayError> {
         let lane = self.lane(actor, index)?;
         Allowed::Share.check("layer's weight", weight)?;
-        if self.slots[actor as usize].filled & (1 << lane) == 0 {
+        if self.cards[actor as usize].filled & (1 << lane) == 0 {
             return Err(PlayError::EmptyLayer { index });
         }
         self.request(actor, Change::LayerWeight { lane, weight }, fade)
@@ -75,7 +75,7 @@ impl Director {
     pub fn clear_layer(&mut self, actor: u32, index: usize, fade: f32) -> Result<(), PlayError> {
         let lane = self.lane(actor, index)?;
         self.request(actor, Change::ClearLayer { lane }, fade)?;
-        self.slots[actor as usize].filled &= !(1 << lane);
+        self.cards[actor as usize].filled &= !(1 << lane);
         Ok(())
     }
 
@@ -125,7 +125,7 @@ impl Director {
     pub fn enter(&mut self, actor: u32, state: StateId, fade: f32) -> Result<(), PlayError> {
         self.kind(actor).check_graph("state", state.graph)?;
         self.request(actor, Change::Enter { state: state.index }, fade)?;
-        self.slots[actor as usize].blended = 0;
+        self.cards[actor as usize].blended = 0;
         Ok(())
     }
 
@@ -139,14 +139,14 @@ impl Director {
         self.queue(actor, Change::Restore { snapshot: self.arguments.snapshots.len() as u32 }, 0.0);
         self.arguments.snapshots.push(snapshot.clone());
         let lanes = snapshot.actor.mixer.iter().filter(|(_, tag)| tag.member.is_some()).map(|(_, tag)| tag.lane);
-        let slot = &mut self.slots[actor as usize];
-        slot.blended = lanes.clone().filter(|&lane| lane == BASE && !snapshot.actor.follows_graph()).count() as u8;
-        slot.filled = lanes.fold(0, |filled, lane| filled | 1 << lane);
+        let card = &mut self.cards[actor as usize];
+        card.blended = lanes.clone().filter(|&lane| lane == BASE && !snapshot.actor.follows_graph()).count() as u8;
+        card.filled = lanes.fold(0, |filled, lane| filled | 1 << lane);
         Ok(())
     }
 
     pub(super) fn kind(&self, actor: u32) -> &Kind {
-        &self.kinds[self.slots[actor as usize].kind as usize]
+        &self.kinds[self.cards[actor as usize].kind as usize]
     }
 
     /// The lane of a layer that the caller may use.
@@ -165,7 +165,7 @@ impl Director {
     }
 
     fn queue(&mut self, actor: u32, change: Change, fade: f32) {
-        self.requests.push(Request { actor, generation: self.slots[actor as usize].generation, change, fade });
+        self.requests.push(Request { actor, generation: self.cards[actor as usize].generation, change, fade });
     }
 }
 
