@@ -46,11 +46,10 @@ fn cue(actor: u32, info: u32, kind: Repertoire, elapsed: Time) -> bool {
         if TIER != SIMPLE {
             playhead.layer = (slots[kind.masks + track.mask] << 4u) | track.flags;
             playheads[index] = playhead;
+        } else if index == 0u {
+            first_playhead = playhead;
         } else {
             second_playhead = playhead;
-            if index == 0u {
-                first_playhead = playhead;
-            }
         }
         index++;
         if index >= track_count {
@@ -60,6 +59,8 @@ fn cue(actor: u32, info: u32, kind: Repertoire, elapsed: Time) -> bool {
     base_share = select(vec2f(0.0, 1.0 / f32(base_count)), vec2f(1.0 / total, 0.0), total > 1e-20);
     if TIER != SIMPLE {
         rest_clip = slots[kind.clips + REST_CLIP];
+    } else if base_count == 1u {
+        second_playhead = first_playhead;
     }
     return settled;
 }
