@@ -19,6 +19,6 @@ fn footing(instance: Instance, to_cell: Affine, ankle: vec3f, drop: f32, weight:
     let lift = (ground.x - ground_at(instance.cell, standing).x + clearance) * weight;
 
     let to_base = invert(to_cell);
-    let tilt = carry(to_base, mix_rotations(NO_TURN, arc(UP, normal, vec3f(1.0, 0.0, 0.0)), weight));
+    let tilt = carry(to_base, partly(arc(UP, normal, vec3f(1.0, 0.0, 0.0)), weight));
     return Footing(lift, LimbTarget(ankle + move_vector(to_base, UP * (lift - drop)), vec3f(), tilt, 1.0));
 }

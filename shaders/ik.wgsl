@@ -69,13 +69,15 @@ fn solve_two_bones(goal: Goal, frames: LimbFrames, reach: LimbTarget) -> array<v
     let swing = arc(first, new_first, normal);
     let upper = multiply(arc(rotate(swing, normal), cross(outward, along), new_first), swing);
     let new_second = rotate(conjugate(upper), direction(along * span - middle, least, along));
-    return array(upper, arc(second, new_second, normal));
+    // A joint folds and unfolds on its own side, even where that is half a turn or a little more.
+    let folding = vec4f(normal * dot(first, second - new_second), 1.0);
+    return array(upper, same_side(arc(second, new_second, normal), folding));
 }
 
 fn bend_limb(goal: Goal, frames: LimbFrames, reach: LimbTarget) {
     let turns = solve_two_bones(goal, frames, reach);
-    let upper = mix_rotations(NO_TURN, turns[0], reach.weight);
-    let middle = mix_rotations(NO_TURN, turns[1], reach.weight);
+    let upper = partly(turns[0], reach.weight);
+    let middle = partly(turns[1], reach.weight);
     chain[0].local.rotation = normalize(multiply(upper, chain[0].local.rotation));
     chain[1].local.rotation = turned(frames.middle_parent, chain[1].local.rotation, middle);
 

@@ -22,7 +22,7 @@ fn limit(goal: Goal, wanted: vec3f) -> vec3f {
 // Turns about `up` first, which keeps a head level. Near the vertical there is no heading, and that part fades out.
 fn turn_towards(start: vec3f, end: vec3f, up: vec3f) -> vec4f {
     let level = min(4.0 * min(length(cross(start, up)), length(cross(end, up))), 1.0);
-    let yaw = mix_rotations(NO_TURN, arc(across(up, start), across(up, end), up), level);
+    let yaw = partly(arc(across(up, start), across(up, end), up), level);
     return multiply(arc(rotate(yaw, start), end, up), yaw);
 }
 
@@ -54,10 +54,10 @@ fn aim_chain(goal: Goal, aim: vec3f, weight: f32) {
             last = compose(last, compose(chain[below].gap, to_affine(chain[below].local)));
         }
         let whole = whole_turn(goal, move_point(parent, local.translation), last, aim);
-        let turn = mix_rotations(NO_TURN, whole, goal.shares[link]);
+        let turn = partly(whole, goal.shares[link]);
         let before = local.rotation;
         local.rotation = turned(parent, before, turn);
         above = compose(parent, to_affine(local));
-        chain[link].local.rotation = mix_rotations(before, local.rotation, weight);
+        chain[link].local.rotation = multiply(partly(multiply(local.rotation, conjugate(before)), weight), before);
     }
 }

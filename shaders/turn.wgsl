@@ -1,5 +1,8 @@
 // Rotations between directions, and between spaces. Its twin is src/pose/turn.rs.
 
+// A turn with a `w` this far below 0 still goes about its own axis, although the other way round is a little shorter.
+const PAST_HALF_TURN = 0.05;
+
 // The unit vector along `v`, or `fallback` if it is no longer than `least`.
 fn direction(v: vec3f, least: f32, fallback: vec3f) -> vec3f {
     let size = length(v);
@@ -16,6 +19,11 @@ fn across(axis: vec3f, hint: vec3f) -> vec3f {
 fn arc(start: vec3f, end: vec3f, hint: vec3f) -> vec4f {
     let halfway = direction(start + end, 1e-4, cross(across(start, hint), start));
     return normalize(vec4f(cross(start, halfway), dot(start, halfway)));
+}
+
+// A share of a turn, the short way. Exact half turns are common, and rounding must not choose their side.
+fn partly(turn: vec4f, share: f32) -> vec4f {
+    return unit(mix(NO_TURN, select(turn, -turn, turn.w < -PAST_HALF_TURN), share));
 }
 
 // The same turn, as seen from the space that `m` leads to. Exact unless `m` scales unevenly.

@@ -1,11 +1,11 @@
 //! Moves feet from the level floor that a clip was made for onto the ground. The twin of `shaders/feet.wgsl`.
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
-use super::affine::{Affine, invert, mix_rotations, move_point, move_vector, origin};
+use super::affine::{Affine, invert, move_point, move_vector, origin};
 use super::ground::ground_at;
 use super::ik::LimbTarget;
-use super::turn::{arc, carry};
+use super::turn::{arc, carry, partly};
 use super::walk::Scene;
 
 pub(crate) struct Footing {
@@ -25,7 +25,7 @@ pub(crate) fn footing(scene: &Scene, to_cell: &Affine, ankle: Vec3, drop: f32, w
     let lift = (ground.x - ground_at(scene.field, cell, standing).x + clearance) * weight;
 
     let to_base = invert(to_cell);
-    let tilt = carry(&to_base, mix_rotations(Quat::IDENTITY, arc(Vec3::Y, normal, Vec3::X), weight));
+    let tilt = carry(&to_base, partly(arc(Vec3::Y, normal, Vec3::X), weight));
     let aim = ankle + move_vector(&to_base, Vec3::Y * (lift - drop));
     Footing { lift, reach: LimbTarget { aim, pole: Vec3::ZERO, tilt, weight: 1.0 } }
 }

@@ -4,9 +4,9 @@
 
 use glam::{Quat, Vec3};
 
-use super::affine::{Affine, compose, handedness, invert, mix_rotations, move_point, move_vector, origin, to_affine};
+use super::affine::{Affine, compose, handedness, invert, move_point, move_vector, origin, same_side, to_affine};
 use super::goals::{Chain, Goal, HAS_POLE, LEVEL_TIP, LOOSE_TIP, TIP_MISSES_DROP};
-use super::turn::{across, arc, direction, turned};
+use super::turn::{across, arc, direction, partly, turned};
 
 /// Below this sine of its bend, a limb is too straight to show which way it bends, and its hinge decides.
 const NEARLY_STRAIGHT: f32 = 0.1;
@@ -71,11 +71,14 @@ fn solve_two_bones(goal: &Goal, frames: &LimbFrames, reach: &LimbTarget) -> [Qua
     let new_first = direction(middle, least, along);
     let swing = arc(first, new_first, normal);
     let upper = arc(swing * normal, outward.cross(along), new_first) * swing;
-    [upper, arc(second, upper.conjugate() * direction(along * span - middle, least, along), normal)]
+    let new_second = upper.conjugate() * direction(along * span - middle, least, along);
+    // A joint folds and unfolds on its own side, even where that is half a turn or a little more.
+    let folding = (normal * first.dot(second - new_second)).extend(1.0);
+    [upper, Quat::from_vec4(same_side(arc(second, new_second, normal).into(), folding))]
 }
 
 pub(crate) fn bend_limb(chain: &mut Chain, goal: &Goal, frames: &LimbFrames, reach: &LimbTarget) {
-    let [upper, middle] = solve_two_bones(goal, frames, reach).map(|q| mix_rotations(Quat::IDENTITY, q, reach.weight));
+    let [upper, middle] = solve_two_bones(goal, frames, reach).map(|q| partly(q, reach.weight));
     chain[0].local.rotation = (upper * chain[0].local.rotation).normalize();
     chain[1].local.rotation = turned(&frames.middle_parent, chain[1].local.rotation, middle);
 

@@ -6,9 +6,9 @@ use std::f32::consts::PI;
 
 use glam::{Quat, Vec3};
 
-use super::affine::{Affine, compose, mix_rotations, move_point, move_vector, origin, to_affine};
+use super::affine::{Affine, compose, move_point, move_vector, origin, to_affine};
 use super::goals::{Chain, Goal};
-use super::turn::{across, arc, direction, turned};
+use super::turn::{across, arc, direction, partly, turned};
 
 /// Past this yaw the gaze comes back to the front, so that it doesn't snap over when a target crosses behind.
 const GIVE_UP: f32 = PI * 5.0 / 6.0;
@@ -29,7 +29,7 @@ fn limit(goal: &Goal, wanted: Vec3) -> Vec3 {
 /// Turns about `up` first, which keeps a head level. Near the vertical there is no heading, and that part fades out.
 fn turn_towards(start: Vec3, end: Vec3, up: Vec3) -> Quat {
     let level = (4.0 * start.cross(up).length().min(end.cross(up).length())).min(1.0);
-    let yaw = mix_rotations(Quat::IDENTITY, arc(across(up, start), across(up, end), up), level);
+    let yaw = partly(arc(across(up, start), across(up, end), up), level);
     arc(yaw * start, end, up) * yaw
 }
 
@@ -57,9 +57,10 @@ pub(crate) fn aim_chain(chain: &mut Chain, goal: &Goal, aim: Vec3, weight: f32) 
             last = compose(&last, &compose(&below.gap, &to_affine(&below.local)));
         }
         let whole = whole_turn(goal, move_point(&parent, local.translation), &last, aim);
-        let turn = mix_rotations(Quat::IDENTITY, whole, goal.shares[link]);
+        let turn = partly(whole, goal.shares[link]);
         local.rotation = turned(&parent, local.rotation, turn);
         above = compose(&parent, &to_affine(&local));
-        chain[link].local.rotation = mix_rotations(chain[link].local.rotation, local.rotation, weight);
+        let before = chain[link].local.rotation;
+        chain[link].local.rotation = partly(local.rotation * before.conjugate(), weight) * before;
     }
 }

@@ -1,8 +1,11 @@
 //! Rotations between directions, and between spaces. The twin of `shaders/turn.wgsl`.
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec3, Vec4};
 
 use super::affine::{Affine, handedness, invert, move_vector};
+
+/// A turn with a `w` this far below 0 still goes about its own axis, although the other way round is a little shorter.
+const PAST_HALF_TURN: f32 = 0.05;
 
 /// The unit vector along `vector`, or `fallback` if it is no longer than `least`.
 pub(crate) fn direction(vector: Vec3, least: f32, fallback: Vec3) -> Vec3 {
@@ -20,6 +23,12 @@ pub(crate) fn across(axis: Vec3, hint: Vec3) -> Vec3 {
 pub(crate) fn arc(start: Vec3, end: Vec3, hint: Vec3) -> Quat {
     let halfway = direction(start + end, 1e-4, across(start, hint).cross(start));
     Quat::from_vec4(start.cross(halfway).extend(start.dot(halfway)).normalize())
+}
+
+/// A share of a turn, the short way. Exact half turns are common, and rounding must not choose their side.
+pub(crate) fn partly(turn: Quat, share: f32) -> Quat {
+    let turn = if turn.w < -PAST_HALF_TURN { -turn } else { turn };
+    Quat::from_vec4(Vec4::W.lerp(turn.into(), share).normalize())
 }
 
 /// The same turn, as seen from the space that `m` leads to. Exact unless `m` scales unevenly.

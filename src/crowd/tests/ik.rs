@@ -81,6 +81,29 @@ fn a_target_at_the_root_folds_the_limb() {
     assert!((hip.distance(foot) - (BONES[0] - BONES[1])).abs() < 0.001);
 }
 
+/// Downwards, and then turned forwards.
+fn swung(angle: f64) -> DVec3 {
+    DVec3::new(0.0, -angle.cos(), angle.sin())
+}
+
+#[test]
+fn a_straight_limb_that_is_half_folded_bends_its_own_way_wherever_the_target_is() {
+    let mut leg = Leg::new(Vec3::ONE);
+    for angle in (-20..20).map(|step| f64::from(step) / 40.0) {
+        let [_, knee, foot] = leg.sanely_reach(TwoBoneIk::to(HIP + swung(angle) * 0.05).weight(0.5));
+        assert_near(foot - knee, swung((angle - std::f64::consts::PI) / 2.0) * BONES[1], 0.001);
+    }
+}
+
+#[test]
+fn a_knee_that_is_halfway_to_a_pole_straight_behind_it_keeps_to_one_side_as_the_target_moves() {
+    let mut leg = Leg::new(Vec3::ONE);
+    let reach = |step| TwoBoneIk::to(HIP + swung(f64::from(step) / 100.0) * 0.6).pole(HIP - DVec3::Z).weight(0.5);
+    let knees: Vec<DVec3> = (-20..20).map(|step| leg.sanely_reach(reach(step))[1]).collect();
+    assert!(knees[0].x.abs() > 0.05, "{}", knees[0]);
+    knees.windows(2).for_each(|pair| assert_near(pair[0], pair[1], 0.01));
+}
+
 #[test]
 fn with_a_pole_in_line_or_with_none_the_knee_goes_forwards() {
     let target = DVec3::new(0.0, 0.4, 0.0);

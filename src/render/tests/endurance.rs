@@ -68,12 +68,13 @@ fn a_crowd_too_large_for_another_device_is_refused_with_the_numbers_and_stays_wh
 fn assert_matches_twin(stage: &mut Stage, actor: ActorId, palette: &[Affine3A], seconds: f64) {
     let off = |stage: &Stage| difference(palette, &stage.crowd.palette(actor).unwrap());
     if off(stage) >= 0.01 {
-        let around = [-1e-3, 0.0, 1e-3].map(|step| {
+        let around = [-1e-3, 1e-3].map(|step| {
             stage.update(seconds + step);
             off(stage)
         });
-        println!("at {seconds} s, off by {around:?} just before, then and just after");
-        assert!(around[0].min(around[2]) < 0.01, "{:?}", stage.crowd.status(actor));
+        println!("at {seconds} s, off by {around:?} just before and just after");
+        // A match on both sides would be a flicker, and no jump.
+        assert!((around[0] < 0.01) != (around[1] < 0.01), "{:?}", stage.crowd.status(actor));
     }
 }
 
