@@ -102,6 +102,10 @@ pub fn add_clips(model: &mut Character, source: &Character, matching: &Matching)
 
     let aliases = matching.bone_map.aliases([&source.skeleton, &model.skeleton])?;
     let mut warnings = Vec::new();
+    let strays = matching.bone_map.strays([&source.skeleton, &model.skeleton], matching.retarget);
+    if !strays.is_empty() {
+        warnings.push(format!("the bone map names bones that aren't there: {}", list(&strays)));
+    }
     let pairing = Pairing::new(source, model, &aliases[0]);
     let exact = pairing.as_ref().is_ok_and(|it| it.same_build && it.left_out.is_empty());
     let retarget = (matching.retarget && !exact).then(|| Retarget::new(source, model, &aliases));

@@ -12,6 +12,7 @@ use std::collections::HashSet;
 
 use glam::{Affine3A, Vec3};
 
+pub(super) use self::parts::names_a_part;
 use self::{
     figure::{Figure, Pose, arc},
     parts::Parts,

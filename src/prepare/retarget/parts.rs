@@ -115,6 +115,11 @@ impl Name {
     }
 }
 
+/// Whether a name says which part of a humanoid it is.
+pub fn names_a_part(name: &str) -> bool {
+    Name::new(name).is_known()
+}
+
 impl Parts {
     /// A joint's alias counts in place of its name, if it is a known one. The error is what wasn't found.
     pub fn find(skeleton: &Skeleton, aliases: &[Option<&str>]) -> Result<Self, Vec<String>> {

@@ -134,6 +134,13 @@ fn a_bone_map_pairs_what_the_names_do_not() {
     ] {
         assert_runs(&source, &with(text));
     }
+    let strays = |text: &str, retarget: bool| {
+        let warnings = merged(&source, &Matching { retarget, ..with(text) }).unwrap().warnings;
+        warnings.into_iter().find_map(|warning| Some(warning.split_once("aren't there: ")?.1.to_owned()))
+    };
+    assert_eq!(strays("Bone#3 = LeftUpLeg", false), None);
+    assert_eq!(strays("Bone#3 = LeftUpLeg\nBone#4 = LeftLeg", false).unwrap(), "Bone#4");
+    assert_eq!(strays("Bone#3 = thigh_l\nBone#4 = LeftLeg", true).unwrap(), "Bone#4");
     assert!(matches!(merged(&source, &with("LeftUpLeg = Bone#3")), Err(MergeError::MapPair { .. })));
     assert_eq!(BoneMap::parse("a = b\nc d"), Err(MergeError::MapSyntax { line: 2 }));
 }
