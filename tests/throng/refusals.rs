@@ -121,3 +121,11 @@ fn a_reader_that_has_gone_is_no_failure() {
     let output = folder.command("inspect model.glb").stdout(writer).stderr(Stdio::piped()).output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }
+
+#[test]
+fn a_slip_in_the_command_is_named() {
+    let folder = Folder::new();
+    assert_refused(&mut folder.command("rendr"), &["rendr"]);
+    assert_refused(&mut folder.command("--profile inspect model.glb"), &["inspect", "Put the command first"]);
+    assert_refused(&mut folder.command("inspect model.glb --profile"), &["--profile"]);
+}

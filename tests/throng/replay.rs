@@ -42,6 +42,7 @@ fn what_a_file_does_not_say_is_asked_for_by_its_flag() {
         ("--at 0 --json", ["bare.txt", "--fps"]),
         ("--fps 10 --at 0 --json", ["400 m/s", "--unit"]),
         ("--fps 10 --unit cm --at 5 --out a.png", ["from 0 to 1 s", "--at"]),
+        ("--video-fps 10 --out a.png", ["--video-fps", "one picture"]),
         ("--fps 10 --unit cm --elevation 0,3", ["--elevation", "one for each file"]),
     ] {
         assert_refused(&mut folder.command(&format!("replay bare.txt {flags}")), &words);

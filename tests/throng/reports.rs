@@ -70,3 +70,13 @@ fn bench_uploads_more_only_when_actors_change() {
     // At the very least, each has a new position and a new weight.
     assert!(uploaded("--actors 1000 --changing 1") >= idle + 1000 * 16);
 }
+
+#[test]
+fn a_profile_is_printed_only_when_it_is_asked_for() {
+    let folder = Folder::with(&sliding_sign());
+    for command in ["bench model.glb --clips 0,0 --frames 1", "render model.glb --size 64x64 --seconds 0.3 --out a.gif"]
+    {
+        let prints = |flag: &str| folder.run(&format!("{command} --actors 2 {flag}")).1.contains("cache");
+        assert_eq!([prints("--profile"), prints("")], [true, false], "{command}");
+    }
+}

@@ -21,7 +21,7 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Animates and draws crowds of skinned characters. With no command, it opens a crowd in a window.
 #[derive(Parser)]
@@ -31,9 +31,6 @@ struct Cli {
     command: Option<Command>,
     #[command(flatten)]
     scene: scene::Arguments,
-    /// While a crowd is drawn, print a line each second: times, levels of detail, the clip cache and memory
-    #[arg(long, global = true)]
-    profile: bool,
 }
 
 #[derive(Subcommand)]
@@ -87,7 +84,6 @@ fn parse() -> anyhow::Result<Cli> {
 
 fn run(cli: Cli) -> anyhow::Result<()> {
     console::hear_library();
-    profile::PRINTS.store(cli.profile, std::sync::atomic::Ordering::Relaxed);
     match cli.command {
         None => check_for_slip(&cli.scene).and_then(|()| window::run(&cli.scene)),
         Some(Command::Render(arguments)) => commands::render::run(&arguments),
@@ -112,8 +108,11 @@ fn run(cli: Cli) -> anyhow::Result<()> {
 fn check_for_slip(scene: &scene::Arguments) -> anyhow::Result<()> {
     let is_word = |path: &&PathBuf| path.to_str().is_some_and(|word| word.chars().all(char::is_alphabetic));
     match scene.models.first().filter(is_word).filter(|path| !path.exists()) {
+        Some(word) if Cli::command().find_subcommand(word).is_some() => {
+            anyhow::bail!("the command {word:?} follows a flag\n  Put the command first, and its flags after it.")
+        }
         Some(word) => {
-            anyhow::bail!("{word:?} is neither a file nor a command\n  A command comes first: see `throng --help`.")
+            anyhow::bail!("{word:?} is neither a file nor a command\n  See `throng --help`.")
         }
         None => Ok(()),
     }

@@ -17,7 +17,21 @@ const PASSES: [&str; 4] = ["select", "pose", "draw", "shadows"];
 const QUERY_BYTES: u64 = 2 * PASSES.len() as u64 * wgpu::QUERY_SIZE as u64;
 
 /// Whether `--profile` was given.
-pub static PRINTS: AtomicBool = AtomicBool::new(false);
+static PRINTS: AtomicBool = AtomicBool::new(false);
+
+/// The flag of each command that draws a crowd.
+#[derive(clap::Args, Clone)]
+pub struct Flag {
+    /// While a crowd is drawn, print a line each second: times, levels of detail, the clip cache and memory
+    #[arg(long)]
+    profile: bool,
+}
+
+impl Flag {
+    pub fn obey(&self) {
+        PRINTS.store(self.profile, Ordering::Relaxed);
+    }
+}
 
 pub struct Profiler {
     /// Whether it measures, even if nothing is printed.

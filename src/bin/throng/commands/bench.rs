@@ -59,6 +59,8 @@ pub struct Arguments {
     json: bool,
     #[command(flatten)]
     import: Import,
+    #[command(flatten)]
+    profile: crate::profile::Flag,
 }
 
 /// Times are medians. Counts are those of one more frame, because counting takes time.
@@ -100,6 +102,7 @@ struct Bench<'a> {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     arguments.screenshot.as_deref().map_or(Ok(()), output::check_png)?;
+    arguments.profile.obey();
     let start = Instant::now();
     let character = arguments.import.load(&arguments.model)?;
     let gpu = Gpu::headless()?;

@@ -23,7 +23,7 @@ pub struct Arguments {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Body {
-    /// A dressed person, with ten clips
+    /// A dressed person
     Person,
     /// A four-legged animal
     Quadruped,
@@ -44,6 +44,6 @@ pub fn run(Arguments { plan, seed, out }: &Arguments) -> Result<()> {
     let character = generate(plan, *seed);
     ModelFile::new(out, &character)?.write()?;
     let clips: Vec<_> = character.clips.iter().map(|clip| clip.name.as_str()).collect();
-    console::note(format_args!("Wrote {out:?}: {}, with the clips {}", character.name, clips.join(", ")));
+    console::note(format_args!("wrote {out:?}: {}, with the clips {}", character.name, clips.join(", ")));
     Ok(())
 }

@@ -16,9 +16,12 @@ pub struct Arguments {
     actors: Option<usize>,
     #[command(flatten)]
     import: Import,
+    #[command(flatten)]
+    profile: crate::profile::Flag,
 }
 
-pub fn run(Arguments { model, actors, import }: &Arguments) -> Result<()> {
+pub fn run(Arguments { model, actors, import, profile }: &Arguments) -> Result<()> {
+    profile.obey();
     let character = import.load(model)?;
     let display = window::display().map_err(|absence| {
         anyhow!("{model:?} can't be edited: {absence}\n  Run this on a desktop. `throng convert` needs no display.")

@@ -22,7 +22,7 @@ pub struct Arguments {
     /// Frames a second in a file that counts frames [default: what the file says]
     #[arg(long, value_name = "N", value_parser = rate)]
     fps: Option<f64>,
-    /// The unit of the files' lengths: m, cm, mm or ft [default: what the file says, or m]
+    /// The unit of the files' lengths: m, cm, mm or ft [default: what the file says, or what its people's speed shows]
     #[arg(long)]
     unit: Option<Unit>,
     /// Raise each file's people by its own height
@@ -64,6 +64,10 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let destination = arguments.out.as_deref().map(Destination::new).transpose()?;
+    ensure!(
+        arguments.video_fps.is_none() || destination.as_ref().is_some_and(|out| arguments.film.moves(out)),
+        "--video-fps is given for one picture\n  For more, --seconds is required."
+    );
     let storeys = arguments.read()?;
     let span = replay::span(&storeys);
     let outside = arguments.at.filter(|at| !span.contains(at));

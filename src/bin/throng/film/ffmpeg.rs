@@ -28,8 +28,10 @@ impl Codec {
     pub fn find() -> Result<Self> {
         let remedy = format!("Install it, with `{INSTALL}` or from ffmpeg.org. A .gif or a .png needs none.");
         let listed = Command::new("ffmpeg").args(["-hide_banner", "-encoders"]).stdin(Stdio::null()).output();
-        let listed =
-            listed.map_err(|error| anyhow!("an MP4 needs ffmpeg, which can't be run: {}\n  {remedy}", error.kind()))?;
+        let listed = listed.map_err(|error| match error.kind() {
+            std::io::ErrorKind::NotFound => anyhow!("an MP4 needs ffmpeg, which isn't on the PATH\n  {remedy}"),
+            kind => anyhow!("an MP4 needs ffmpeg, which can't be run: {kind}\n  {remedy}"),
+        })?;
         let list = String::from_utf8_lossy(&listed.stdout);
         let found = CODECS.into_iter().find(|codec| list.split_whitespace().any(|word| word == codec.0));
         found.ok_or_else(|| anyhow!("this ffmpeg has no encoder for H.264 or MPEG-4\n  {remedy}"))

@@ -88,7 +88,7 @@ impl Arguments {
         let count = (seconds * f64::from(timing.fps)).round().max(1.0) as u32;
         ensure!(
             count <= MOST_FRAMES && timing.start + seconds * timing.speed <= LATEST,
-            "that is more than {MOST_FRAMES} frames, or ends after {LATEST} s\n  Give fewer --seconds, or a lower --fps."
+            "that is more than {MOST_FRAMES} frames, or ends after {LATEST} s\n  Give fewer --seconds, or fewer frames a second."
         );
         let frames = self.frames.clone().unwrap_or(0..count);
         ensure!(frames.end <= count, "--frames is {frames:?}, and there are only 0..{count}\n  Give more --seconds.");

@@ -66,6 +66,8 @@ pub struct Casting {
     pub yaw: f64,
     #[command(flatten)]
     pub import: Import,
+    #[command(flatten)]
+    pub profile: crate::profile::Flag,
 }
 
 impl Casting {

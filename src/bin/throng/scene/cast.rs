@@ -96,6 +96,7 @@ pub fn load_with(
     casting: &Casting,
     graph: impl Fn(&Character, &str) -> Result<Graph>,
 ) -> Result<Vec<Model>> {
+    casting.profile.obey();
     let upright = Quat::from_rotation_x(if casting.up == Up::Z { -FRAC_PI_2 } else { 0.0 });
     let rotation = Quat::from_rotation_y((casting.yaw % 360.0).to_radians() as f32) * upright;
     let model = |label: String, mut character: Character, built_in| -> Result<Model> {
