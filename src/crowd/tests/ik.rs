@@ -88,8 +88,13 @@ fn swung(angle: f64) -> DVec3 {
 
 #[test]
 fn a_straight_limb_that_is_half_folded_bends_its_own_way_wherever_the_target_is() {
-    let mut leg = Leg::new(Vec3::ONE);
+    let (mut leg, random) = (Leg::new(Vec3::ONE), &mut fastrand::Rng::with_seed(4));
+    let rest = leg.stage.crowd.character(leg.who.0).unwrap().skeleton.rest_pose();
     for angle in (-20..20).map(|step| f64::from(step) / 40.0) {
+        // The hip undoes the root's tilt, so the leg hangs as before, but its numbers round differently.
+        let (mut pose, tilt) = (rest.clone(), random::transform(random).rotation);
+        (pose[0].rotation, pose[1].rotation) = (tilt, tilt.inverse() * rest[0].rotation);
+        leg.stage.crowd.actor(leg.who.1).unwrap().set_pose(&pose, 0.0).unwrap();
         let [_, knee, foot] = leg.sanely_reach(TwoBoneIk::to(HIP + swung(angle) * 0.05).weight(0.5));
         assert_near(foot - knee, swung((angle - std::f64::consts::PI) / 2.0) * BONES[1], 0.001);
     }
