@@ -60,9 +60,10 @@ fn solve_two_bones(goal: Goal, frames: LimbFrames, reach: LimbTarget) -> array<v
         outward = across(along, direction(aside + outward * max(0.02 - length(aside), 0.0), 0.0, outward));
     }
 
-    // The triangle's height in Heron's form, which is exactly 0 for a straight limb.
-    let span = max(min(max(max(distance(reach.aim, root), abs(a - b)), 10.0 * least), a + b), 1e-15);
-    let height = sqrt(max((a + b + span) * (a + b - span), 0.0)) * sqrt(max((span + a - b) * (span - a + b), 0.0));
+    // The triangle's height in Heron's form, which is exactly 0 for a limb that is straight or folded.
+    let folded = abs(a - b);
+    let span = max(min(max(max(distance(reach.aim, root), folded), 10.0 * least), a + b), 1e-15);
+    let height = sqrt(max((a + b + span) * (a + b - span), 0.0)) * sqrt(max((span + folded) * (span - folded), 0.0));
     let middle = along * ((span + (a - b) * (a + b) / span) / 2.0) + outward * (height / (2.0 * span));
 
     let new_first = direction(middle, least, along);

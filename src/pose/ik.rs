@@ -63,9 +63,11 @@ fn solve_two_bones(goal: &Goal, frames: &LimbFrames, reach: &LimbTarget) -> [Qua
         outward = across(along, direction(aside + outward * (0.02 - aside.length()).max(0.0), 0.0, outward));
     }
 
-    // The triangle's height in Heron's form, which is exactly 0 for a straight limb.
-    let span = reach.aim.distance(root).max((a - b).abs()).max(10.0 * least).min(a + b).max(1e-15);
-    let height = ((a + b + span) * (a + b - span)).max(0.0).sqrt() * ((span + a - b) * (span - a + b)).max(0.0).sqrt();
+    // The triangle's height in Heron's form, which is exactly 0 for a limb that is straight or folded.
+    let folded = (a - b).abs();
+    let span = reach.aim.distance(root).max(folded).max(10.0 * least).min(a + b).max(1e-15);
+    let height =
+        ((a + b + span) * (a + b - span)).max(0.0).sqrt() * ((span + folded) * (span - folded)).max(0.0).sqrt();
     let middle = along * ((span + (a - b) * (a + b) / span) / 2.0) + outward * (height / (2.0 * span));
 
     let new_first = direction(middle, least, along);

@@ -7,7 +7,7 @@ use super::toys::{FOX, HUMANOID, KENNEY, KNIGHT, ROBOT, assert_near, at, chain, 
 use crate::asset::{Character, Transform};
 use crate::graph::Play;
 use crate::pose::random;
-use crate::{ActorId, ChainError, ClipFormat, Ground, KindId, Limb, Placement, Side, TwoBoneIk};
+use crate::{ActorId, ChainError, ClipFormat, Ground, KindId, Limb, Placement, Processor, Side, TwoBoneIk};
 
 const NAMES: [&str; 3] = ["hip", "knee", "foot"];
 const HIP: DVec3 = DVec3::Y;
@@ -79,6 +79,21 @@ fn target_out_of_reach_straightens_the_limb() {
 fn a_target_at_the_root_folds_the_limb() {
     let [hip, _, foot] = Leg::new(Vec3::ONE).sanely_reach(TwoBoneIk::to(HIP).pole(HIP));
     assert!((hip.distance(foot) - (BONES[0] - BONES[1])).abs() < 0.001);
+}
+
+#[test]
+fn a_folded_limb_lies_in_one_line_whatever_its_bones_lengths() {
+    let (Leg { mut stage, who, limb }, random) = (Leg::new(Vec3::ONE), &mut fastrand::Rng::with_seed(5));
+    let mut pose = stage.crowd.character(who.0).unwrap().skeleton.rest_pose();
+    stage.crowd.actor(who.1).unwrap().reach(&limb, TwoBoneIk::to(HIP + DVec3::Z * 0.01), 0.0).unwrap();
+    for processor in [Processor::Cpu, Processor::Gpu].repeat(60) {
+        stage.crowd.set_processor(processor);
+        pose[4].translation.y = -random::between(random, 0.9, 1.0);
+        pose[2].translation.y = -random::between(random, 0.0, 0.15);
+        stage.crowd.actor(who.1).unwrap().set_pose(&pose, 0.0).unwrap();
+        let [hip, knee, _] = stage.joints(who, NAMES, 0.0);
+        assert_near((knee - hip).normalize(), DVec3::NEG_Z, 2e-5);
+    }
 }
 
 /// Downwards, and then turned forwards.
