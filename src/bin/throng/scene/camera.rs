@@ -148,7 +148,11 @@ impl Shot {
         let (yaw, along, pitch) = match self {
             Self::Still | Self::Path(_) => (FIRST_YAW, outwards.min(0.4 * radius), 0.25),
             Self::Orbit => (FIRST_YAW + 0.6 * laps, outwards.min(0.4 * radius), 0.25),
-            Self::Flyover => (FIRST_YAW, (outwards + 0.5 * size) * (1.2 * laps + 0.3).cos() as f32, 0.42),
+            Self::Flyover => {
+                // Its line passes to one side of the centre, where the crowd is less deep than it is wide.
+                let half_run = outwards.min(0.7 * radius) + 0.5 * size;
+                (FIRST_YAW, half_run * (1.2 * laps + 0.3).cos() as f32, 0.42)
+            }
         };
         let yaw = yaw.rem_euclid(std::f64::consts::TAU) as f32;
         // Off to one side, the lanes come towards the camera as well as across it.
@@ -178,5 +182,25 @@ impl Camera {
         // An upright picture keeps the width that a square one has.
         let field_of_view = 2.0 * ((FIELD_OF_VIEW / 2.0).tan() / aspect.min(1.0)).atan();
         View::perspective(self.eye(), self.target, field_of_view, [width, height], 0.01 * self.distance)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use throng::glam::Vec3Swizzles;
+
+    use super::*;
+
+    #[test]
+    fn every_shot_stays_on_a_crowd_of_any_size() {
+        for shot in [Shot::Still, Shot::Orbit, Shot::Flyover] {
+            for radius in [0.0, 3.0, 30.0, 100.0, 2000.0] {
+                let extent = Extent { radius, size: 1.8, height: 1.8, stage: None };
+                for seconds in (0..10_000).map(f64::from) {
+                    let from_centre = shot.camera(extent, seconds).target.xz().length();
+                    assert!(from_centre <= f64::from(radius + extent.size), "{shot:?}, {radius} m, {seconds} s");
+                }
+            }
+        }
     }
 }
