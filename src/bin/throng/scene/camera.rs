@@ -145,18 +145,19 @@ impl Shot {
     fn among(&self, Extent { radius, size, height, .. }: Extent, seconds: f64) -> Camera {
         let distance = (1.6 * radius + 2.6 * size).min(4.2 * size + 2.2 * height);
         let (outwards, laps) = ((1.1 * radius - distance).max(0.0), seconds / f64::from(radius / size + 8.0));
-        let (yaw, along, pitch) = match self {
-            Self::Still | Self::Path(_) => (FIRST_YAW, outwards.min(0.4 * radius), 0.25),
-            Self::Orbit => (FIRST_YAW + 0.6 * laps, outwards.min(0.4 * radius), 0.25),
+        // The radius of a grid reaches its corners, so a target keeps within 0.7 of it.
+        let (aside, along) = ((0.56 * outwards).min(0.55 * radius), outwards.min(0.4 * radius));
+        let (yaw, aside, along, pitch) = match self {
+            Self::Still | Self::Path(_) => (FIRST_YAW, aside, along, 0.25),
+            Self::Orbit => (FIRST_YAW + 0.6 * laps, aside, along, 0.25),
             Self::Flyover => {
-                // Its line passes to one side of the centre, where the crowd is less deep than it is wide.
-                let half_run = outwards.min(0.7 * radius) + 0.5 * size;
-                (FIRST_YAW, half_run * (1.2 * laps + 0.3).cos() as f32, 0.42)
+                let half_run = outwards.min(0.64 * radius) + 0.5 * size;
+                (FIRST_YAW, 0.5 * aside, half_run * (1.2 * laps + 0.3).cos() as f32, 0.42)
             }
         };
         let yaw = yaw.rem_euclid(std::f64::consts::TAU) as f32;
         // Off to one side, the lanes come towards the camera as well as across it.
-        let target = Quat::from_rotation_y(yaw) * Vec3::new(0.56 * outwards, 0.5 * height, along);
+        let target = Quat::from_rotation_y(yaw) * Vec3::new(aside, 0.5 * height, along);
         Camera { target: target.into(), distance, yaw, pitch }
     }
 }
@@ -192,13 +193,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_shot_stays_on_a_crowd_of_any_size() {
+    fn every_shot_stays_on_a_round_or_square_crowd_of_any_size() {
         for shot in [Shot::Still, Shot::Orbit, Shot::Flyover] {
             for radius in [0.0, 3.0, 30.0, 100.0, 2000.0] {
                 let extent = Extent { radius, size: 1.8, height: 1.8, stage: None };
+                let to_edge = radius / std::f32::consts::SQRT_2 + extent.size;
                 for seconds in (0..10_000).map(f64::from) {
                     let from_centre = shot.camera(extent, seconds).target.xz().length();
-                    assert!(from_centre <= f64::from(radius + extent.size), "{shot:?}, {radius} m, {seconds} s");
+                    assert!(from_centre <= f64::from(to_edge), "{shot:?}, {radius} m, {seconds} s");
                 }
             }
         }
