@@ -1,0 +1,1 @@
+// naga includes this too. All that it needs is in metal_stdlib.
