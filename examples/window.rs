@@ -40,7 +40,9 @@ impl Stage {
             let actor = crowd.spawn(kind, Placement::at(position).yaw(index as f32))?;
             crowd.actor(actor)?.play(cheer, 0.0)?.set_phase((0.618 * index as f32).fract())?;
         }
-        let renderer = Renderer::new(&device, &queue, RenderOptions::new(configuration.format))?;
+        let mut renderer = Renderer::new(&device, &queue, RenderOptions::new(configuration.format))?;
+        renderer.warm_up(&crowd)?;
+        renderer.warm_up_backdrop(&crowd)?;
         Ok(Self { window, surface, configuration, depth: None, device, queue, crowd, renderer, start: Instant::now() })
     }
 

@@ -1,4 +1,4 @@
-// Draws one material of one kind of character, for every actor in a draw list.
+// Draws one kind of character's materials that differ only in their base colour, for every actor in some draw lists.
 
 // Whether the material has holes. Without them a GPU can test depth before it shades.
 override CUT_OUT = true;
@@ -43,7 +43,7 @@ struct Surface {
     @location(2) colour: vec4f,
 }
 
-// Where neither a vertex nor an actor has a colour of its own.
+// Where there is one material, and neither a vertex nor an actor has a colour of its own.
 struct PlainSurface {
     @builtin(position) @invariant clip: vec4f,
     @location(0) position_u: vec4f,
@@ -64,7 +64,9 @@ struct Outline {
 }
 
 fn surface_of(vertex: Vertex, placed: Placed) -> Surface {
-    let colour = vec4f(dressed(placed.actor, material.base_colour.rgb), material.base_colour.a) * vertex.colour;
+    let piece = piece_of(vertex);
+    let base_colour = bitcast<vec4f>(annex[piece]);
+    let colour = vec4f(dressed_in(placed.actor, annex[piece + 1u].x, base_colour.rgb), base_colour.a) * vertex.colour;
     return Surface(placed.clip, vec4f(placed.position, vertex.uv.x), vec4f(placed.normal, vertex.uv.y), colour);
 }
 
@@ -75,8 +77,8 @@ fn place_surface(vertex: Vertex, @builtin(instance_index) index: u32) -> Surface
 
 @vertex
 fn place_plain(vertex: Vertex, @builtin(instance_index) index: u32) -> PlainSurface {
-    let surface = surface_of(vertex, place_vertex(vertex, index));
-    return PlainSurface(surface.clip, surface.position_u, surface.normal_v);
+    let placed = place_vertex(vertex, index);
+    return PlainSurface(placed.clip, vec4f(placed.position, vertex.uv.x), vec4f(placed.normal, vertex.uv.y));
 }
 
 @vertex
@@ -88,7 +90,11 @@ fn place_moving(vertex: Vertex, @builtin(instance_index) index: u32) -> MovingSu
 
 @vertex
 fn place_outline(vertex: Vertex, @builtin(instance_index) index: u32) -> Outline {
-    return Outline(place_vertex(vertex, index).clip, vec3f(vertex.uv, material.base_colour.a * vertex.colour.a));
+    var alpha = 1.0;
+    if CUT_OUT {
+        alpha = bitcast<f32>(annex[piece_of(vertex)].a) * vertex.colour.a;
+    }
+    return Outline(place_vertex(vertex, index).clip, vec3f(vertex.uv, alpha));
 }
 
 fn base_texel(uv: vec2f) -> vec4f {
@@ -112,14 +118,14 @@ fn bumped(normal: vec3f, position: vec3f, uv: vec2f) -> vec3f {
     return normalize(tangent * bump.x + bitangent * bump.y + normal * max(bump.z, 1e-3));
 }
 
-fn colour_of(surface: Surface) -> vec4f {
-    let position = surface.position_u.xyz;
-    let uv = vec2f(surface.position_u.w, surface.normal_v.w);
-    let albedo = surface.colour * base_texel(uv);
+fn colour_of(position_u: vec4f, normal_v: vec4f, colour: vec4f) -> vec4f {
+    let position = position_u.xyz;
+    let uv = vec2f(position_u.w, normal_v.w);
+    let albedo = colour * base_texel(uv);
     // The triangle's own normal, on the side that is seen.
     let across = cross(dpdx(position), dpdy(position));
     let facet = across * select(1.0, -1.0, dot(across, position) > 0.0);
-    let given = surface.normal_v.xyz;
+    let given = normal_v.xyz;
     let flipped = ((material.flags & TWO_SIDED) != 0u) & (dot(given, facet) < 0.0);
     let chosen = select(facet, select(given, -given, flipped), dot(given, given) > 1e-6);
     var normal = chosen * inverseSqrt(max(dot(chosen, chosen), 1e-37));
@@ -147,25 +153,30 @@ fn colour_of(surface: Surface) -> vec4f {
     return to_target(select(tone_mapped(hazy), hazy, unlit));
 }
 
+// These don't take the vertex stage's structs, because GLSL allows no invariant position as a fragment's input.
 @fragment
-fn shade_surface(surface: Surface) -> @location(0) vec4f {
-    return colour_of(surface);
+fn shade_surface(@location(0) position_u: vec4f, @location(1) normal_v: vec4f, @location(2) colour: vec4f) -> @location(0) vec4f {
+    return colour_of(position_u, normal_v, colour);
 }
 
 @fragment
-fn shade_plain(plain: PlainSurface) -> @location(0) vec4f {
-    return colour_of(Surface(plain.clip, plain.position_u, plain.normal_v, material.base_colour));
+fn shade_plain(@location(0) position_u: vec4f, @location(1) normal_v: vec4f) -> @location(0) vec4f {
+    return colour_of(position_u, normal_v, material.base_colour);
 }
 
 @fragment
-fn shade_moving(moving: MovingSurface) -> Shaded {
-    let colour = colour_of(Surface(moving.clip, moving.position_u, moving.normal_v, moving.colour));
-    return Shaded(colour, motion_of(view.to_clip * vec4f(moving.position_u.xyz, 1.0), moving.last_clip));
+fn shade_moving(
+    @location(0) position_u: vec4f,
+    @location(1) normal_v: vec4f,
+    @location(2) colour: vec4f,
+    @location(3) last: vec4f,
+) -> Shaded {
+    return Shaded(colour_of(position_u, normal_v, colour), motion_of(view.to_clip * vec4f(position_u.xyz, 1.0), last));
 }
 
 @fragment
-fn cut_outline(outline: Outline) {
-    if outline.uv_alpha.z * base_texel(outline.uv_alpha.xy).a < material.alpha_cutoff {
+fn cut_outline(@location(0) uv_alpha: vec3f) {
+    if uv_alpha.z * base_texel(uv_alpha.xy).a < material.alpha_cutoff {
         discard;
     }
 }

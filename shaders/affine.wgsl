@@ -61,10 +61,15 @@ fn handedness(m: Affine) -> f32 {
     return select(1.0, -1.0, dot(m.x.xyz, cross(m.y.xyz, m.z.xyz)) < 0.0);
 }
 
+// A quotient, or 0 if it isn't wanted. Under fast maths a division by 0 may spoil even a result that is thrown away.
+fn share_of(part: f32, whole: f32, is_wanted: bool) -> f32 {
+    return select(0.0, part, is_wanted) / select(1.0, whole, is_wanted);
+}
+
 // All zeros for a matrix that flattens space.
 fn invert(m: Affine) -> Affine {
     let volume = dot(m.x.xyz, cross(m.y.xyz, m.z.xyz));
-    let scale = select(0.0, 1.0 / volume, abs(volume) > 1e-30);
+    let scale = share_of(1.0, volume, abs(volume) > 1e-30);
     let a = cross(m.y.xyz, m.z.xyz) * scale;
     let b = cross(m.z.xyz, m.x.xyz) * scale;
     let c = cross(m.x.xyz, m.y.xyz) * scale;
@@ -108,8 +113,4 @@ fn conjugate(q: vec4f) -> vec4f {
 
 fn rotate(q: vec4f, v: vec3f) -> vec3f {
     return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
-}
-
-fn from_axis_angle(axis: vec3f, angle: f32) -> vec4f {
-    return normalize(vec4f(axis * sin(0.5 * angle), cos(0.5 * angle)));
 }

@@ -1,27 +1,11 @@
-// Hands the palette pool's slots to the actors that are largest on screen, from a histogram and with no sort.
+// Hands the palette pool's slots to the actors that are largest on screen, from histograms and with no sort.
 //
-// Each kind of character has slots of its own. An actor's score is its bin of the histogram above 8 bits that stand
-// for the actor, so that a part of a crowded bin can qualify, and always the same part.
+// Each kind of character has slots of its own. An actor's score is its bin of the coarse histogram, above 8 bits that stand
+// for the actor. The fine histogram counts those bits in the bin where the slots run out. So no more actors qualify than
+// there are slots, and who gets one never depends on who comes first.
 
-// The tallies start with the owners of palettes at each pace, and then this.
-const SEEN_ON_HOST = 4u;
-const FIRST_KIND = 8u;
-// Each kind then has a histogram, and these.
-const BINS = 128u;
-const CUTOFF = 128u;
-const VACANT = 129u;
-const TAKEN = 130u;
-const POSED = 131u;
-const KIND_TALLIES = 132u;
-
-// Zero at the start of each frame. After the last kind's come those of the lists.
-@group(0) @binding(14) var<storage, read_write> tallies: array<atomic<u32>>;
 // For each slot: 1 more than the actor that has it, or 0. Beside that, an entry of its kind's list of vacant slots.
 @group(0) @binding(15) var<storage, read_write> owners: array<u32>;
-
-fn tally_of(kind: u32) -> u32 {
-    return FIRST_KIND + kind * KIND_TALLIES;
-}
 
 // Never 0. There are 8 bins to each doubling of size.
 fn score_for(actor: u32, info: u32, seen: Seen, has_slot: bool) -> u32 {
@@ -35,48 +19,107 @@ fn score_for(actor: u32, info: u32, seen: Seen, has_slot: bool) -> u32 {
     return (select(bin, BINS - 1u, (info & WANTED) != 0u) << 8u) | ((actor * 0x2c1b3c6du) >> 24u);
 }
 
-// The lowest score that qualifies.
-fn find_cutoff(kind: u32) {
-    var spare = kinds[kind].slots;
-    var cutoff = 0u;
-    for (var bin = BINS - 1u; bin > 0u; bin--) {
-        let actors = atomicLoad(&tallies[tally_of(kind) + bin]);
-        if actors > spare {
-            // The share is a guess at a count, so it is only made with many slots to spare, and leaves some.
-            let share = select(0u, u32(192.0 * f32(spare) / f32(actors)), spare >= 256u);
-            cutoff = ((bin + 1u) << 8u) - share;
-            break;
-        }
-        spare -= actors;
-    }
-    atomicStore(&tallies[tally_of(kind) + CUTOFF], cutoff);
+fn needs_slot(state: State) -> bool {
+    return (score_of(state) != 0u) & (tier_of(state.info) != HOST);
+}
+
+// The lowest score that qualifies. It stays 0 while there are slots for all.
+fn cutoff_of(kind: u32) -> u32 {
+    return atomicLoad(&tallies[tally_of(kind) + CUTOFF]);
 }
 
 fn qualifies(state: State) -> bool {
-    return score_of(state) >= atomicLoad(&tallies[tally_of(kind_of(state.info)) + CUTOFF]);
+    return score_of(state) >= cutoff_of(kind_of(state.info));
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn bin_coarsely(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let state = state_of(id.x);
+    let key = vec2u(kind_of(state.info), score_of(state) >> 8u);
+    count_in(thread, key, tally_of(key.x) + COARSE + key.y, needs_slot(state));
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn bin_finely(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let state = state_of(id.x);
+    let key = vec2u(kind_of(state.info), score_of(state) & 0xffu);
+    let just_missed = (score_of(state) | 0xffu) + 1u == cutoff_of(key.x);
+    count_in(thread, key, tally_of(key.x) + FINE + key.y, needs_slot(state) & just_missed);
+}
+
+// The highest bin of a histogram that doesn't fit into the slots along with those above it.
+struct Overflow {
+    // In one thread at most.
+    found: bool,
+    bin: u32,
+    // The slots that those above it leave.
+    spare: u32,
+}
+
+fn find_overflow(thread: u32, histogram: u32, bins: u32, slots: u32) -> Overflow {
+    let each = bins / WORKGROUP;
+    let top = bins - 1u - thread * each;
+    var sum = 0u;
+    for (var down = 0u; down < each; down++) {
+        sum += atomicLoad(&tallies[histogram + top - down]);
+    }
+    var above = sum_over_workgroup(thread, sum).before;
+    var overflow = Overflow(false, 0u, 0u);
+    for (var down = 0u; down < each; down++) {
+        let with_this = above + atomicLoad(&tallies[histogram + top - down]);
+        if (above <= slots) & (with_this > slots) {
+            overflow = Overflow(true, top - down, slots - above);
+        }
+        above = with_this;
+    }
+    return overflow;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn cut_coarsely(@builtin(workgroup_id) kind: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let tally = tally_of(kind.x);
+    let overflow = find_overflow(thread, tally + COARSE, BINS, kinds[kind.x].slots);
+    if overflow.found {
+        atomicStore(&tallies[tally + CUTOFF], (overflow.bin + 1u) << 8u);
+        atomicStore(&tallies[tally + SPARE], overflow.spare);
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn cut_finely(@builtin(workgroup_id) kind: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let tally = tally_of(kind.x);
+    let overflow = find_overflow(thread, tally + FINE, FINE_BINS, atomicLoad(&tallies[tally + SPARE]));
+    if overflow.found {
+        atomicSub(&tallies[tally + CUTOFF], FINE_BINS - 1u - overflow.bin);
+    }
 }
 
 // The last kind whose slots don't start after this one.
 fn kind_with_slot(slot: u32) -> u32 {
     var kind = 0u;
-    var count = frame.kinds;
-    while count > 1u {
-        let step = count >> 1u;
+    var left = frame.kinds;
+    while left > 1u {
+        let step = left >> 1u;
         kind += select(0u, step, kinds[kind + step].first_slot <= slot);
-        count -= step;
+        left -= step;
     }
     return kind;
 }
 
-fn sweep_slot(slot: u32) {
+// Frees the slots whose owners no longer qualify, and lists all that are vacant.
+@compute @workgroup_size(WORKGROUP)
+fn sweep(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let slot = min(id.x, frame.slots - 1u);
     let kind = kind_with_slot(slot);
     let first = kinds[kind].first_slot;
     let owner = owners[2u * slot];
     let state = states[max(owner, 1u) - 1u];
     let holds = (owner != 0u) & (state.slot == slot - first + 1u) & (kind_of(state.info) == kind);
-    if !(holds & qualifies(state)) {
+    let is_vacant = (id.x == slot) & !(holds & qualifies(state));
+    let turn = count_in(thread, vec2u(kind, 0u), tally_of(kind) + VACANT, is_vacant);
+    if is_vacant {
         owners[2u * slot] = 0u;
-        owners[2u * (first + atomicAdd(&tallies[tally_of(kind) + VACANT], 1u)) + 1u] = slot - first + 1u;
+        owners[2u * (first + turn) + 1u] = slot - first + 1u;
     }
 }
 
@@ -87,17 +130,13 @@ fn owns_slot(actor: u32, state: State) -> bool {
 }
 
 // A vacant slot, counted from 1, or 0.
-fn take_slot(actor: u32, state: State) -> u32 {
-    if !qualifies(state) {
-        return 0u;
+fn take_slot(thread: u32, actor: u32, kind: u32, asks: bool) -> u32 {
+    let turn = count_in(thread, vec2u(kind, 0u), tally_of(kind) + TAKEN, asks);
+    var slot = 0u;
+    if asks & (turn < atomicLoad(&tallies[tally_of(kind) + VACANT])) {
+        slot = owners[2u * (kinds[kind].first_slot + turn) + 1u];
+        owners[2u * (kinds[kind].first_slot + slot - 1u)] = actor + 1u;
     }
-    let kind = kind_of(state.info);
-    let turn = atomicAdd(&tallies[tally_of(kind) + TAKEN], 1u);
-    if turn >= atomicLoad(&tallies[tally_of(kind) + VACANT]) {
-        return 0u;
-    }
-    let slot = owners[2u * (kinds[kind].first_slot + turn) + 1u];
-    owners[2u * (kinds[kind].first_slot + slot - 1u)] = actor + 1u;
     return slot;
 }
 

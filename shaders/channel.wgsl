@@ -2,8 +2,6 @@
 
 // Whether any clip is packed.
 override PACKED = true;
-// Lavapipe stops a thread's loops after 65,535 rounds in all, so the largest rigs read their channels without one.
-override UNROLLED = false;
 
 const BASE_BITS = 21u;
 const ROTATION = 0u;
@@ -115,28 +113,6 @@ fn read_channel(cursor: Cursor, at: u32, local: ptr<function, Transform>) -> u32
     (*local).translation = select((*local).translation, value.xyz, property == TRANSLATION);
     (*local).scale = select((*local).scale, value.xyz, property == SCALE);
     return bits(header.form, 15u, 13u);
-}
-
-fn sample_clip(cursor: Cursor, joint: u32, rest: Transform) -> Transform {
-    var local = rest;
-    var at = 1u + joint;
-    if UNROLLED {
-        at = read_channel(cursor, at, &local);
-        if at != 0u {
-            at = read_channel(cursor, at, &local);
-        }
-        if at != 0u {
-            at = read_channel(cursor, at, &local);
-        }
-    } else {
-        loop {
-            at = read_channel(cursor, at, &local);
-            if at == 0u {
-                break;
-            }
-        }
-    }
-    return normalised(local);
 }
 
 // Reads two clips in one loop. One that runs out of channels reads its last again. Later headers lie further on.

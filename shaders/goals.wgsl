@@ -1,6 +1,7 @@
 // Solves an actor's look-at and IK goals into a few local overrides. Its twin, src/pose/goals.rs, describes each field.
 
 const LINKS = 4u;
+const GOAL_QUADS = 8u;
 
 const PROBE = 0u;
 const PELVIS = 1u;
@@ -15,8 +16,8 @@ const TIP_MISSES_DROP = 64u;
 
 struct GoalsHead {
     count: u32,
-    overridden: u32,
-    @size(8) overrides: u32,
+    overrides: u32,
+    solved: vec2u,
 }
 
 struct Goal {
@@ -41,10 +42,15 @@ struct Link {
 }
 
 var<private> chain: array<Link, LINKS>;
-// With addresses in the pool. The count is 0 for an actor with no goals.
+// Both are 0 for an actor with no goals.
+var<private> goals_block: u32;
 var<private> goals: GoalsHead;
-// A bit for each override that has been written in this frame.
-var<private> solved: vec2u;
+
+fn open_goals(block: u32) {
+    goals_block = block;
+    let head = select(pool[block], vec4u(), block == 0u);
+    goals = GoalsHead(head.x, head.y, head.zw);
+}
 
 fn goal_at(at: u32) -> Goal {
     let cell = pool[at + 3u];
@@ -60,7 +66,8 @@ fn goal_at(at: u32) -> Goal {
 
 // Counted from 1.
 fn override_of(joint: u32) -> u32 {
-    return bits(lane(pool[goals.overridden + joint / 16u], joint / 4u), joint % 4u * 8u, 8u);
+    let overridden = goals_block + 1u + GOAL_QUADS * goals.count;
+    return bits(lane(pool[overridden + joint / 16u], joint / 4u), joint % 4u * 8u, 8u);
 }
 
 fn override_bit(index: u32) -> vec2u {
@@ -69,16 +76,16 @@ fn override_bit(index: u32) -> vec2u {
 
 fn set_override(joint: u32, local: Transform) {
     let index = override_of(joint) - 1u;
-    pool[goals.overrides + 2u * index] = bitcast<vec4u>(vec4f(local.translation, 0.0));
-    pool[goals.overrides + 2u * index + 1u] = bitcast<vec4u>(local.rotation);
-    solved |= override_bit(index);
+    pool[goals_block + goals.overrides + 2u * index] = bitcast<vec4u>(vec4f(local.translation, 0.0));
+    pool[goals_block + goals.overrides + 2u * index + 1u] = bitcast<vec4u>(local.rotation);
+    goals.solved |= override_bit(index);
 }
 
 fn apply_override(joint: u32, local: Transform) -> Transform {
     if goals.count != 0u {
         let number = override_of(joint);
-        if number != 0u && any((solved & override_bit(number - 1u)) != vec2u()) {
-            let at = goals.overrides + 2u * (number - 1u);
+        if number != 0u && any((goals.solved & override_bit(number - 1u)) != vec2u()) {
+            let at = goals_block + goals.overrides + 2u * (number - 1u);
             return Transform(pool_floats(at).xyz, pool_floats(at + 1u), local.scale);
         }
     }
@@ -145,13 +152,12 @@ fn solve_goal(goal: Goal, weight: f32, instance: Instance, drop: f32) -> f32 {
     return drop;
 }
 
-fn solve_goals(block: u32, instance: Instance) {
-    let head = pool[block];
-    goals = GoalsHead(head.x, block + head.y, block + head.z);
+fn solve_goals(instance: Instance) {
+    goals.solved = vec2u();
     var drop = 0.0;
     var index = 0u;
     loop {
-        let goal = goal_at(block + 1u + 8u * index);
+        let goal = goal_at(goals_block + 1u + GOAL_QUADS * index);
         let weight = faded(goal.fade, goal.seconds, frame.now);
         if weight > 0.0 {
             drop = solve_goal(goal, weight, instance, drop);
@@ -161,4 +167,5 @@ fn solve_goals(block: u32, instance: Instance) {
             break;
         }
     }
+    pool[goals_block] = vec4u(goals.count, goals.overrides, goals.solved);
 }

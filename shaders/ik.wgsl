@@ -60,10 +60,12 @@ fn solve_two_bones(goal: Goal, frames: LimbFrames, reach: LimbTarget) -> array<v
         outward = across(along, direction(aside + outward * max(0.02 - length(aside), 0.0), 0.0, outward));
     }
 
-    // The triangle's height in Heron's form, which is exactly 0 for a limb that is straight or folded.
+    // The triangle's height in Heron's form, which is exactly 0 for a limb that is straight or folded. Fast maths may
+    // regroup a sum, so that is decided by comparing, and not left to cancelling.
     let folded = abs(a - b);
     let span = max(min(max(max(distance(reach.aim, root), folded), 10.0 * least), a + b), 1e-15);
-    let height = sqrt(max((a + b + span) * (a + b - span), 0.0)) * sqrt(max((span + folded) * (span - folded), 0.0));
+    let heron = sqrt(max((a + b + span) * (a + b - span), 0.0)) * sqrt(max((span + folded) * (span - folded), 0.0));
+    let height = select(0.0, heron, (span > folded) & (span < a + b));
     let middle = along * ((span + (a - b) * (a + b) / span) / 2.0) + outward * (height / (2.0 * span));
 
     let new_first = direction(middle, least, along);

@@ -2,7 +2,6 @@
 //
 // Everything here is in the space above the chain's first joint.
 
-const PI = 3.14159265;
 // Past this yaw the gaze comes back to the front, so that it doesn't snap over when a target crosses behind.
 const GIVE_UP = PI * 5.0 / 6.0;
 
@@ -11,12 +10,12 @@ fn limit(goal: Goal, wanted: vec3f) -> vec3f {
     let side = cross(goal.up, goal.ahead);
     let v = vec3f(dot(wanted, side), dot(wanted, goal.up), dot(wanted, goal.ahead));
     let level = length(v.xz);
-    let heading = select(0.0, atan2(v.x, v.z), level > 1e-5);
+    let heading = select(0.0, angle_of(v.x, v.z), level > 1e-5);
     let start = max(goal.yaw_limit, GIVE_UP);
-    let behind = select(0.0, saturate((abs(heading) - start) / (PI - start)), start < PI - 1e-3);
-    let yaw = clamp(heading, -goal.yaw_limit, goal.yaw_limit) * (1.0 - behind);
-    let pitch = clamp(atan2(v.y, max(level, 1e-5)), -goal.pitch_limit, goal.pitch_limit);
-    return normalize((goal.ahead * cos(yaw) + side * sin(yaw)) * cos(pitch) + goal.up * sin(pitch));
+    let behind = saturate(share_of(abs(heading) - start, PI - start, start < PI - 1e-3));
+    let yaw = wide_sine_cosine(clamp(heading, -goal.yaw_limit, goal.yaw_limit) * (1.0 - behind));
+    let pitch = sine_cosine(clamp(angle_of(v.y, max(level, 1e-5)), -goal.pitch_limit, goal.pitch_limit));
+    return normalize((goal.ahead * yaw.y + side * yaw.x) * pitch.y + goal.up * pitch.x);
 }
 
 // Turns about `up` first, which keeps a head level. Near the vertical there is no heading, and that part fades out.

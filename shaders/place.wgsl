@@ -10,8 +10,8 @@ fn place(course: Course, info: u32, now: Time) -> Affine {
     if HILLY && (info & ON_GROUND) != 0u {
         translation.y += ground_at(course.cell, translation).x;
     }
-    // A GPU's sine is only accurate within half a turn of 0.
     let turns = course.spin * passed;
-    let spun = from_axis_angle(vec3f(0.0, 1.0, 0.0), (turns - round(turns)) * 6.2831853);
+    let half_angle = sine_cosine((turns - round(turns)) * PI);
+    let spun = vec4f(0.0, half_angle.x, 0.0, half_angle.y);
     return to_affine(Transform(translation, multiply(spun, course.rotation), vec3f(course.scale)));
 }

@@ -3,14 +3,6 @@
 // Whether any actor has colours of its own, or hidden parts.
 override DRESSED = true;
 
-// What one draw is for. src/crowd/skinning.rs writes it.
-struct Batch {
-    // Its list, counted from the view's first.
-    list: u32,
-    // Among its character's materials.
-    @size(12) material: u32,
-}
-
 struct Placed {
     // Outside the screen for a part that the actor hides.
     clip: vec4f,
@@ -27,10 +19,9 @@ struct Placed {
 @group(0) @binding(4) var<storage> actors: array<Actor>;
 // Without motion vectors, these are the same as `instances`.
 @group(0) @binding(7) var<storage> last_instances: array<Instance>;
-@group(1) @binding(1) var<uniform> batch: Batch;
 
 fn place_vertex(vertex: Vertex, instance_index: u32) -> Placed {
-    let actor = lists[lists[2u * (view.lists + batch.list)] + instance_index];
+    let actor = lists[lists[2u * (view.lists + batch.list + level_of(vertex))] + instance_index];
     let instance = instances[actor];
     let skinned = skin(vertex, instance.palette, instance.to_cell);
     let position = from_eye(instance.cell, skinned.position);
@@ -38,7 +29,7 @@ fn place_vertex(vertex: Vertex, instance_index: u32) -> Placed {
     if DRESSED {
         let dress = actors[actor].dress;
         if dress != 0u {
-            clip = select(clip, vec4f(2.0, 2.0, 2.0, 1.0), is_hidden(dress, vertex.part));
+            clip = select(clip, vec4f(2.0, 2.0, 2.0, 1.0), is_hidden(dress, annex[piece_of(vertex) + 1u].y));
         }
     }
     return Placed(clip, position, skinned.normal, actor);
@@ -50,13 +41,18 @@ fn last_clip(vertex: Vertex, actor: u32) -> vec4f {
     return view.to_last_clip * vec4f(from_eye(instance.cell, skin(vertex, instance.palette, instance.to_cell).position), 1.0);
 }
 
-// The material's base colour on this actor, with its colour zone and its tint.
-fn dressed(actor: u32, base_colour: vec3f) -> vec3f {
+// A material's base colour on this actor, with its colour zone and its tint.
+fn dressed_in(actor: u32, material: u32, base_colour: vec3f) -> vec3f {
     if DRESSED {
         let dress = actors[actor].dress;
         if dress != 0u {
-            return dressed_colour(dress, batch.material, base_colour);
+            return dressed_colour(dress, material, base_colour);
         }
     }
     return base_colour;
+}
+
+// For a draw of one material.
+fn dressed(actor: u32, base_colour: vec3f) -> vec3f {
+    return dressed_in(actor, batch.material, base_colour);
 }

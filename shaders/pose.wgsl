@@ -36,7 +36,7 @@ fn posed_after(actor: u32, state: State) -> Time {
     let lags = (TIER != RIGGED) & ((frame.flags & REPEATABLE) != 0u) & ((state.info & WANTED) == 0u);
     let at_tick = since(last_tick(actor, lane(frame.rates, pace_of(state))), actors[actor].since);
     let at_present = since(frame.now, actors[actor].since);
-    let not_before_record = select(at_tick, Time(), bitcast<i32>(at_tick.y) < 0);
+    let not_before_record = select(at_tick, Time(0u), bitcast<i32>(at_tick.y) < 0);
     return select(at_present, not_before_record, lags & (bitcast<i32>(at_present.y) >= 0));
 }
 
@@ -46,9 +46,21 @@ fn pose(@builtin(global_invocation_id) id: vec3u) {
     if at < lists[2u * dispatch.x + 1u] {
         let actor = lists[at];
         let state = states[actor];
-        if pose_actor(actor, state.info, posed_after(actor, state)) {
+        if begin_actor(actor, state.info, posed_after(actor, state)) {
             states[actor].rank = state.rank | STILL;
         }
+        walk(actor);
+    }
+}
+
+// Runs before the rigged tier's `pose`. Solving takes many registers, which the walk over every joint then doesn't hold.
+@compute @workgroup_size(WORKGROUP)
+fn solve(@builtin(global_invocation_id) id: vec3u) {
+    let at = lists[2u * dispatch.x] + id.x;
+    if at < lists[2u * dispatch.x + 1u] && actors[lists[at]].goals != 0u {
+        let actor = lists[at];
+        begin_actor(actor, actors[actor].info, since(frame.now, actors[actor].since));
+        solve_goals(instances[actor]);
     }
 }
 

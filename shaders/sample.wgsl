@@ -2,6 +2,8 @@
 
 // Whether any actor blends two tracks.
 override PAIRS = true;
+// Whether both are read in one loop. That takes 8 more registers.
+override INTERLEAVED = false;
 
 // A track at this moment.
 struct Playhead {
@@ -19,6 +21,8 @@ var<private> base_count: u32;
 var<private> track_count: u32;
 // What the base tracks' weights are multiplied by, and what is then added, so that they sum to 1.
 var<private> base_share: vec2f;
+// In the simple tier: the second playhead's.
+var<private> second_share: f32;
 var<private> rest_clip: u32;
 
 fn track_of(actor: u32, index: u32) -> Track {
@@ -56,21 +60,25 @@ fn cue(actor: u32, info: u32, kind: Repertoire, elapsed: Time) -> bool {
             break;
         }
     }
-    base_share = select(vec2f(0.0, 1.0 / f32(base_count)), vec2f(1.0 / total, 0.0), total > 1e-20);
+    base_share = select(vec2f(0.0, 1.0 / f32(base_count)), vec2f(1.0 / max(total, 1e-20), 0.0), total > 1e-20);
     if TIER != SIMPLE {
         rest_clip = slots[kind.clips + REST_CLIP];
     } else if base_count == 1u {
         second_playhead = first_playhead;
     }
+    second_share = second_playhead.weight * base_share.x + base_share.y;
     return settled;
 }
 
 fn blend_base(joint: u32, rest: Transform) -> Transform {
-    if TIER == SIMPLE && PAIRS {
-        let share = second_playhead.weight * base_share.x + base_share.y;
-        return sample_pair(first_playhead.cursor, second_playhead.cursor, share, joint, rest);
+    if TIER == SIMPLE && PAIRS && INTERLEAVED {
+        return sample_pair(first_playhead.cursor, second_playhead.cursor, second_share, joint, rest);
     } else if TIER == SIMPLE {
-        return sample_clip(first_playhead.cursor, joint, rest);
+        let first = sample_clip(first_playhead.cursor, joint, rest);
+        if PAIRS {
+            return mix_transforms(first, sample_clip(second_playhead.cursor, joint, rest), second_share);
+        }
+        return first;
     }
     var sum = Transform();
     var index = 0u;
@@ -93,7 +101,8 @@ fn blend_base(joint: u32, rest: Transform) -> Transform {
 // Adds a share of the change from `reference` to `local`.
 fn add(below: Transform, reference: Transform, local: Transform, weight: f32) -> Transform {
     let turn = mix_rotations(NO_TURN, multiply(conjugate(reference.rotation), local.rotation), weight);
-    let growth = select(vec3f(1.0), local.scale / reference.scale, abs(reference.scale) > vec3f(1e-6));
+    let has_size = abs(reference.scale) > vec3f(1e-6);
+    let growth = select(vec3f(1.0), local.scale, has_size) / select(vec3f(1.0), reference.scale, has_size);
     return Transform(
         below.translation + (local.translation - reference.translation) * weight,
         multiply(below.rotation, turn),

@@ -1,20 +1,16 @@
 // Decides what each actor costs in this frame, and sorts the crowd into a list for each pose dispatch and each draw.
 //
-// `classify` places, culls and counts. `plan` turns the counts into starts, and the histograms into cutoffs. `sweep`
-// frees the slots of the palette pool whose owners no longer qualify. `append` hands slots out, and fills the lists.
-// `command` sizes the indirect calls. So the lists together take one word for each time that an actor is listed.
+// `classify` places and culls. shaders/allot.wgsl finds who qualifies for a slot of the palette pool, and `seat` hands the
+// slots out and fills the pose lists. shaders/sort.wgsl fills the draw lists. `command` sizes the indirect calls.
 
 // Whether any actor rides.
 override RIDING = true;
 // Whether any actor may have to do without a palette of its own.
 override SHARING = true;
-// Whether the host poses any actor.
-override HOSTED = true;
 
 // The arguments of an indirect dispatch or indexed draw. The host writes all but the count.
 struct Command {
     arguments: array<u32, 5>,
-    list: u32,
 }
 
 @group(0) @binding(4) var<storage> actors: array<Actor>;
@@ -28,24 +24,16 @@ struct Command {
 @group(0) @binding(11) var<storage, read_write> states: array<State>;
 @group(0) @binding(12) var<storage, read_write> lists: array<u32>;
 @group(0) @binding(13) var<storage, read_write> commands: array<Command>;
+// The list of each command.
+@group(0) @binding(16) var<storage> commanded: array<u32>;
 
-// A list's length after `classify`, and its next free word after `plan`.
-fn count_of(list: u32) -> u32 {
-    return tally_of(frame.kinds) + list;
-}
-
-fn count_in(list: u32) {
-    atomicAdd(&tallies[count_of(list)], 1u);
-}
-
-fn enlist(actor: u32, list: u32) {
-    lists[atomicAdd(&tallies[count_of(list)], 1u)] = actor;
-}
-
-// The draw list of an actor in one view, or 0 if it isn't in that view.
-fn list_in(view: u32, state: State) -> u32 {
-    let list = bits(state.levels, 4u * view, 4u);
-    return select(draw_list(view, frame.kinds, kind_of(state.info), list - 1u), 0u, list == 0u);
+// Past the last actor it is that of nobody, so that spare threads can go through a workgroup's barriers with the rest.
+fn state_of(actor: u32) -> State {
+    var state = State();
+    if actor < frame.actors {
+        state = states[actor];
+    }
+    return state;
 }
 
 // A rider's place isn't known until its carrier is posed. So all that stand on one actor share that actor's bounds.
@@ -112,22 +100,8 @@ fn classify(@builtin(global_invocation_id) id: vec3u) {
         let score = score_for(actor, info, seen, before.slot != 0u);
         state.slot = select(0u, before.slot, on_gpu);
         state.rank = score | (seen.pace << 16u) | flags_of(actor, info, before, seen.pace) | select(0u, FRESH, fresh);
-        if SHARING {
+        if SHARING && (frame.flags & SHARES) != 0u {
             instance.palette = shared_palette(actor, info);
-        }
-        if on_gpu {
-            atomicAdd(&tallies[tally_of(kind_of(info)) + (score >> 8u)], 1u);
-            count_in(pose_list(depth_of(info), tier_of(info)));
-        } else if HOSTED {
-            atomicAdd(&tallies[SEEN_ON_HOST], 1u);
-        }
-        if RIDING && depth_of(info) > 0u {
-            count_in(pose_list(depth_of(info), RIDERS));
-        }
-        for (var view = 0u; view < VIEW_COUNT; view++) {
-            if list_in(view, state) != 0u {
-                count_in(list_in(view, state));
-            }
         }
     }
     if MOTION {
@@ -145,88 +119,55 @@ fn classify(@builtin(global_invocation_id) id: vec3u) {
     states[actor] = state;
 }
 
-// The last thread plans the lists, and each one before it a kind's share of the pool.
+fn pose_list_start(list: u32) -> u32 {
+    return lane(frame.pose_starts[list / 4u], list);
+}
+
+// The order of a pose list changes no result.
+fn enlist(thread: u32, actor: u32, list: u32, joins: bool) {
+    let turn = count_in(thread, vec2u(0u, list), FIRST_POSE_LIST + list, joins);
+    if joins {
+        lists[pose_list_start(list) + turn] = actor;
+    }
+}
+
+// Gives each actor that qualifies its palette, and lists it if it is due.
 @compute @workgroup_size(WORKGROUP)
-fn plan(@builtin(global_invocation_id) id: vec3u) {
-    if id.x < frame.kinds {
-        find_cutoff(id.x);
-    } else if id.x == frame.kinds {
-        var start = 2u * frame.lists;
-        for (var list = 0u; list < frame.lists; list++) {
-            var length = atomicExchange(&tallies[count_of(list)], start);
-            // Only the owners of slots can be posed.
-            length = select(length, min(length, frame.slots), (list < POSE_LISTS) & (list % 4u != RIDERS));
-            lists[2u * list] = start;
-            start += length;
-            lists[2u * list + 1u] = start;
-        }
-    }
-}
-
-@compute @workgroup_size(WORKGROUP)
-fn sweep(@builtin(global_invocation_id) id: vec3u) {
-    if id.x < frame.slots {
-        sweep_slot(id.x);
-    }
-}
-
-fn use_palette(actor: u32, now: u32, before: u32) {
-    instances[actor].palette = now;
-    if MOTION {
-        previous[actor].palette = before;
-    }
-}
-
-// Gives an actor that the GPU poses its slot if it qualifies, and lists it if it is due.
-fn seat_in_pool(actor: u32, classified: State) {
+fn seat(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let actor = id.x;
+    let classified = state_of(actor);
     var state = classified;
     let kind = kind_of(state.info);
+    let depth = depth_of(state.info);
+    let is_seen = score_of(state) != 0u;
     let kept = owns_slot(actor, state);
-    if !kept {
-        state.slot = take_slot(actor, state);
+    let taken = take_slot(thread, actor, kind, needs_slot(state) & !kept & qualifies(state));
+    state.slot = select(taken, state.slot, kept);
+
+    let is_due = (state.slot != 0u) & (!kept | ((state.rank & DUE) != 0u));
+    state.rank = select(state.rank, (state.rank ^ SIDE) & ~(CHANGED | STILL), is_due);
+    enlist(thread, actor, pose_list(depth, tier_of(state.info)), is_due);
+    enlist(thread, actor, pose_list(depth, RIDERS), is_seen & (depth > 0u));
+    count_in(thread, vec2u(kind, 0u), tally_of(kind) + POSED, is_due);
+
+    var palette = select(0u, slot_palette(kind, state), state.slot != 0u);
+    var last_palette = select(palette, slot_palette(kind, classified), kept);
+    var pace = pace_of(state);
+    if is_seen & (tier_of(state.info) == HOST) {
+        palette = host_palettes[actor];
+        last_palette = palette + kinds[kind].entries;
+        pace = 0u;
     }
-    if state.slot != 0u {
-        var before = slot_palette(kind, state);
-        if !kept | ((state.rank & DUE) != 0u) {
-            state.rank = (state.rank ^ SIDE) & ~(CHANGED | STILL);
-            enlist(actor, pose_list(depth_of(state.info), tier_of(state.info)));
-            atomicAdd(&tallies[tally_of(kind) + POSED], 1u);
+    let tally = select(SHARERS, pace, palette != 0u);
+    count_in(thread, vec2u(0u, tally), tally, is_seen);
+    if palette != 0u {
+        instances[actor].palette = palette;
+        if MOTION {
+            previous[actor].palette = last_palette;
         }
-        let now = slot_palette(kind, state);
-        use_palette(actor, now, select(now, before, kept));
-        atomicAdd(&tallies[pace_of(state)], 1u);
     }
     if (state.slot != classified.slot) | (state.rank != classified.rank) {
         states[actor] = state;
-    }
-}
-
-@compute @workgroup_size(WORKGROUP)
-fn append(@builtin(global_invocation_id) id: vec3u) {
-    let actor = id.x;
-    if actor >= frame.actors {
-        return;
-    }
-    let state = states[actor];
-    if score_of(state) == 0u {
-        return;
-    }
-    if RIDING && depth_of(state.info) > 0u {
-        enlist(actor, pose_list(depth_of(state.info), RIDERS));
-    }
-    for (var view = 0u; view < VIEW_COUNT; view++) {
-        if list_in(view, state) != 0u {
-            enlist(actor, list_in(view, state));
-        }
-    }
-    if tier_of(state.info) != HOST {
-        seat_in_pool(actor, state);
-    } else if HOSTED {
-        let palette = host_palettes[actor];
-        if palette != 0u {
-            use_palette(actor, palette, palette + kinds[kind_of(state.info)].entries);
-            atomicAdd(&tallies[0], 1u);
-        }
     }
 }
 
@@ -235,13 +176,13 @@ fn command(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= frame.commands {
         return;
     }
-    let list = commands[id.x].list;
-    let end = atomicLoad(&tallies[count_of(list)]);
-    let count = end - lists[2u * list];
+    let list = commanded[id.x];
     if list < POSE_LISTS {
-        lists[2u * list + 1u] = end;
-        commands[id.x].arguments[0] = (count + WORKGROUP - 1u) / WORKGROUP;
+        let listed = atomicLoad(&tallies[FIRST_POSE_LIST + list]);
+        lists[2u * list] = pose_list_start(list);
+        lists[2u * list + 1u] = pose_list_start(list) + listed;
+        commands[id.x].arguments[0] = (listed + WORKGROUP - 1u) / WORKGROUP;
     } else {
-        commands[id.x].arguments[1] = count;
+        commands[id.x].arguments[1] = lists[2u * list + 1u] - lists[2u * list];
     }
 }

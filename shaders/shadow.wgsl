@@ -1,8 +1,10 @@
 // Reads the sun's shadow maps. src/render/shadows.rs draws them.
 
-// How many maps there are. Nothing that draws may branch on a uniform alone: lavapipe then compiles the shader again for
+// Whether there are any. Nothing that draws may branch on a uniform alone: lavapipe then compiles the shader again for
 // every draw, and never frees it.
-override CASCADES = 4u;
+override SHADOWED = true;
+
+const CASCADES = 4u;
 
 struct Cascade {
     // To its clip space, from a world position less its eye.
@@ -13,8 +15,8 @@ struct Cascade {
     @size(16) offset: vec3f,
 }
 
-// The finest comes first.
-@group(3) @binding(1) var<uniform> cascades: array<Cascade, 4>;
+// The coarsest comes last. With fewer maps, those at the start hold no point.
+@group(3) @binding(1) var<uniform> cascades: array<Cascade, CASCADES>;
 @group(3) @binding(2) var shadow_maps: texture_depth_2d_array;
 @group(3) @binding(3) var shadow_sampler: sampler_comparison;
 
@@ -27,12 +29,12 @@ fn in_map(index: u32, position: vec3f, lift: vec3f) -> vec4f {
 
 // How much of the sun reaches a point, which is relative to the eye.
 fn sunlit(position: vec3f, normal: vec3f, sun: vec3f) -> f32 {
-    if CASCADES == 0u {
+    if !SHADOWED {
         return 1.0;
     }
     // The map may hold a coarser mesh than the one that is shaded, which stands out by up to two texels.
     let lift = normal * 2.25 + sun;
-    var layer = max(CASCADES, 1u) - 1u;
+    var layer = CASCADES - 1u;
     var at = in_map(layer, position, lift);
     // Shadows fade out towards the last map's edge.
     var faded = smoothstep(0.85, 1.0, at.w);

@@ -1,7 +1,8 @@
 // Which views see an actor, how large it is in them, and so how often it is posed and which mesh it gets.
 
-// With a constant count, the loops over the views unroll, and each reads its own at a fixed address.
-override VIEW_COUNT = VIEWS;
+// The frame's number of views, or more than there can be for a build that does for any. With a constant count, the loop
+// over the views unrolls, and each reads its own at a fixed address.
+override VIEW_COUNT = VIEWS + 1u;
 
 // A view, as culling needs it. Positions are relative to its eye, which is at its cell plus its offset.
 struct Eye {
@@ -70,22 +71,23 @@ fn body_at(info: u32, course: Course, to_cell: Affine, scale: f32, flags: u32) -
     let radius = select(kinds[kind].radius * course.scale * f32(1u << stretch), 1e30, stretch == UNBOUNDED);
     let middle = move_point(to_cell, kinds[kind].middle);
     let girth = kinds[kind].girth * course.scale;
-    let keeps_sides = (tier_of(flags) < RIGGED) & (depth_of(flags) == 0u);
+    // In Metal's language `&` gives an integer, which a struct's field won't take.
+    let keeps_sides = tier_of(flags) < RIGGED && depth_of(flags) == 0u;
     return Body(course.cell, origin(to_cell), radius, middle, girth, scale, (flags & UNDRAWN) == 0u, keeps_sides);
 }
 
-fn count(holds: vec4<bool>) -> u32 {
+fn count_true(holds: vec4<bool>) -> u32 {
     let ones = vec4u(holds);
     return ones.x + ones.y + ones.z + ones.w;
 }
 
 // The coarsest level whose error is allowed. The first has none.
 fn level_for(errors: array<vec4f, 2>, allowed: f32) -> u32 {
-    return count(errors[0] <= vec4f(allowed)) + count(errors[1] <= vec4f(allowed)) - 1u;
+    return count_true(errors[0] <= vec4f(allowed)) + count_true(errors[1] <= vec4f(allowed)) - 1u;
 }
 
 fn pace_for(pixels: f32) -> u32 {
-    return count(vec4f(pixels) < frame.steps);
+    return count_true(vec4f(pixels) < frame.steps);
 }
 
 // How far a sphere's centre is inside the nearest plane.
@@ -98,11 +100,12 @@ fn depth_inside(view: u32, centre: vec3f) -> f32 {
 
 // With no views, everyone counts as seen, and as equally large.
 fn look_at(body: Body, kind: u32, before: State) -> Seen {
-    var seen = Seen(body.drawn & (VIEW_COUNT == 0u), VIEW_COUNT == 0u, 0u, 0.0, 0u);
+    let views = select(VIEW_COUNT, frame.views, VIEW_COUNT > VIEWS);
+    var seen = Seen(body.drawn && views == 0u, views == 0u, 0u, 0.0, 0u);
     let errors = kinds[kind].errors;
-    // What an actor had in the last frame stands until its size is off by this factor.
-    let slack = select(1.1, 1.0, (frame.flags & REPEATABLE) != 0u);
-    for (var view = 0u; view < VIEW_COUNT; view++) {
+    // What an actor had in the last frame stands until its size is off by these factors.
+    let slack = select(vec2f(1.0 / 1.1, 1.1), vec2f(1.0), (frame.flags & REPEATABLE) != 0u);
+    for (var view = 0u; view < views; view++) {
         let from_eye = vec3f(body.cell - eyes[view].cell) - eyes[view].offset;
         let middle = from_eye + body.middle;
         let depth = eyes[view].depth;
@@ -114,7 +117,7 @@ fn look_at(body: Body, kind: u32, before: State) -> Seen {
         let nearest = max(dot(depth, vec4f(middle, 1.0)) - perspective * body.girth, 0.0);
         let allowed = min(eyes[view].tolerance * nearest / zoom, 1e29);
         let had = bits(before.levels, 4u * view, 4u);
-        let level = clamp((had - 1u) % LEVELS, level_for(errors, allowed / slack), level_for(errors, allowed));
+        let level = clamp((had - 1u) % LEVELS, level_for(errors, allowed * slack.x), level_for(errors, allowed));
         let clear = dot(eyes[view].near, vec4f(from_eye + body.centre, 1.0)) > body.radius;
         let list = select(level, OUTSIDE, (level == 0u) & clear & body.keeps_sides & (kinds[kind].solids != 0u));
         if body.drawn & (depth_inside(view, from_eye + body.centre) >= -body.radius) {
@@ -123,7 +126,7 @@ fn look_at(body: Body, kind: u32, before: State) -> Seen {
             seen.by_camera |= eyes[view].watches > 0.0;
         }
     }
-    let kept = clamp(pace_of(before), pace_for(seen.pixels * slack), pace_for(seen.pixels / slack));
+    let kept = clamp(pace_of(before), pace_for(seen.pixels * slack.y), pace_for(seen.pixels * slack.x));
     seen.pace = select(pace_for(seen.pixels), kept, score_of(before) != 0u);
     return seen;
 }

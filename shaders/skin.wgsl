@@ -1,32 +1,4 @@
-// Morphs and skins a vertex from an actor's palette. src/crowd/geometry.rs writes the vertices.
-
-// Whether any vertex has more than 4 influences.
-override WIDE = true;
-// Whether any vertex has morph targets.
-override MORPHS = true;
-
-struct Vertex {
-    @location(0) position: vec3f,
-    @location(1) part: u32,
-    @location(2) entries: vec4u,
-    @location(3) more_entries: vec4u,
-    @location(4) weights: vec4f,
-    @location(5) more_weights: vec4f,
-    // Zero for flat shading.
-    @location(6) normal: vec4f,
-    @location(7) colour: vec4f,
-    @location(8) uv: vec2f,
-    // Its first Delta, and how many it has.
-    @location(9) deltas: vec2u,
-}
-
-// What one morph does to one vertex. The weight is on an axis of a palette entry's translation.
-struct Delta {
-    position: vec3f,
-    entry: u32,
-    normal: vec3f,
-    axis: u32,
-}
+// Morphs and skins a vertex from an actor's palette.
 
 struct Skinned {
     position: vec3f,
@@ -35,7 +7,6 @@ struct Skinned {
 }
 
 @group(0) @binding(3) var<storage> palettes: array<Affine>;
-@group(1) @binding(0) var<storage> deltas: array<Delta>;
 
 // The weights come heaviest first, and the first is not 0. Most vertices have one or two, so it ends at the first 0.
 fn influences(start: Affine, first_entries: vec4u, first_weights: vec4f) -> Affine {
@@ -61,22 +32,42 @@ fn move_normal(m: Affine, normal: vec3f) -> vec3f {
     return moved * inverseSqrt(max(dot(moved, moved), 1e-36));
 }
 
+fn halves(words: vec2u) -> vec4u {
+    return (words.xxyy >> vec4u(0u, 16u, 0u, 16u)) & vec4u(0xffffu);
+}
+
 // `palette` is the actor's first entry. The result is in the space that `placed` leads to from model space.
 fn skin(vertex: Vertex, palette: u32, placed: Affine) -> Skinned {
-    var position = vertex.position;
-    var normal = vertex.normal.xyz;
-    if MORPHS {
-        for (var index = 0u; index < vertex.deltas.y; index++) {
-            let delta = deltas[vertex.deltas.x + index];
-            let weight = origin(palettes[palette + delta.entry])[delta.axis];
-            position += delta.position * weight;
-            normal += delta.normal * weight;
+    var position = batch.grid_origin + vec3f(vertex.words.xyz >> vec3u(SHARE_BITS)) * batch.grid_step;
+    var normal = normal_of(vertex);
+    var entries = (vec4u(vertex.words.w) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(0xffu);
+    var shares = (vertex.words.xyz & vec3u((1u << SHARE_BITS) - 1u)) * SHARE_STEP;
+    var left = 1.0;
+    var blended = Affine();
+    if is_long(vertex) {
+        let record = vertex.words.w;
+        position = bitcast<vec3f>(vertex.words.xyz);
+        normal *= inverseSqrt(max(dot(normal, normal), 1.0));
+        let end = annex[record].y;
+        for (var at = record + 3u; at < end; at += 2u) {
+            let moves = annex[at];
+            let turns = annex[at + 1u];
+            let weight = dot(origin(palettes[palette + moves.w]), vec3f(vec3u(turns.w) == vec3u(0u, 1u, 2u)));
+            position += bitcast<vec3f>(moves.xyz) * weight;
+            normal += bitcast<vec3f>(turns.xyz) * weight;
+        }
+        let all_entries = annex[record + 1u];
+        let all_shares = annex[record + 2u];
+        entries = halves(all_entries.xy);
+        shares = halves(all_shares.xy).yzw;
+        if all_shares.z != 0u {
+            let lightest = vec4f(halves(all_shares.zw)) / f32(WHOLE_SHARE);
+            blended = influences(blended, palette + halves(all_entries.zw), lightest);
+            left -= dot(lightest, vec4f(1.0));
         }
     }
-    var blended = influences(Affine(), palette + vertex.entries, vertex.weights);
-    if WIDE && vertex.more_weights.x != 0.0 {
-        blended = influences(blended, palette + vertex.more_entries, vertex.more_weights);
-    }
+    let lighter = vec3f(shares) / f32(WHOLE_SHARE);
+    blended = influences(blended, palette + entries, vec4f(left - lighter.x - lighter.y - lighter.z, lighter));
     let whole = compose(placed, blended);
     return Skinned(move_point(whole, position), move_normal(whole, normal));
 }

@@ -6,7 +6,7 @@ const PAST_HALF_TURN = 0.05;
 // The unit vector along `v`, or `fallback` if it is no longer than `least`.
 fn direction(v: vec3f, least: f32, fallback: vec3f) -> vec3f {
     let size = length(v);
-    return select(fallback, v / size, size > max(least, 1e-15));
+    return select(fallback, v / max(size, 1e-15), size > max(least, 1e-15));
 }
 
 // The unit vector at right angles to `axis` that is nearest to `hint`. Both are unit vectors.

@@ -1,16 +1,13 @@
 // Poses one actor: a single walk of its skeleton samples, runs FK and writes the palette. Its twin is src/pose/walk.rs,
 // and src/pose/rig.rs describes the steps.
 
-// Whether any kind has sockets.
-override SOCKETS = true;
-// The most places of the stack that any kind uses.
-override PLACES = STACK;
-// Whether any joint has several inverse bind matrices.
-override BOUND_TWICE = true;
+// Whether the first places of the stack are kept apart, where they can be registers.
+override IN_REGISTERS = false;
+// IN_MEMORY says whether any kind uses places that aren't. It sizes an array, so src/crowd/gpu/shaders.rs declares it.
 
 const NO_JOINT = 0xfffu;
 const STACK = 11u;
-// The first places, which stay in registers. A person needs 2 or 3.
+// Those first places. A person needs 2 or 3.
 const SHALLOW = 3u;
 const NOWHERE = 15u;
 const PREVIOUS = 14u;
@@ -31,29 +28,39 @@ struct Step {
 
 var<private> rig: u32;
 var<private> rig_head: RigHead;
+// Its `inverse_binds`, below its `sockets`. One register fewer keeps the simple tier within 64.
+var<private> entries_head: u32;
 var<private> supplied_block: u32;
 // Indexed only by constants, so that it can live in registers.
 var<private> shallow: array<Affine, SHALLOW>;
-var<private> deep: array<Affine, STACK - SHALLOW>;
+var<private> stack: array<Affine, select(1u, STACK, IN_MEMORY)>;
 
-// This and `keep` have no branch for the first places, because a software adapter pays for each value that one sets.
+fn is_in_memory(place: u32) -> bool {
+    return IN_MEMORY && place < STACK && !(IN_REGISTERS && place < SHALLOW);
+}
+
+// This and `keep` have no branch for the registers, because a software adapter pays for each value that one sets.
 fn recall(source: u32, previous: Affine) -> Affine {
     var parent = choose(previous, IDENTITY, source == NOWHERE);
-    parent = choose(parent, shallow[0], (PLACES > 0u) & (source == 0u));
-    parent = choose(parent, shallow[1], (PLACES > 1u) & (source == 1u));
-    parent = choose(parent, shallow[2], (PLACES > 2u) & (source == 2u));
-    if PLACES > SHALLOW && source - SHALLOW < STACK - SHALLOW {
-        parent = deep[source - SHALLOW];
+    if IN_REGISTERS {
+        parent = choose(parent, shallow[0], source == 0u);
+        parent = choose(parent, shallow[1], source == 1u);
+        parent = choose(parent, shallow[2], source == 2u);
+    }
+    if is_in_memory(source) {
+        parent = stack[source];
     }
     return parent;
 }
 
 fn keep(place: u32, model: Affine) {
-    shallow[0] = choose(shallow[0], model, place == 0u);
-    shallow[1] = choose(shallow[1], model, place == 1u);
-    shallow[2] = choose(shallow[2], model, place == 2u);
-    if PLACES > SHALLOW && place - SHALLOW < STACK - SHALLOW {
-        deep[place - SHALLOW] = model;
+    if IN_REGISTERS {
+        shallow[0] = choose(shallow[0], model, place == 0u);
+        shallow[1] = choose(shallow[1], model, place == 1u);
+        shallow[2] = choose(shallow[2], model, place == 2u);
+    }
+    if is_in_memory(place) {
+        stack[place] = model;
     }
 }
 
@@ -85,39 +92,42 @@ fn local_pose(joint: u32, step: Step) -> Transform {
     return local;
 }
 
+// One for each of a joint's inverse bind matrices, and then one for its socket.
 fn write_entries(step: Step, model: Affine, palette: u32) {
     var entry = bits(step.entries, 0u, 16u);
-    let end = entry + (step.entries >> 16u);
+    let socket = step.links >> 20u;
+    let bound = entry + (step.entries >> 16u);
+    let end = bound + min(socket, 1u);
     if entry < end {
         loop {
-            palettes[palette + entry] = compose(model, library_affine(rig + rig_head.inverse_binds + 3u * entry));
+            let inverse_bind = library_affine(rig + (entries_head & 0xffffu) + 3u * min(entry, max(bound, 1u) - 1u));
+            let at = select((entries_head >> 16u) + socket - 1u, entry, entry < bound);
+            palettes[palette + at] = compose(model, choose(IDENTITY, inverse_bind, entry < bound));
             entry++;
-            if !BOUND_TWICE || entry >= end {
+            if entry >= end {
                 break;
             }
         }
     }
-    if SOCKETS && (step.links >> 20u) != 0u {
-        palettes[palette + rig_head.sockets + (step.links >> 20u) - 1u] = model;
-    }
 }
 
-// `elapsed` counts from the record's time. Says whether the pose will stay as it is.
-fn pose_actor(actor: u32, info: u32, elapsed: Time) -> bool {
+// Makes ready to sample an actor's joints. `elapsed` counts from the record's time. Says whether they will stay as they are.
+fn begin_actor(actor: u32, info: u32, elapsed: Time) -> bool {
     let kind = repertoire_of(kind_of(info));
     let head = library_quad(kind.rig);
     rig = kind.rig;
     rig_head = RigHead(head.x, head.y, head.z, head.w);
+    entries_head = rig_head.inverse_binds | (rig_head.sockets << 16u);
     var still = cue(actor, info, kind, elapsed);
     if TIER == RIGGED {
         supplied_block = actors[actor].supplied;
-        let block = actors[actor].goals;
-        still &= (block == 0u) & (supplied_block == 0u || supplied_has_settled(supplied_block));
-        if block != 0u {
-            solve_goals(block, instances[actor]);
-        }
+        open_goals(actors[actor].goals);
+        still &= (goals_block == 0u) & (supplied_block == 0u || supplied_has_settled(supplied_block));
     }
+    return still;
+}
 
+fn walk(actor: u32) {
     let palette = instances[actor].palette;
     var model = IDENTITY;
     var joint = rig_head.first;
@@ -131,5 +141,4 @@ fn pose_actor(actor: u32, info: u32, elapsed: Time) -> bool {
             break;
         }
     }
-    return still;
 }

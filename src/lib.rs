@@ -34,6 +34,7 @@
 //! | Say what actors do | [`Crowd`], [`ActorMut`], [`graph`] |
 //! | Have them follow a server or recorded tracks | [`drive`], [`Follower`] |
 //! | Draw them | [`Renderer`], or [`skinning`] for your own shader |
+//! | Check that a GPU gives right results | [`doctor`] |
 //! | Know how much fits | [`limits`], [`asset::limits`] |
 //!
 //! Options, meshes and materials may gain fields, so start from `default()` and then set what you need.
@@ -62,6 +63,7 @@ mod built_in;
 mod corpus;
 pub mod creature;
 mod crowd;
+pub mod doctor;
 pub mod drive;
 mod export;
 #[cfg(test)]
@@ -76,7 +78,7 @@ pub use asset::Character;
 pub use built_in::people;
 pub use crowd::{
     ActorId, ActorMut, CacheCounts, ClipFormat, Crowd, CrowdError, CrowdOptions, Event, Fit, Follower, Ground, Hit,
-    JointId, KindId, Lod, Placement, Processor, Readback, Snapshot, TwoBoneIk, View, Work, limits, skinning,
+    JointId, KindId, Lod, Pipelines, Placement, Processor, Readback, Snapshot, TwoBoneIk, View, Work, limits, skinning,
 };
 pub use export::{Collada, ExportError, to_collada, to_glb};
 pub use glam;

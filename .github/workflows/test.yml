@@ -39,4 +39,5 @@ jobs:
       - run: rustup toolchain install 1.95 --profile default && rustup default 1.95
       - uses: Swatinem/rust-cache@v2
       - run: cargo build --locked --all-targets
-      - run: cargo test --locked --lib -- crowd::tests render::tests
+      - run: cargo test --locked --lib -- crowd::tests render::tests doctor
+      - run: cargo run --locked -- doctor

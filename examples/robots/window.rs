@@ -47,9 +47,13 @@ impl App {
         fonts.font_data.insert("text".into(), egui::FontData::from_static(epaint_default_fonts::UBUNTU_LIGHT).into());
         fonts.families.values_mut().for_each(|family| family.push("text".into()));
         context.set_fonts(fonts);
+        let game = Game::new(&device, &queue)?;
+        let mut renderer = Renderer::new(&device, &queue, RenderOptions::new(configuration.format))?;
+        renderer.warm_up(&game.crowd)?;
+        renderer.warm_up_backdrop(&game.crowd)?;
         Ok(Self {
-            game: Game::new(&device, &queue)?,
-            renderer: Renderer::new(&device, &queue, RenderOptions::new(configuration.format))?,
+            game,
+            renderer,
             controls: Controls::new(),
             start: Instant::now(),
             input: egui_winit::State::new(context, egui::ViewportId::ROOT, &window, None, None, None),

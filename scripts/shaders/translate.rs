@@ -213,8 +213,7 @@ impl<'a> Shader<'a> {
         let checks = BoundsCheckPolicies { image_load: BoundsCheckPolicy::ReadZeroSkipWrite, ..Default::default() };
         let mut text = String::new();
         glsl::Writer::new(&mut text, &self.module, &self.info, &options, &pipeline, checks)?.write()?;
-        // naga writes this where a fragment stage takes an `@invariant` position. Mesa allows it, and glslang doesn't.
-        Ok(text.replace("invariant gl_FragCoord;", ""))
+        Ok(text)
     }
 
     /// For Vulkan 1.3, on a driver that leaves every check to naga.

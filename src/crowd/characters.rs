@@ -1,5 +1,6 @@
 //! Adding kinds of character to a crowd, and finding their clips and joints.
 
+use super::geometry::Vertex;
 use super::handles::{JointId, KindId};
 use super::kind::Kind;
 use super::{Crowd, CrowdError, limits};
@@ -7,7 +8,8 @@ use crate::asset::Character;
 use crate::graph::{ClipId, Graph, Mask, MaskId};
 
 impl Crowd {
-    /// Bakes a character's clips, makes its coarser meshes and uploads them, once for any number of actors.
+    /// Bakes a character's clips, makes its coarser meshes and uploads them, and builds the pipelines that pose it.
+    /// That is done once for any number of actors.
     pub fn add_character(&mut self, character: &Character) -> Result<KindId, CrowdError> {
         self.add_kind(character, None)
     }
@@ -21,15 +23,7 @@ impl Crowd {
     fn add_kind(&mut self, character: &Character, graph: Option<&Graph>) -> Result<KindId, CrowdError> {
         CrowdError::check_count("kinds of character", self.kinds.len() + 1, limits::KINDS)?;
         let masks = graph.map_or(&[][..], Graph::masks);
-        let kind = Kind::new(
-            &mut self.gpu,
-            &mut self.library,
-            self.kinds.len(),
-            character,
-            masks,
-            self.clip_format,
-            self.lod.mesh_error > 0.0,
-        )?;
+        let kind = Kind::new(self, character, masks)?;
         let id = KindId { owner: kind.owner, index: self.kinds.len() as u32 };
         self.director.add_kind(kind.owner, character, graph);
         self.cache.extend(self.kinds.len(), character.clips.len());
@@ -41,6 +35,13 @@ impl Crowd {
     /// The character that a kind was made from.
     pub fn character(&self, kind: KindId) -> Result<&Character, CrowdError> {
         Ok(&self.kind(kind)?.character)
+    }
+
+    /// What a vertex of a kind's full mesh takes on the GPU, on average. That is 32 bytes, and more for one that has morph
+    /// targets, over four influences, or a bone past the 256th.
+    pub fn vertex_bytes(&self, kind: KindId) -> Result<f64, CrowdError> {
+        let geometry = &self.kind(kind)?.geometry;
+        Ok(size_of::<Vertex>() as f64 + geometry.record_bytes as f64 / geometry.vertex_count.max(1) as f64)
     }
 
     /// The graph that a kind's actors run, if it has one.

@@ -83,6 +83,7 @@ impl Crowd {
 
     /// After a change to a kind's rig, or to all its baked clips.
     pub(super) fn reload_clips(&mut self, kind: usize) {
+        self.passes.pose.allow_for(&self.kinds[kind].rig, self.clip_format);
         let (cache, mut store) = self.cache_and_store();
         cache.keys(kind).for_each(|key| cache.reload(key, &mut store));
         (self.stale.poses, self.stale.commands) = (true, true);

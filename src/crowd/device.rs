@@ -3,8 +3,8 @@
 use super::geometry::Geometry;
 use super::gpu::Gpu;
 use super::passes::Passes;
-use super::{Crowd, CrowdError, lists};
-use crate::prepare::levels::coarser_levels;
+use super::readback::Readers;
+use super::{Crowd, CrowdError, Pipelines, lists};
 
 pub(super) fn check_device(device: &wgpu::Device) -> Result<(), CrowdError> {
     let limits = device.limits();
@@ -26,22 +26,30 @@ impl Crowd {
     ///
     /// Until then, calls to a crowd whose device is lost still take effect. Readbacks that are under way fail.
     /// wgpu reports errors meanwhile, so the device needs a handler for them that doesn't panic.
+    ///
+    /// DirectX 12 gives no new device while anything holds the lost one. Move the crowd to a device of wgpu's `noop`
+    /// backend first, and drop all else that came from the old adapter.
     pub fn rebuild_on(&mut self, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<(), CrowdError> {
-        check_device(device)?;
-        let mut gpu = Gpu::new(device, queue);
+        self.rebuild_with(&Pipelines::new(device, queue))
+    }
+
+    /// As [`Self::rebuild_on`], on the device of some pipelines.
+    pub fn rebuild_with(&mut self, pipelines: &Pipelines) -> Result<(), CrowdError> {
+        check_device(pipelines.device())?;
+        let mut gpu = Gpu::new(pipelines);
         self.roster.check_fits(&gpu)?;
         self.library.check_fits(&gpu)?;
         let mut geometries = Vec::new();
         for (number, kind) in self.kinds.iter().enumerate() {
-            let levels = kind.geometry.coarsened.then(|| coarser_levels(&kind.character));
-            geometries.push(Geometry::new(&mut gpu, number, &kind.character, &kind.rig, levels.as_deref())?);
+            geometries.push(Geometry::new(&mut gpu, number, &kind.character, &kind.rig, kind.levels.as_deref())?);
         }
 
         self.kinds.iter_mut().zip(geometries).for_each(|(kind, geometry)| kind.geometry = geometry);
+        (self.passes, self.readers) = (Passes::new(&mut gpu, self.palettes.sides > 1), Readers::new(pipelines));
         (0..self.kinds.len()).for_each(|kind| self.reload_clips(kind));
         self.library.move_to(&mut gpu);
         self.roster.move_to(&mut gpu);
-        (self.palettes, self.passes) = (self.palettes.emptied_on(&gpu), Passes::new(&mut gpu));
+        self.palettes = self.palettes.emptied_on(&gpu);
         (self.views, self.readbacks, self.timestamps, self.host_poses) = Default::default();
         (self.gpu, self.stale.commands) = (gpu, true);
         self.upload_ground();

@@ -52,7 +52,6 @@ impl Crowd {
             kinds: &self.kinds,
             stale: Stale { poses: self.stale.poses || now < before, ..std::mem::take(&mut self.stale) },
             clips_moved: std::mem::take(&mut self.cache.moved),
-            clip_format: self.clip_format,
             roster: &self.roster,
             library: &self.library,
             cache: &self.cache,
@@ -60,7 +59,7 @@ impl Crowd {
             field: &self.field,
         };
         self.passes.prepare(&mut self.gpu, &inputs);
-        self.passes.record(&self.gpu.device, encoder, &inputs, self.timestamps.take());
+        self.passes.record(encoder, &inputs, self.timestamps.take());
         self.views.clear();
         self.views.extend(views);
         self.pose_on_host();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::geometry::Geometry;
 use super::gpu::{Gpu, Library};
 use super::handles::next_serial;
-use super::{ClipFormat, CrowdError, threads};
+use super::{ClipFormat, Crowd, CrowdError, threads};
 use crate::asset::{Character, Clip, InvalidCharacter};
 use crate::pose::bake::bake;
 use crate::pose::quad::Quad;
@@ -14,7 +14,7 @@ use crate::pose::root_motion::{RootPath, in_place};
 use crate::pose::sample::Repertoire;
 use crate::pose::shape::{Extremes, Reach, Shape, Swing};
 use crate::pose::track::clip_slot;
-use crate::prepare::levels::coarser_levels;
+use crate::prepare::levels::{Level, coarser_levels};
 
 type Block = Arc<[Quad]>;
 
@@ -35,6 +35,8 @@ pub(crate) struct Kind {
     /// For each clip.
     pub swings: Vec<Swing>,
     pub geometry: Geometry,
+    /// The coarser meshes, once they have been looked for. They are kept for a move to another device.
+    pub levels: Option<Vec<Level>>,
     pub rig: Rig,
     pub rig_address: u32,
     /// By clip slot. The cache decides which are on the GPU.
@@ -44,20 +46,15 @@ pub(crate) struct Kind {
 }
 
 impl Kind {
-    /// `number` is its place in the crowd, and `coarsens` says whether to make coarser meshes.
-    pub fn new(
-        gpu: &mut Gpu,
-        library: &mut Library,
-        number: usize,
-        source: &Character,
-        masks: &[Vec<f32>],
-        format: ClipFormat,
-        coarsens: bool,
-    ) -> Result<Self, CrowdError> {
+    /// Makes the crowd's next kind.
+    pub fn new(crowd: &mut Crowd, source: &Character, masks: &[Vec<f32>]) -> Result<Self, CrowdError> {
+        let (number, format, coarsens) = (crowd.kinds.len(), crowd.clip_format, crowd.lod.mesh_error > 0.0);
+        let Crowd { gpu, library, passes, .. } = crowd;
         source.validate().map_err(|cause| unusable(source, cause))?;
         let (rig, shape) = (Rig::new(source), Shape::new(source));
-        let (levels, clips) =
-            threads::join(|| coarsens.then(|| coarser_levels(source)), || bake_all(source, &rig, &shape, format));
+        let prepare =
+            || threads::join(|| bake_all(source, &rig, &shape, format), || passes.pose.allow_for(&rig, format));
+        let (levels, (clips, ())) = threads::join(|| coarsens.then(|| coarser_levels(source)), prepare);
         let (geometry, clips) = (Geometry::new(gpu, number, source, &rig, levels.as_deref())?, clips?);
         let masks: Vec<Block> = masks.iter().map(|weights| rig.mask(weights).into()).collect();
         let mut addresses = library.store(&[vec![rig.quads.clone()], masks.clone()].concat())?;
@@ -72,6 +69,7 @@ impl Kind {
             swings: threads::map(&source.clips, |clip| shape.swing(source, clip)),
             shape,
             geometry,
+            levels,
             rig,
             rig_address: addresses.remove(0),
             clips,
@@ -86,9 +84,10 @@ impl Kind {
 
     /// Makes its coarser meshes, if it hasn't yet.
     pub fn add_levels(&mut self, gpu: &mut Gpu, number: usize) -> Result<(), CrowdError> {
-        if !self.geometry.coarsened {
-            self.geometry =
-                Geometry::new(gpu, number, &self.character, &self.rig, Some(&coarser_levels(&self.character)))?;
+        if self.levels.is_none() {
+            let levels = coarser_levels(&self.character);
+            self.geometry = Geometry::new(gpu, number, &self.character, &self.rig, Some(&levels))?;
+            self.levels = Some(levels);
         }
         Ok(())
     }

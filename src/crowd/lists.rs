@@ -1,4 +1,4 @@
-//! How the lists of actors and their tallies are numbered. `shaders/lists.wgsl` and `shaders/allot.wgsl` do the same.
+//! How the lists of actors and their tallies are numbered. `shaders/lists.wgsl` and `shaders/tally.wgsl` do the same.
 
 use super::limits::{KINDS, RIDING_DEPTH};
 use crate::pose::quad::bits;
@@ -14,11 +14,10 @@ pub(crate) const OUTSIDE: usize = LEVELS;
 pub(crate) const KIND_LISTS: usize = LEVELS + 1;
 pub(crate) const WORKGROUP: u32 = 64;
 
-pub(crate) const SEEN_ON_HOST: usize = 4;
-pub(crate) const FIRST_KIND: usize = 8;
-pub(crate) const BINS: usize = 128;
-pub(crate) const POSED: usize = 131;
-pub(crate) const KIND_TALLIES: usize = 132;
+pub(crate) const SHARERS: usize = 4;
+pub(crate) const FIRST_KIND: usize = 24;
+pub(crate) const POSED: usize = 4;
+pub(crate) const KIND_TALLIES: usize = 392;
 
 pub(crate) fn pose_list(depth: usize, tier: usize) -> usize {
     4 * depth + tier
@@ -66,9 +65,13 @@ impl Census {
         self.by_list[pose_list(depth, tier as usize)]
     }
 
-    /// The actors that could be in each list of the pose pass.
-    pub fn pose_lists(&self) -> impl Iterator<Item = usize> {
-        self.by_list.into_iter().enumerate().filter(|(list, _)| list % 4 != RIDERS).map(|(_, actors)| actors)
+    /// The most actors that a pose list can get. Only the owners of slots are posed, but every rider is placed.
+    pub fn room_in(&self, list: usize, slots: usize) -> usize {
+        match (list / 4, list % 4) {
+            (0, RIDERS) => 0,
+            (depth, RIDERS) => self.at_depth(depth),
+            _ => self.by_list[list].min(slots),
+        }
     }
 
     pub fn at_depth(&self, depth: usize) -> usize {

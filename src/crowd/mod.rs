@@ -36,12 +36,11 @@ mod roster;
 mod shared;
 pub mod skinning;
 mod snapshot;
-mod solids;
 mod steering;
 mod supply;
 #[cfg(test)]
 pub(crate) mod tests;
-mod threads;
+pub(crate) mod threads;
 mod twin;
 pub(crate) mod view;
 
@@ -52,6 +51,7 @@ pub use actor_mut::ActorMut;
 pub use cache::CacheCounts;
 pub use error::CrowdError;
 pub use follow::{Fit, Follower};
+pub use gpu::Pipelines;
 pub use ground::Ground;
 pub use handles::{ActorId, JointId, KindId};
 pub use lod::Lod;
@@ -70,7 +70,7 @@ use self::host_poses::HostPoses;
 use self::kind::Kind;
 use self::palettes::Palettes;
 use self::passes::Passes;
-use self::readback::Readbacks;
+use self::readback::{Readbacks, Readers};
 use self::roster::Roster;
 use crate::graph::{Director, Timers};
 pub use crate::pose::bake::ClipFormat;
@@ -146,7 +146,7 @@ pub struct Crowd {
     warned_of_spill: bool,
     /// The actors whose bounds this update has to work out.
     unbounded: Vec<u32>,
-    director: Director,
+    pub(crate) director: Director,
     /// Those of the last update.
     events: Vec<Event>,
     /// The actors that were placed or steered since the last update.
@@ -154,6 +154,7 @@ pub struct Crowd {
     timers: Timers,
     host_poses: HostPoses,
     readbacks: Readbacks,
+    readers: Readers,
     /// Where the next update writes its timestamps.
     timestamps: Option<(wgpu::QuerySet, u32)>,
     clock: Clock,
@@ -165,12 +166,17 @@ pub struct Crowd {
 impl Crowd {
     /// An empty crowd. The device needs WebGPU's default limits, and no optional feature.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, options: CrowdOptions) -> Result<Self, CrowdError> {
-        device::check_device(device)?;
+        Self::with_pipelines(&Pipelines::new(device, queue), options)
+    }
+
+    /// An empty crowd on the device of some pipelines. It builds only those that they lack.
+    pub fn with_pipelines(pipelines: &Pipelines, options: CrowdOptions) -> Result<Self, CrowdError> {
+        device::check_device(pipelines.device())?;
         options.lod.check()?;
-        let mut gpu = Gpu::new(device, queue);
+        let mut gpu = Gpu::new(pipelines);
         Ok(Self {
             kinds: Vec::new(),
-            passes: Passes::new(&mut gpu),
+            passes: Passes::new(&mut gpu, options.motion_vectors),
             views: Vec::new(),
             field: Field::default(),
             dressed: 0,
@@ -190,12 +196,21 @@ impl Crowd {
             timers: Timers::default(),
             host_poses: HostPoses::default(),
             readbacks: Readbacks::default(),
+            readers: Readers::new(pipelines),
             timestamps: None,
             clock: Clock::default(),
             now: Time::default(),
             upload_bytes: 0,
             gpu,
         })
+    }
+
+    /// The pipelines of the crowd and of the renderers that draw it.
+    ///
+    /// A crowd builds its own when it is made, when it gets a character, and when its clip format changes. So
+    /// [`Self::update`] never waits for the shader compiler.
+    pub fn pipelines(&self) -> &Pipelines {
+        &self.gpu.pipelines
     }
 
     /// The bytes that went to the GPU for the last update, and since the one before it.

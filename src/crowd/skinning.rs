@@ -3,32 +3,25 @@
 use std::collections::HashSet;
 use std::mem::offset_of;
 
-use wgpu::VertexFormat::{Float32x2, Float32x3, Snorm16x4, Uint16x4, Uint32, Uint32x2, Unorm16x4};
+use wgpu::VertexFormat::{Float32x2, Uint32, Uint32x4, Unorm8x4};
 
-use super::geometry::{Batch, Vertex};
-use super::gpu::bindings::{self, Slot, UNIFORM_STRIDE};
-use super::gpu::{Gpu, shaders};
+use super::geometry::{Batch, Purpose, Vertex, batch_layout};
+use super::gpu::bindings::UNIFORM_STRIDE;
+use super::gpu::shaders;
 use super::kind::Kind;
-use super::lists::{KIND_LISTS, OUTSIDE};
 use super::passes::{Command, draw_layout};
 use super::{Crowd, CrowdError, KindId};
 
 /// In the order of the shader's locations.
-const ATTRIBUTES: [wgpu::VertexAttribute; 10] = {
+const ATTRIBUTES: [wgpu::VertexAttribute; 4] = {
     const fn at(shader_location: u32, format: wgpu::VertexFormat, offset: usize) -> wgpu::VertexAttribute {
         wgpu::VertexAttribute { format, offset: offset as u64, shader_location }
     }
     [
-        at(0, Float32x3, offset_of!(Vertex, position)),
-        at(1, Uint32, offset_of!(Vertex, part)),
-        at(2, Uint16x4, offset_of!(Vertex, entries)),
-        at(3, Uint16x4, offset_of!(Vertex, entries) + 8),
-        at(4, Unorm16x4, offset_of!(Vertex, weights)),
-        at(5, Unorm16x4, offset_of!(Vertex, weights) + 8),
-        at(6, Snorm16x4, offset_of!(Vertex, normal)),
-        at(7, Unorm16x4, offset_of!(Vertex, colour)),
-        at(8, Float32x2, offset_of!(Vertex, uv)),
-        at(9, Uint32x2, offset_of!(Vertex, deltas)),
+        at(0, Uint32x4, offset_of!(Vertex, words)),
+        at(1, Uint32, offset_of!(Vertex, bearing)),
+        at(2, Unorm8x4, offset_of!(Vertex, colour)),
+        at(3, Float32x2, offset_of!(Vertex, uv)),
     ]
 };
 
@@ -75,7 +68,7 @@ pub fn wgsl() -> String {
     code.map(|line| line.split_inclusive(|it| !is_in_word(it)).map(prefixed).collect::<String>() + "\n").collect()
 }
 
-/// One indirect draw: triangles of one material of one kind of character, for some of the actors in a view.
+/// One draw call: triangles of one material of one kind of character, for some of the actors in a view.
 #[derive(Clone, Copy, Debug)]
 pub struct Draw<'a> {
     crowd: &'a Crowd,
@@ -106,15 +99,25 @@ impl<'a> Draw<'a> {
     pub(crate) fn bind_kind(&self, pass: &mut wgpu::RenderPass) {
         let geometry = &self.source().geometry;
         self.crowd.bind_view(pass, self.view);
-        pass.set_vertex_buffer(0, geometry.vertices.slice(..));
-        pass.set_index_buffer(geometry.indices.slice(..), wgpu::IndexFormat::Uint32);
+        pass.set_vertex_buffer(0, geometry.buffers.vertices.slice(..));
+        pass.set_index_buffer(geometry.buffers.indices.slice(..), wgpu::IndexFormat::Uint32);
     }
 
     pub(crate) fn record_batch(&self, pass: &mut wgpu::RenderPass) {
         let tables = &self.crowd.passes.buffers.tables;
         pass.set_bind_group(1, &self.source().geometry.group, &[self.index as u32 * UNIFORM_STRIDE]);
-        let command = tables.draw_command(self.view, self.number, self.index) * size_of::<Command>();
-        pass.draw_indexed_indirect(&tables.commands.buffer, command as u64);
+        let command = tables.draw_command(self.view, self.number, self.batch().runs.start) * size_of::<Command>();
+        pass.multi_draw_indexed_indirect(&tables.commands.buffer, command as u64, self.commands() as u32);
+    }
+
+    /// How many of its batch's runs can have actors.
+    pub(crate) fn commands(&self) -> usize {
+        let batch = self.batch();
+        match batch.outside && self.crowd.views[self.view].near_plane().is_none() {
+            true => 0,
+            false if self.crowd.passes.coarsens => batch.runs.len(),
+            false => batch.full_runs,
+        }
     }
 
     pub(crate) fn source(&self) -> &'a Kind {
@@ -122,34 +125,38 @@ impl<'a> Draw<'a> {
     }
 
     pub(crate) fn batch(&self) -> &'a Batch {
-        &self.source().geometry.batches[self.index]
+        &self.source().geometry.draws.batches[self.index]
     }
 }
 
 impl Crowd {
     /// The draws for one view of the last update, kind by kind. How many there are doesn't depend on the actors' number.
     pub fn draws(&self, view: usize) -> Result<impl Iterator<Item = Draw<'_>>, CrowdError> {
-        Ok(self.all_draws(view)?.filter(|draw| draw.batch().shaded))
+        self.draws_for(view, Purpose::Material)
     }
 
-    /// With those that are only for depth.
-    pub(crate) fn all_draws(&self, view: usize) -> Result<impl Iterator<Item = Draw<'_>>, CrowdError> {
+    pub(crate) fn draws_for(
+        &self,
+        view: usize,
+        purpose: Purpose,
+    ) -> Result<impl Iterator<Item = Draw<'_>>, CrowdError> {
         self.check_view(view)?;
         let tables = &self.passes.buffers.tables;
         // A kind that was added or given its levels since the update has no commands yet.
         let is_ready = move |&number: &usize| {
             self.roster.census.of_kind(number) > 0
-                && tables.batches(number) == self.kinds[number].geometry.batches.len()
+                && tables.runs(number) == self.kinds[number].geometry.draws.runs.len()
         };
-        let of_kind =
-            move |number| (0..tables.batches(number)).map(move |index| Draw { crowd: self, view, number, index });
+        let of_kind = move |number: usize| {
+            (0..self.kinds[number].geometry.draws.batches.len()).map(move |index| Draw {
+                crowd: self,
+                view,
+                number,
+                index,
+            })
+        };
         let draws = (0..self.kinds.len()).filter(is_ready).flat_map(of_kind);
-        let sees_outsides = self.views[view].near_plane().is_some();
-        Ok(draws.filter(move |draw| match draw.batch().list {
-            0 => true,
-            OUTSIDE => sees_outsides,
-            _ => self.passes.coarsens,
-        }))
+        Ok(draws.filter(move |draw| draw.batch().purposes.contains(&purpose) && draw.commands() > 0))
     }
 
     pub(crate) fn check_view(&self, view: usize) -> Result<(), CrowdError> {
@@ -160,20 +167,4 @@ impl Crowd {
     pub(crate) fn bind_view(&self, pass: &mut wgpu::RenderPass, view: usize) {
         pass.set_bind_group(0, self.passes.draw_group.as_ref(), &[view as u32 * UNIFORM_STRIDE]);
     }
-}
-
-fn batch_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
-    bindings::layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT, &[Slot::Read, Slot::OneOfUniforms])
-}
-
-/// Group 1 for a kind of this number, with a `Batch` of `shaders/placed.wgsl` at each batch's dynamic offset.
-pub(super) fn batch_group(gpu: &mut Gpu, number: usize, batches: &[Batch], deltas: &wgpu::Buffer) -> wgpu::BindGroup {
-    let uniform = |batch: &Batch| {
-        let mut words = [0; UNIFORM_STRIDE as usize / 4];
-        [words[0], words[1]] = [number * KIND_LISTS + batch.list, batch.material].map(|word| word as u32);
-        words
-    };
-    let uniforms = gpu.create("batches", wgpu::BufferUsages::UNIFORM, &batches.iter().map(uniform).collect::<Vec<_>>());
-    let resources = [deltas.as_entire_binding(), bindings::part(&uniforms, 0, 16)];
-    bindings::group(&gpu.device, &batch_layout(&gpu.device), resources)
 }

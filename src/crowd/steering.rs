@@ -173,11 +173,11 @@ impl Steering {
         }
         let mut block = vec![Quad::default()];
         append(&mut block, &goals);
+        append(&mut block, &overridden);
         block[0] = bytemuck::cast(GoalsHead {
             count: goals.len() as u32,
-            overridden: append(&mut block, &overridden),
             overrides: append(&mut block, &vec![Quad::default(); 2 * usize::from(count)]),
-            padding: 0,
+            solved: [0; 2],
         });
         block
     }

@@ -41,17 +41,19 @@ pub(crate) const LOOSE_TIP: u32 = 32;
 /// The tip isn't below the pelvis either.
 pub(crate) const TIP_MISSES_DROP: u32 = 64;
 
-/// The start of an actor's block. Its [`Goal`]s follow, and addresses count from it.
+/// The start of an actor's block, from which addresses count. Its [`Goal`]s follow, and then a byte for each joint: its
+/// override, counted from 1.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct GoalsHead {
     pub count: u32,
-    /// The address of a byte for each joint: its override, counted from 1.
-    pub overridden: u32,
     /// The address of two quads for each override, where the shader keeps a translation and a rotation.
     pub overrides: u32,
-    pub padding: u32,
+    /// Where it keeps a bit for each of those that it has written in this frame.
+    pub solved: [u32; 2],
 }
+
+pub(crate) const GOAL_QUADS: u32 = (size_of::<Goal>() / size_of::<Quad>()) as u32;
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -97,8 +99,8 @@ pub(crate) struct Overrides<'a> {
 
 impl Overrides<'_> {
     fn override_of(&self, joint: u32) -> Option<usize> {
-        let head: GoalsHead = read(self.block, 0);
-        (bits(word(self.block, head.overridden, joint / 4), joint % 4 * 8, 8) as usize).checked_sub(1)
+        let overridden = 1 + GOAL_QUADS * read::<GoalsHead>(self.block, 0).count;
+        (bits(word(self.block, overridden, joint / 4), joint % 4 * 8, 8) as usize).checked_sub(1)
     }
 
     fn set_override(&mut self, joint: u32, local: &Transform) {
@@ -135,7 +137,7 @@ pub(crate) fn solve_goals<'a>(posing: &Posing, block: &'a [Quad]) -> Overrides<'
     // How far the pelvis moves along the world's Y. Never above 0.
     let mut drop = 0.0_f32;
     for index in 0..read::<GoalsHead>(block, 0).count {
-        let goal: Goal = read(block, 1 + index * (size_of::<Goal>() / size_of::<Quad>()) as u32);
+        let goal: Goal = read(block, 1 + index * GOAL_QUADS);
         let weight = faded(&goal.fade, goal.seconds, posing.scene.now);
         if weight <= 0.0 {
             continue;

@@ -13,7 +13,6 @@ pub(crate) mod look;
 pub(crate) mod motion;
 pub(crate) mod place;
 pub(crate) mod quad;
-#[cfg(test)]
 pub(crate) mod random;
 pub(crate) mod record;
 pub(crate) mod rig;

@@ -1,4 +1,4 @@
-//! Seeded random characters for tests: any hierarchy, any scale, and every kind of key.
+//! Seeded random characters, for the doctor and the tests: any hierarchy, any scale, and every kind of key.
 
 use fastrand::Rng;
 use glam::{Quat, Vec3, Vec4};
@@ -55,7 +55,6 @@ pub(crate) fn character(seed: u64, joints: usize) -> Character {
     character.materials.push(Material::default());
     character.meshes.push(mesh(random, character.bindings.len()));
     character.clips = (0..4).map(|index| clip(random, &character, index)).collect();
-    character.validate().unwrap();
     character
 }
 

@@ -143,9 +143,10 @@ impl Rig {
         self.walk().iter().filter(|&&(.., keep)| keep != NOWHERE).map(|&(.., keep)| keep + 1).max().unwrap_or(0)
     }
 
-    /// Whether any joint has more than one entry in the palette, beside its socket.
-    pub fn binds_a_joint_twice(&self) -> bool {
-        self.entries.windows(2).any(|pair| pair[0].0 == pair[1].0)
+    /// How many it uses now, or would with a socket on every joint.
+    pub fn most_stack_places(&self) -> u32 {
+        let socketed = Self { sockets: Vec::from_iter(0..self.joints.len()), ..self.clone() };
+        self.stack_places().max(socketed.stack_places())
     }
 
     /// For each joint, how many joints from it down the walk visits.

@@ -6,7 +6,7 @@ use glam::{IVec3, UVec2, Vec3, Vec4};
 use super::RenderOptions;
 use crate::crowd::Crowd;
 use crate::crowd::gpu::bindings::{self, Slot};
-use crate::crowd::gpu::shaders;
+use crate::crowd::gpu::{RenderBuild, shaders};
 use crate::crowd::passes::draw_layout;
 
 /// A larger height field is drawn from some of its samples.
@@ -23,83 +23,65 @@ pub(crate) struct TerrainUniform {
     pub padding: [u32; 2],
 }
 
+/// For the sky, and for the terrain.
+pub(crate) fn builds(options: &RenderOptions, shadowed: bool) -> [RenderBuild; 2] {
+    let build = |vertex, [still, moving]: [&'static str; 2], depth| RenderBuild {
+        vertex: shaders::BACKDROP.build(vertex, &[]),
+        buffer: None,
+        primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() },
+        depth,
+        samples: options.samples,
+        fragment: Some(
+            shaders::BACKDROP.build(options.motion_format.map_or(still, |_| moving), &options.constants(shadowed)),
+        ),
+        targets: options.targets(),
+    };
+    let behind_all = wgpu::DepthStencilState {
+        depth_write_enabled: Some(false),
+        depth_compare: Some(wgpu::CompareFunction::Always),
+        ..options.depth()
+    };
+    [
+        build("cover_screen", ["shade_sky", "shade_moving_sky"], behind_all),
+        build("place_terrain", ["shade_terrain", "shade_moving_terrain"], options.depth()),
+    ]
+}
+
 pub(super) struct Backdrop {
-    sky: wgpu::RenderPipeline,
-    terrain: wgpu::RenderPipeline,
+    /// Without shadows, and with them.
+    builds: [[RenderBuild; 2]; 2],
+    layout: wgpu::PipelineLayout,
     uniform: wgpu::Buffer,
     group: wgpu::BindGroup,
 }
 
 impl Backdrop {
-    pub fn new(
-        device: &wgpu::Device,
-        light_layout: &wgpu::BindGroupLayout,
-        options: &RenderOptions,
-        cascades: usize,
-    ) -> Self {
+    pub fn new(device: &wgpu::Device, light_layout: &wgpu::BindGroupLayout, options: &RenderOptions) -> Self {
         let terrain_layout = bindings::layout(device, wgpu::ShaderStages::VERTEX, &[Slot::Uniform]);
         let groups = [Some(&draw_layout(device)), Some(&terrain_layout), None, Some(light_layout)];
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             bind_group_layouts: &groups,
             ..Default::default()
         });
-        let module = &shaders::BACKDROP.compile(device);
-        let constants = &options.constants(cascades);
-        let compilation_options = || wgpu::PipelineCompilationOptions { constants, ..Default::default() };
-        let pipeline = |vertex, fragment, depth| {
-            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(fragment),
-                layout: Some(&layout),
-                vertex: wgpu::VertexState {
-                    module,
-                    entry_point: Some(vertex),
-                    compilation_options: compilation_options(),
-                    buffers: &[],
-                },
-                primitive: wgpu::PrimitiveState {
-                    topology: wgpu::PrimitiveTopology::TriangleStrip,
-                    ..Default::default()
-                },
-                depth_stencil: Some(depth),
-                multisample: wgpu::MultisampleState { count: options.samples, ..Default::default() },
-                fragment: Some(wgpu::FragmentState {
-                    module,
-                    entry_point: Some(fragment),
-                    compilation_options: compilation_options(),
-                    targets: &options.targets(),
-                }),
-                multiview_mask: None,
-                cache: None,
-            })
-        };
-        let behind_all = wgpu::DepthStencilState {
-            depth_write_enabled: Some(false),
-            depth_compare: Some(wgpu::CompareFunction::Always),
-            ..options.depth()
-        };
         let uniform = device.create_buffer(&wgpu::BufferDescriptor {
             label: Some("terrain"),
             size: size_of::<TerrainUniform>() as u64,
             usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
             mapped_at_creation: false,
         });
-        let moves = options.motion_format.is_some();
-        Self {
-            sky: pipeline("cover_screen", if moves { "shade_moving_sky" } else { "shade_sky" }, behind_all),
-            terrain: pipeline(
-                "place_terrain",
-                if moves { "shade_moving_terrain" } else { "shade_terrain" },
-                options.depth(),
-            ),
-            group: bindings::group(device, &terrain_layout, [uniform.as_entire_binding()]),
-            uniform,
-        }
+        let group = bindings::group(device, &terrain_layout, [uniform.as_entire_binding()]);
+        Self { builds: [false, true].map(|shadowed| builds(options, shadowed)), layout, group, uniform }
+    }
+
+    pub fn warm_up(&self, crowd: &Crowd) {
+        crowd.pipelines().for_all(self.builds.as_flattened(), |build| crowd.pipelines().render(build, &self.layout));
     }
 
     /// The crowd's and the light's groups are bound.
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, crowd: &Crowd) {
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, crowd: &Crowd, shadowed: bool) {
+        let [sky, terrain] = &self.builds[usize::from(shadowed)];
         pass.set_bind_group(1, &self.group, &[]);
-        pass.set_pipeline(&self.sky);
+        pass.set_pipeline(&crowd.pipelines().render(sky, &self.layout));
         pass.draw(0..3, 0..1);
 
         let (place, squares) = (crowd.field.place, (crowd.field.size - 1).min(UVec2::splat(MOST_SQUARES)));
@@ -112,7 +94,7 @@ impl Backdrop {
                 padding: [0; 2],
             };
             crowd.gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&uniform));
-            pass.set_pipeline(&self.terrain);
+            pass.set_pipeline(&crowd.pipelines().render(terrain, &self.layout));
             pass.draw(0..2 * (squares.x + 1), 0..squares.y);
         }
     }

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
 
-use super::shadows::{Cascade, MOST_CASCADES, ShadowMaps};
+use super::shadows::{CASCADES, Cascade, ShadowMaps};
 use crate::crowd::CrowdError;
 use crate::crowd::gpu::bindings::{self, Slot};
 use crate::crowd::gpu::filled_buffer;
@@ -86,7 +86,7 @@ impl Light {
     pub fn new(device: &wgpu::Device) -> Self {
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         let buffer = |label, bytes| filled_buffer(device, label, usage, bytes);
-        let (first, none) = (Lighting::default().uniform(), [Cascade::zeroed(); MOST_CASCADES]);
+        let (first, none) = (Lighting::default().uniform(), [Cascade::zeroed(); CASCADES]);
         let (uniform, cascades) =
             (buffer("light", bytemuck::bytes_of(&first)), buffer("cascades", bytemuck::cast_slice(&none)));
         let slots =

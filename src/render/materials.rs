@@ -58,9 +58,9 @@ pub(super) fn bind(
             map(material.normal_texture, Encoding::Linear),
             map(material.emissive_texture, Encoding::Srgb),
         ];
-        let uniform =
-            filled_buffer(device, "material", wgpu::BufferUsages::UNIFORM, bytemuck::bytes_of(&uniform(material)));
         [false, true].map(|painted| {
+            let bytes = &uniform(material, painted);
+            let uniform = filled_buffer(device, "material", wgpu::BufferUsages::UNIFORM, bytemuck::bytes_of(bytes));
             let pairs = maps.iter().enumerate().flat_map(|(index, (views, sampler))| {
                 let view = if painted && index > 0 { &views.average } else { &views.whole };
                 [wgpu::BindingResource::TextureView(view), wgpu::BindingResource::Sampler(sampler)]
@@ -71,8 +71,9 @@ pub(super) fn bind(
     character.materials.iter().map(groups).collect()
 }
 
-fn uniform(material: &Material) -> MaterialUniform {
-    let &Material { base_colour, emissive, metallic, roughness, normal_scale, .. } = material;
+fn uniform(material: &Material, painted: bool) -> MaterialUniform {
+    let &Material { base_colour, emissive, metallic, roughness, .. } = material;
+    let normal_scale = if painted || material.normal_texture.is_none() { 0.0 } else { material.normal_scale };
     let flags = u32::from(material.double_sided) * TWO_SIDED + u32::from(material.unlit) * UNLIT;
     let alpha_cutoff = material.alpha_cutoff.unwrap_or(0.0);
     MaterialUniform { base_colour, emissive, alpha_cutoff, metallic, roughness, normal_scale, flags }

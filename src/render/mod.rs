@@ -9,6 +9,7 @@ pub(crate) mod shadows;
 #[cfg(test)]
 mod tests;
 mod textures;
+pub(crate) mod variant;
 
 use std::ops::Range;
 
@@ -16,10 +17,11 @@ use glam::DVec3;
 pub use lighting::Lighting;
 pub use options::RenderOptions;
 
-use self::actors::{ActorDraws, Output};
+use self::actors::ActorDraws;
 use self::backdrop::Backdrop;
 use self::lighting::Light;
-use self::shadows::{Cascade, MOST_CASCADES, Sun};
+use self::shadows::{CASCADES, Cascade, Sun};
+use self::variant::Output;
 use crate::crowd::{Crowd, CrowdError, View};
 
 /// Draws a crowd under a sun and a sky.
@@ -46,12 +48,11 @@ pub struct Renderer {
     options: RenderOptions,
     lighting: Lighting,
     light: Light,
-    /// How many shadow maps were last drawn.
-    cascades: usize,
+    /// Whether any shadow maps were last drawn.
+    shadowed: bool,
     timestamps: Option<(wgpu::QuerySet, u32)>,
     actors: ActorDraws,
-    /// For each number of shadow maps.
-    backdrops: [Option<Backdrop>; MOST_CASCADES + 1],
+    backdrop: Backdrop,
 }
 
 impl Renderer {
@@ -60,10 +61,39 @@ impl Renderer {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, options: RenderOptions) -> Result<Self, CrowdError> {
         options.check(device)?;
         let light = Light::new(device);
-        let actors = ActorDraws::new(device, &light.layout);
-        let (lighting, cascades, timestamps, backdrops) = Default::default();
+        let actors = ActorDraws::new(device, &light.layout, &options);
+        let backdrop = Backdrop::new(device, &light.layout, &options);
+        let (lighting, shadowed, timestamps) = Default::default();
         let (device, queue) = (device.clone(), queue.clone());
-        Ok(Self { device, queue, options, lighting, light, cascades, timestamps, actors, backdrops })
+        Ok(Self { device, queue, options, lighting, light, shadowed, timestamps, actors, backdrop })
+    }
+
+    /// Uploads a crowd's textures, and builds every pipeline that its characters can need: with shadows or without, at
+    /// any level of detail, and however their actors are dressed. Call it after you add characters or clips.
+    ///
+    /// Without it, the first frame that needs a pipeline waits for the shader compiler.
+    pub fn warm_up(&mut self, crowd: &Crowd) -> Result<(), CrowdError> {
+        self.check_device(crowd)?;
+        let outputs = [Output::Colour { shadowed: false }, Output::Colour { shadowed: true }, shadows_output()];
+        self.actors.warm_up(crowd, if self.options.shadow_size == 0 { &outputs[..1] } else { &outputs });
+        Ok(())
+    }
+
+    /// As [`Self::warm_up`], for [`Self::draw_backdrop`].
+    pub fn warm_up_backdrop(&mut self, crowd: &Crowd) -> Result<(), CrowdError> {
+        self.check_device(crowd).map(|()| self.backdrop.warm_up(crowd))
+    }
+
+    /// As [`Self::warm_up`], for a pass of [`Self::draw_depth`].
+    pub fn warm_up_depth(
+        &mut self,
+        crowd: &Crowd,
+        state: &wgpu::DepthStencilState,
+        samples: u32,
+    ) -> Result<(), CrowdError> {
+        self.check_device(crowd).and(options::check_samples(samples))?;
+        self.actors.warm_up(crowd, &[Output::Depth { state: state.clone(), samples }]);
+        Ok(())
     }
 
     /// Takes effect at the next submit.
@@ -104,19 +134,16 @@ impl Renderer {
     /// Later draws use them, or with none, go without shadows.
     pub fn draw_shadows(&mut self, encoder: &mut wgpu::CommandEncoder, crowd: &Crowd) -> Result<u32, CrowdError> {
         self.check_device(crowd)?;
-        let lights = crowd.views.iter().enumerate().filter(|(_, view)| !view.watches());
-        let (views, side): (Vec<_>, _) = (lights.take(MOST_CASCADES).collect(), self.sun().side);
+        let lights = crowd.views.iter().enumerate().filter(|(_, view)| !view.watches() && self.options.shadow_size > 0);
+        let (views, side): (Vec<_>, _) = (lights.take(CASCADES).collect(), self.sun().side);
         let parallel = views.iter().all(|(_, view)| view.is_orthographic());
         CrowdError::check(parallel, "a view of the sun's", "orthographic. Draw other lights' views with `draw_depth`")?;
-        let (output, timestamps) =
-            (Output::Depth { state: shadows::depth_state(), samples: 1 }, self.timestamps.take());
-        self.cascades = views.len();
-        let mut calls = 0;
-        for (layer, &(index, view)) in views.iter().enumerate() {
+        let (timestamps, first_layer) = (self.timestamps.take(), CASCADES - views.len());
+        let (mut cascades, mut calls) = ([Cascade::empty(); CASCADES], 0);
+        for (layer, &(index, view)) in (first_layer..).zip(&views) {
             self.light.size_maps(&self.device, side);
-            let offset = (layer * size_of::<Cascade>()) as u64;
-            self.queue.write_buffer(&self.light.cascades, offset, bytemuck::bytes_of(&Cascade::of(view, side)));
-            let (is_first, is_last) = (layer == 0, layer + 1 == views.len());
+            cascades[layer] = Cascade::of(view, side);
+            let (is_first, is_last) = (layer == first_layer, layer + 1 == CASCADES);
             let timed = timestamps.as_ref().filter(|_| is_first || is_last);
             let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
                 label: Some("shadows"),
@@ -132,7 +159,11 @@ impl Renderer {
                 }),
                 ..Default::default()
             });
-            calls += self.actors.draw(&mut pass, (crowd, index), &output, &self.options)?;
+            calls += self.actors.draw(&mut pass, (crowd, index), &shadows_output())?;
+        }
+        self.shadowed = !views.is_empty();
+        if self.shadowed {
+            self.queue.write_buffer(&self.light.cascades, 0, bytemuck::cast_slice(&cascades));
         }
         Ok(calls)
     }
@@ -147,19 +178,18 @@ impl Renderer {
         self.check_device(crowd).and(crowd.check_view(view))?;
         crowd.bind_view(pass, view);
         pass.set_bind_group(3, &self.light.group, &[]);
-        let backdrop = self.backdrops[self.cascades]
-            .get_or_insert_with(|| Backdrop::new(&self.device, &self.light.layout, &self.options, self.cascades));
-        backdrop.draw(pass, crowd);
+        self.backdrop.draw(pass, crowd, self.shadowed);
         Ok(())
     }
 
-    /// Draws the actors, and counts the draw calls: one for each material of each level of each kind's mesh.
+    /// Draws the actors, and counts the draw calls: one for each kind's materials that differ in more than their base
+    /// colour. Each is a multi-draw, with a command for each level of detail.
     pub fn draw(&mut self, pass: &mut wgpu::RenderPass, crowd: &Crowd, view: usize) -> Result<u32, CrowdError> {
         self.check_device(crowd)?;
         let has_motion = self.options.motion_format.is_none() || crowd.palettes.sides > 1;
         CrowdError::check(has_motion, "a crowd that is drawn with motion vectors", "made with `motion_vectors`")?;
         pass.set_bind_group(3, &self.light.group, &[]);
-        self.actors.draw(pass, (crowd, view), &Output::Colour { cascades: self.cascades }, &self.options)
+        self.actors.draw(pass, (crowd, view), &Output::Colour { shadowed: self.shadowed })
     }
 
     /// Draws the actors into a pass that has only a depth target, such as your own shadow map, and counts the calls.
@@ -172,8 +202,12 @@ impl Renderer {
         samples: u32,
     ) -> Result<u32, CrowdError> {
         self.check_device(crowd).and(options::check_samples(samples))?;
-        self.actors.draw(pass, (crowd, view), &Output::Depth { state: state.clone(), samples }, &self.options)
+        self.actors.draw(pass, (crowd, view), &Output::Depth { state: state.clone(), samples })
     }
+}
+
+fn shadows_output() -> Output {
+    Output::Depth { state: shadows::depth_state(), samples: 1 }
 }
 
 impl std::fmt::Debug for Renderer {

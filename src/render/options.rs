@@ -22,7 +22,8 @@ pub struct RenderOptions {
     /// A pixel's vector is how far its surface has moved since the last update's view of the same index, in widths and
     /// heights of the picture, to the right and down. So it was at the pixel's texture coordinates less the vector.
     pub motion_format: Option<wgpu::TextureFormat>,
-    /// Texels along the side of each shadow map. 2,048 unless it is changed.
+    /// Texels along the side of each shadow map. 2,048 unless it is changed. With 0 there are no shadows, and the
+    /// [warm-up](crate::Renderer::warm_up) is shorter.
     pub shadow_size: u32,
 }
 
@@ -51,10 +52,10 @@ impl RenderOptions {
     }
 
     /// For the shaders that shade.
-    pub(super) fn constants(&self, cascades: usize) -> [(&'static str, f64); 3] {
+    pub(super) fn constants(&self, shadowed: bool) -> [(&'static str, u32); 3] {
         use wgpu::TextureFormat::{Bgra8Unorm, Rgb10a2Unorm, Rgba8Unorm};
         let encodes = matches!(self.colour_format, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm);
-        [("ENCODE_SRGB", encodes.into()), ("TONE_MAPPING", self.tone_mapping.into()), ("CASCADES", cascades as f64)]
+        [("ENCODE_SRGB", encodes.into()), ("TONE_MAPPING", self.tone_mapping.into()), ("SHADOWED", shadowed.into())]
     }
 
     pub(super) fn targets(&self) -> Vec<Option<wgpu::ColorTargetState>> {

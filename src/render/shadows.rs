@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use glam::camera::rh::proj::directx;
-use glam::{Affine3A, DVec3, IVec3, Vec2, Vec3, Vec4};
+use glam::{Affine3A, DVec3, IVec3, Mat3, Vec2, Vec3, Vec4};
 
 use crate::crowd::View;
 use crate::crowd::view::facing;
 use crate::pose::affine::Affine;
 
 /// On GL, arrays of 1 or 6 depth layers compare as 0, and 4 work.
-pub(super) const MOST_CASCADES: usize = 4;
+pub(crate) const CASCADES: usize = 4;
 
 /// `Cascade` in `shaders/shadow.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -24,6 +24,11 @@ pub(crate) struct Cascade {
 }
 
 impl Cascade {
+    /// One that every point is outside of.
+    pub(super) fn empty() -> Self {
+        Self { to_map: Affine3A::from_mat3_translation(Mat3::ZERO, Vec3::splat(2.0)).into(), ..Self::zeroed() }
+    }
+
     /// `side` is in texels.
     pub(super) fn of(view: &View, side: u32) -> Self {
         let uniform = view.uniform(view, 0);
@@ -37,7 +42,7 @@ impl Cascade {
     }
 }
 
-pub(super) fn depth_state() -> wgpu::DepthStencilState {
+pub(crate) fn depth_state() -> wgpu::DepthStencilState {
     wgpu::DepthStencilState {
         format: wgpu::TextureFormat::Depth32Float,
         depth_write_enabled: Some(true),
@@ -49,14 +54,14 @@ pub(super) fn depth_state() -> wgpu::DepthStencilState {
 
 pub(super) struct ShadowMaps {
     pub all: wgpu::TextureView,
-    pub layers: [wgpu::TextureView; MOST_CASCADES],
+    pub layers: [wgpu::TextureView; CASCADES],
 }
 
 impl ShadowMaps {
     pub fn new(device: &wgpu::Device, side: u32) -> Self {
         let texture = device.create_texture(&wgpu::TextureDescriptor {
             label: Some("shadow maps"),
-            size: wgpu::Extent3d { width: side, height: side, depth_or_array_layers: MOST_CASCADES as u32 },
+            size: wgpu::Extent3d { width: side, height: side, depth_or_array_layers: CASCADES as u32 },
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,

@@ -28,8 +28,9 @@ fn hero_and_clips() -> Folder {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn a_skeleton_and_two_clips_become_one_valid_file_that_keeps_their_travel_or_their_speed() {
-    let Some(models) = corpus::path("models/fbx/ozz_pab") else { return };
+    let models = corpus::path("models/fbx/ozz_pab");
     let folder = Folder::new();
     for name in ["skeleton.fbx", "walk.fbx", "run.fbx"] {
         std::fs::copy(models.join(name), folder.path(name)).unwrap();

@@ -1,6 +1,5 @@
 //! What is in the pictures that `throng render` takes.
 
-use std::collections::HashSet;
 use std::f32::consts::FRAC_PI_2;
 
 use image::RgbImage;
@@ -123,6 +122,6 @@ fn with_no_display_the_built_in_people_go_to_a_file_in_many_colours() {
     let vivid = picture.pixels().map(|pixel| pixel.0).filter(|rgb| chroma(rgb) > 70);
     let hues: Vec<_> = vivid.map(|[red, green, blue]| [red > green, green > blue, blue > red]).collect();
     let common = |hue: &&[bool; 3]| hues.iter().filter(|other| other == hue).count() > 300;
-    let distinct: HashSet<_> = hues.iter().collect();
+    let distinct: std::collections::HashSet<_> = hues.iter().collect();
     assert!(distinct.into_iter().filter(common).count() >= 4 && picture.dimensions() == (1280, 720));
 }

@@ -26,9 +26,7 @@ fn undisputed(path: PathBuf, scratch: &Path) -> PathBuf {
 }
 
 fn check(folder: &str) {
-    let Some((checker, folder)) = corpus::path("check-poses").zip(corpus::path(&format!("poses/{folder}"))) else {
-        return;
-    };
+    let (checker, folder) = (corpus::path("check-poses"), corpus::path(&format!("poses/{folder}")));
     let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let references = files.filter(|path| path.extension().is_some_and(|extension| extension == "json"));
     let scratch = tempfile::tempdir().unwrap();
@@ -41,26 +39,31 @@ fn check(folder: &str) {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn gltf_files_pose_as_their_references_do() {
     check("gltf");
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn oddly_saved_files_pose_as_their_references_do() {
     check("odd");
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn blends_and_layers_pose_as_their_references_do() {
     check("layered");
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn other_formats_pose_as_their_references_do() {
     check("formats");
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn morph_targets_pose_as_their_references_do() {
     check("morphs");
 }

@@ -12,8 +12,9 @@ use crate::refusals::assert_refused;
 pub const PAIR: &str = "id,time,x,y\nstill,10,0,0\nstill,14,0,0\n7,11,-3,2\n7,14,3,2\n";
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn people_are_where_pedpy_puts_them() {
-    let Some((checker, cases)) = corpus::path("check-tracks").zip(corpus::path("tracks/expected.json")) else { return };
+    let (checker, cases) = (corpus::path("check-tracks"), corpus::path("tracks/expected.json"));
     let output = Command::new("python3").arg(checker).arg(env!("CARGO_BIN_EXE_throng")).arg(cases).output().unwrap();
     let [report, errors] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
     assert!(output.status.success() && !report.starts_with("0 passed"), "{report}{errors}");

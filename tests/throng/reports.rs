@@ -1,4 +1,4 @@
-//! What `inspect`, `pose` and `bench` print.
+//! What `inspect`, `pose`, `bench` and `doctor` print.
 
 use serde_json::json;
 
@@ -49,14 +49,54 @@ fn bench_counts_the_work_of_its_scene() {
         ["actors", "posed_joints", "triangles", "draw_calls"].map(|count| report[count].as_u64().unwrap())
     };
     // A saved sign has 2 bones and a node for each square, 4 triangles and 2 materials.
-    // Each of 3 shadow maps draws both materials in one call, for the signs that are in it.
-    assert_eq!(counts("--screenshot grid.png"), [9, 36, 36, 2]);
-    assert!(matches!(counts("--shadows"), [9, 36, 72..=144, 5]));
+    // Each of 3 shadow maps draws both materials in one call, for the signs that are in it. On a GPU, so does the camera.
+    let [.., calls] = counts("");
+    assert!(calls <= 2 && counts("--screenshot grid.png") == [9, 36, 36, calls]);
+    assert!(matches!(counts("--shadows"), [9, 36, 72..=144, all] if all == calls + 3));
     assert_eq!(counts("--no-draw --mode cpu"), [9, 36, 0, 0]);
 
     let picture = folder.picture("grid.png");
     let [(red, below), (blue, above)] = [RED, BLUE].map(|colour| patch(&picture, colour));
     assert!(picture.dimensions() == (1280, 720) && red > 5000 && blue > 5000 && above.y < below.y);
+}
+
+#[test]
+fn bench_builds_no_pipeline_in_a_frame_in_any_tier_or_mode_and_each_tier_changes_the_picture() {
+    let folder = Folder::with(&throng::creature::generate(throng::creature::Plan::Person, 1));
+    let pictures = ["simple", "layers", "ik"].map(|tier| {
+        for flags in
+            ["--mode cpu --no-draw", "--mode gpu-packed --lod high --shadows", "--camera street --screenshot a.png"]
+        {
+            let report =
+                folder.json(&format!("bench model.glb --clips 1,2 --actors 9 --frames 1 --tier {tier} {flags}"));
+            assert_eq!(
+                json!([report["pipelines_built_in_frames"], report["vertex_bytes"]]),
+                json!([0, 32.0]),
+                "{flags}"
+            );
+        }
+        folder.picture("a.png")
+    });
+    assert!(pictures[0] != pictures[1] && pictures[1] != pictures[2]);
+}
+
+#[test]
+fn the_default_picture_of_300_people_takes_at_most_60_draw_calls() {
+    let (_, profile) = Folder::new().run("render --actors 300 --size 128x72 --out a.png --profile");
+    let calls: u32 = profile.split_once("draws ").unwrap().1.split_once(' ').unwrap().0.parse().unwrap();
+    assert!((4..=60).contains(&calls), "{profile}");
+}
+
+#[test]
+fn doctor_passes_with_no_files_and_times_its_scenes() {
+    let report = Folder::new().json("doctor");
+    assert!(report["adapter"].is_string() && report["backend"].is_string() && report["software"].is_boolean());
+    let [checks, frames] = ["checks", "frames"].map(|list| report[list].as_array().unwrap());
+    assert!(checks.len() > 5 && checks.iter().all(|check| check["name"].is_string() && check["passed"] == true));
+    assert!(
+        frames.len() > 2
+            && frames.iter().all(|it| it["scene"].is_string() && it["actors"].is_u64() && it["frame_ms"].is_f64())
+    );
 }
 
 #[test]

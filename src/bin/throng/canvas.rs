@@ -16,7 +16,7 @@ const CAMERA: usize = 0;
 pub struct Canvas {
     pub renderer: Renderer,
     /// Whether a sky and a ground are drawn. Without them, the background is black.
-    pub backdrop: bool,
+    backdrop: bool,
     pub profiler: Profiler,
     options: RenderOptions,
     targets: Option<Targets>,
@@ -28,21 +28,31 @@ struct Targets {
 }
 
 impl Canvas {
-    pub fn new(gpu: &Gpu, options: RenderOptions) -> Result<Self> {
-        let renderer = Renderer::new(&gpu.device, &gpu.queue, options.clone())?;
-        Ok(Self { renderer, backdrop: true, profiler: Profiler::new(gpu), options, targets: None })
+    /// It is ready for any frame of the crowd's present characters.
+    pub fn new(gpu: &Gpu, options: RenderOptions, crowd: &Crowd) -> Result<Self> {
+        let mut canvas = Self::without_backdrop(gpu, options, crowd)?;
+        canvas.renderer.warm_up_backdrop(crowd)?;
+        Ok(Self { backdrop: true, ..canvas })
+    }
+
+    pub fn without_backdrop(gpu: &Gpu, options: RenderOptions, crowd: &Crowd) -> Result<Self> {
+        let mut renderer = Renderer::new(&gpu.device, &gpu.queue, options.clone())?;
+        renderer.warm_up(crowd)?;
+        Ok(Self { renderer, backdrop: false, profiler: Profiler::new(gpu), options, targets: None })
     }
 
     /// With smooth edges, unless the adapter is software.
-    pub fn for_window(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<Self> {
-        Self::new(gpu, if gpu.is_software() { RenderOptions::new(format) } else { crate::scene::fine_options(format) })
+    pub fn for_window(gpu: &Gpu, format: wgpu::TextureFormat, crowd: &Crowd) -> Result<Self> {
+        let options = if gpu.is_software() { RenderOptions::new(format) } else { crate::scene::fine_options(format) };
+        Self::new(gpu, options, crowd)
     }
 
-    /// Moves itself and a crowd to a new device.
+    /// Moves a window's canvas and its crowd to a new device.
     pub fn rebuild(&mut self, gpu: &Gpu, format: wgpu::TextureFormat, crowd: &mut Crowd) -> Result<()> {
+        crowd.rebuild_with(&gpu.pipelines)?;
         self.options.colour_format = format;
-        *self = Self { backdrop: self.backdrop, ..Self::new(gpu, self.options.clone())? };
-        Ok(crowd.rebuild_on(&gpu.device, &gpu.queue)?)
+        *self = Self::new(gpu, self.options.clone(), crowd)?;
+        Ok(())
     }
 
     /// Updates the crowd for some views, draws it, and counts the actors' draw calls.
@@ -66,7 +76,7 @@ impl Canvas {
         let calls = self.renderer.draw(&mut pass, crowd, CAMERA)?;
         drop(pass);
         if let Some(measured) = measured {
-            self.profiler.end(gpu, encoder, crowd, measured, [shadow_calls, calls]);
+            self.profiler.end(crowd, measured, [shadow_calls, calls]);
         }
         Ok(shadow_calls + calls)
     }

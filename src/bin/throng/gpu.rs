@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow, bail};
+use throng::Pipelines;
 
 const REMEDY: &str = if cfg!(target_os = "windows") {
     "Update the graphics driver: throng needs DirectX 12 or Vulkan."
@@ -18,6 +19,8 @@ pub struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    /// For all its crowds.
+    pub pipelines: Pipelines,
     /// It draws to no window.
     pub is_headless: bool,
     /// The first thing that went wrong on the device. All later faults follow from it.
@@ -58,6 +61,18 @@ impl Gpu {
         }
     }
 
+    /// A device that does nothing, for a crowd to wait on while there is no other.
+    pub fn stand_in() -> Result<Self> {
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        (descriptor.backends, descriptor.backend_options.noop) =
+            (wgpu::Backends::NOOP, wgpu::NoopBackendOptions::enabled());
+        Self::on(pollster::block_on(wgpu::Instance::new(descriptor).request_adapter(&Default::default()))?, false)
+    }
+
+    pub fn is_stand_in(&self) -> bool {
+        self.adapter.get_info().backend == wgpu::Backend::Noop
+    }
+
     fn on(adapter: wgpu::Adapter, is_headless: bool) -> Result<Self> {
         let most = adapter.limits();
         let required_limits = wgpu::Limits {
@@ -84,7 +99,7 @@ impl Gpu {
             on_loss.get_or_init(|| format!("the device was lost: {cause}"));
             is_lost.store(true, Ordering::Relaxed);
         });
-        Ok(Self { adapter, device, queue, is_headless, fault, lost })
+        Ok(Self { pipelines: Pipelines::new(&device, &queue), adapter, device, queue, is_headless, fault, lost })
     }
 
     /// The adapter and its backend.

@@ -1,6 +1,7 @@
 //! The `throng` program. It uses the library's public API and nothing more.
 
 mod arguments;
+mod benchmark;
 mod canvas;
 mod commands;
 mod console;
@@ -46,6 +47,8 @@ enum Command {
     Pose(commands::pose::Arguments),
     /// Times the benchmark's scene
     Bench(commands::bench::Arguments),
+    /// Checks this machine's GPU against the CPU, and prints a report to put into a bug
+    Doctor(commands::doctor::Arguments),
     /// Merges a model and its clips into one .glb or .dae file
     Convert(commands::convert::Arguments),
     /// Opens the clip editor
@@ -92,6 +95,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Some(Command::Inspect(arguments)) => commands::inspect::run(&arguments),
         Some(Command::Pose(arguments)) => commands::pose::run(&arguments),
         Some(Command::Bench(arguments)) => commands::bench::run(&arguments),
+        Some(Command::Doctor(arguments)) => commands::doctor::run(&arguments),
         Some(Command::Convert(arguments)) => commands::convert::run(&arguments),
         Some(Command::Edit(arguments)) => commands::edit::run(&arguments),
         Some(Command::Creature(arguments)) => commands::creature::run(&arguments),

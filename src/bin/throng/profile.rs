@@ -37,6 +37,7 @@ pub struct Profiler {
     /// Whether it measures, even if nothing is printed.
     pub is_shown: bool,
     pub latest: Option<Profile>,
+    gpu: Gpu,
     /// `None` on a device with no timestamps.
     queries: Option<wgpu::QuerySet>,
     measured_at: Option<Instant>,
@@ -48,7 +49,7 @@ pub struct Profile {
     /// In the crowd's update, and in recording its draws.
     host: Duration,
     /// In milliseconds, for the first so many of [`PASSES`].
-    passes: Vec<f64>,
+    passes: Vec<Option<f64>>,
     work: Work,
     cache: CacheCounts,
     gpu_bytes: u64,
@@ -59,7 +60,10 @@ pub struct Profile {
 struct Awaited {
     profile: Profile,
     work: Result<Work, Readback<Work>>,
-    passes: Arc<OnceLock<Vec<f64>>>,
+    /// How many of [`PASSES`] the frame had.
+    passes: usize,
+    /// `None` until they are asked for.
+    times: Option<Arc<OnceLock<Vec<Option<f64>>>>>,
 }
 
 impl Profiler {
@@ -68,7 +72,7 @@ impl Profiler {
             wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 * PASSES.len() as u32 };
         let has_timestamps = gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
         let queries = has_timestamps.then(|| gpu.device.create_query_set(&descriptor));
-        Self { is_shown: false, latest: None, queries, measured_at: None, awaited: None }
+        Self { is_shown: false, latest: None, gpu: gpu.clone(), queries, measured_at: None, awaited: None }
     }
 
     /// Call it before an update. If that frame is to be measured, this gives what [`Self::end`] needs.
@@ -94,14 +98,7 @@ impl Profiler {
     }
 
     /// Call it once the frame is recorded. `draw_calls` are those for shadows, and the others.
-    pub fn end(
-        &mut self,
-        gpu: &Gpu,
-        encoder: &mut wgpu::CommandEncoder,
-        crowd: &Crowd,
-        (start, work): (Instant, Readback<Work>),
-        draw_calls: [u32; 2],
-    ) {
+    pub fn end(&mut self, crowd: &Crowd, (start, work): (Instant, Readback<Work>), draw_calls: [u32; 2]) {
         let profile = Profile {
             host: start.elapsed(),
             cache: crowd.cache_counts(),
@@ -110,12 +107,8 @@ impl Profiler {
             draw_calls: draw_calls.iter().sum(),
             ..Profile::default()
         };
-        let passes = Arc::new(OnceLock::new());
-        match &self.queries {
-            Some(queries) => read_times(gpu, encoder, queries, PASSES.len() - usize::from(draw_calls[0] == 0), &passes),
-            None => _ = passes.set(Vec::new()),
-        }
-        self.awaited = Some(Awaited { profile, work: Err(work), passes });
+        let passes = PASSES.len() - usize::from(draw_calls[0] == 0);
+        self.awaited = Some(Awaited { profile, work: Err(work), passes, times: None });
     }
 
     fn collect(&mut self) {
@@ -126,7 +119,13 @@ impl Profiler {
             Some(Err(_)) => return self.awaited = None,
             None => {}
         }
-        if let (Ok(work), Some(passes)) = (&awaited.work, awaited.passes.get()) {
+        let Ok(work) = &awaited.work else { return };
+        // Metal may resolve a timestamp before the pass has written it, so they are read once the frame is over.
+        let times = awaited.times.get_or_insert_with(|| match &self.queries {
+            Some(queries) => read_times(&self.gpu, queries, awaited.passes),
+            None => Arc::new(Vec::new().into()),
+        });
+        if let Some(passes) = times.get() {
             let profile = Profile { work: work.clone(), passes: passes.clone(), ..awaited.profile.clone() };
             if PRINTS.load(Ordering::Relaxed) {
                 console::note(profile.rows().map(|(name, value)| format!("{name} {value}")).join(" | "));
@@ -139,17 +138,16 @@ impl Profiler {
 /// A run may end before another frame collects its last measurement.
 impl Drop for Profiler {
     fn drop(&mut self) {
-        self.collect();
+        if self.awaited.is_some() && !self.gpu.is_lost() {
+            self.collect();
+            // The timestamps take a submit of their own.
+            drop(self.gpu.finish(self.gpu.encoder().finish()));
+            self.collect();
+        }
     }
 }
 
-fn read_times(
-    gpu: &Gpu,
-    encoder: &mut wgpu::CommandEncoder,
-    queries: &wgpu::QuerySet,
-    passes: usize,
-    reply: &Arc<OnceLock<Vec<f64>>>,
-) {
+fn read_times(gpu: &Gpu, queries: &wgpu::QuerySet, passes: usize) -> Arc<OnceLock<Vec<Option<f64>>>> {
     use wgpu::BufferUsages as Usage;
     let [resolved, staging] =
         [Usage::QUERY_RESOLVE | Usage::COPY_SRC, Usage::MAP_READ | Usage::COPY_DST].map(|usage| {
@@ -160,23 +158,33 @@ fn read_times(
                 mapped_at_creation: false,
             })
         });
+    let (mut encoder, times) = (gpu.encoder(), Arc::new(OnceLock::new()));
     encoder.resolve_query_set(queries, 0..2 * passes as u32, &resolved, 0);
     encoder.copy_buffer_to_buffer(&resolved, 0, &staging, 0, QUERY_BYTES);
-    let (reply, tick) = (Arc::clone(reply), f64::from(gpu.queue.get_timestamp_period()) / 1e6);
+    let (reply, tick) = (Arc::clone(&times), f64::from(gpu.queue.get_timestamp_period()) / 1e6);
     encoder.map_buffer_on_submit(&staging.clone(), wgpu::MapMode::Read, .., move |_| {
         let bytes = staging.get_mapped_range(..).map(|bytes| bytes.to_vec()).unwrap_or_default();
         let ticks: Vec<u64> = bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
-        let times =
-            ticks.as_chunks().0.iter().take(passes).map(|[start, end]| end.saturating_sub(*start) as f64 * tick);
-        reply.get_or_init(|| times.collect());
+        let time = |&pair: &[u64; 2]| ticks_between(pair).map(|ticks| ticks as f64 * tick);
+        reply.get_or_init(|| ticks.as_chunks().0.iter().take(passes).map(time).collect());
     });
+    gpu.queue.submit([encoder.finish()]);
+    times
+}
+
+/// Metal leaves 0 for a pass that had no work, and all ones for a sample that failed.
+fn ticks_between([start, end]: [u64; 2]) -> Option<u64> {
+    end.checked_sub(start).filter(|_| start != 0 && end != u64::MAX)
 }
 
 impl Profile {
     pub fn rows(&self) -> [(&'static str, String); 7] {
         let Self { work, cache, .. } = self;
         let list = |counts: &[u64]| counts.iter().map(u64::to_string).collect::<Vec<_>>().join("/");
-        let passes = PASSES.iter().zip(&self.passes).map(|(name, time)| format!("{name} {time:.2}"));
+        let passes = PASSES.iter().zip(&self.passes).map(|(name, time)| match time {
+            Some(time) => format!("{name} {time:.2}"),
+            None => format!("{name} untimed"),
+        });
         let passes = passes.collect::<Vec<_>>().join(", ");
         let megabytes = |bytes: u64| format!("{:.1} MB", bytes as f64 / 1e6);
         [
@@ -194,5 +202,16 @@ impl Profile {
                 format!("{}, with {} clips in {}", megabytes(self.gpu_bytes), cache.clips, megabytes(cache.bytes)),
             ),
         ]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_timestamp_that_is_missing_or_out_of_order_gives_no_time() {
+        let pairs = [[5, 12], [5, 5], [0, 0], [0, 12], [5, u64::MAX], [u64::MAX; 2], [12, 5]];
+        assert_eq!(pairs.map(ticks_between), [Some(7), Some(0), None, None, None, None, None]);
     }
 }

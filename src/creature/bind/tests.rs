@@ -142,11 +142,12 @@ fn a_skeleton_may_have_as_many_joints_as_a_character_and_no_more() {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn real_models_bound_afresh_move_much_as_their_artists_made_them() {
     let models =
         [("quaternius_ual/AnimationLibrary_Godot_Standard.gltf", "Walk_Loop"), ("kaykit/Knight.glb", "Walking_A")];
     for (file, clip) in models {
-        let Some(path) = corpus::path(&format!("models/humanoids/{file}")) else { return };
+        let path = corpus::path(&format!("models/humanoids/{file}"));
         let mut artists = load(path).unwrap();
         let height = artists.rest_bounds().extent().y;
         let deforms =

@@ -31,10 +31,9 @@ fn assert_at(stage: &Stage, actor: ActorId, expected: DVec3) {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn the_roll_moves_a_turned_and_scaled_actor_by_its_own_4_991_metres() {
-    let Some(path) = corpus::path("models/humanoids/quaternius_ual/AnimationLibrary_Godot_Standard.gltf") else {
-        return;
-    };
+    let path = corpus::path("models/humanoids/quaternius_ual/AnimationLibrary_Godot_Standard.gltf");
     let mut humanoid = crate::load(path).unwrap();
     humanoid.clips.retain(|clip| clip.name == "Roll_RM");
     let mut stage = Stage::new();

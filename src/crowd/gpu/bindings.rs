@@ -1,4 +1,4 @@
-//! Short ways to describe bind groups and compute pipelines.
+//! Short ways to describe bind groups.
 
 /// Where a uniform buffer's dynamic offsets may fall, on any device.
 pub(crate) const UNIFORM_STRIDE: u32 = 256;
@@ -99,21 +99,4 @@ pub(crate) fn pipeline_layout(device: &wgpu::Device, groups: &[&wgpu::BindGroupL
     let groups: Vec<_> = groups.iter().map(|&group| Some(group)).collect();
     let descriptor = wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &groups, immediate_size: 0 };
     device.create_pipeline_layout(&descriptor)
-}
-
-pub(crate) fn compute_pipeline(
-    device: &wgpu::Device,
-    module: &wgpu::ShaderModule,
-    groups: &[&wgpu::BindGroupLayout],
-    entry_point: &str,
-    constants: &[(&str, f64)],
-) -> wgpu::ComputePipeline {
-    device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-        label: Some(entry_point),
-        layout: Some(&pipeline_layout(device, groups)),
-        module,
-        entry_point: Some(entry_point),
-        compilation_options: wgpu::PipelineCompilationOptions { constants, ..Default::default() },
-        cache: None,
-    })
 }

@@ -3,28 +3,35 @@
 use bytemuck::Pod;
 
 use super::bindings::{self, Slot};
-use super::{filled_buffer, shaders};
+use super::{Build, Kernel, Pipelines, filled_buffer, shaders};
 use crate::pose::quad::Quad;
 
 pub(crate) struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    pub pipelines: Pipelines,
     /// The most bytes in a storage buffer.
     pub binding_limit: u64,
     /// Bytes sent since this was last reset.
     pub uploaded: u64,
     /// A buffer or a texture has been replaced, so bind groups are stale.
     pub rebind: bool,
-    scatter: Option<(wgpu::BindGroupLayout, wgpu::ComputePipeline)>,
+    scatter: Kernel,
+}
+
+pub(crate) fn scatter_build() -> Build {
+    shaders::SCATTER.build("scatter", &[])
 }
 
 impl Gpu {
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+    pub fn new(pipelines: &Pipelines) -> Self {
+        let (device, queue, pipelines) = (pipelines.device().clone(), pipelines.queue().clone(), pipelines.clone());
         let limits = device.limits();
         // Shaders count bytes in 32 bits, and some devices count them signed.
         let binding_limit = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(i32::MAX as u64);
         let binding_limit = binding_limit / 256 * 256;
-        Self { device: device.clone(), queue: queue.clone(), binding_limit, uploaded: 0, rebind: true, scatter: None }
+        let scatter = pipelines.kernel(&scatter_build(), &[Slot::Read, Slot::Read, Slot::Write]);
+        Self { device, queue, pipelines, binding_limit, uploaded: 0, rebind: true, scatter }
     }
 
     /// Writes from element `first` on.
@@ -81,19 +88,11 @@ impl Gpu {
     pub fn scatter(&mut self, destination: &wgpu::Buffer, places: &[u32], changes: &[Quad]) {
         let places = self.create("places", wgpu::BufferUsages::STORAGE, places);
         let sources = self.create("changes", wgpu::BufferUsages::STORAGE, changes);
-        let device = &self.device;
-        let (layout, pipeline) = self.scatter.get_or_insert_with(|| {
-            let layout = bindings::layout(device, wgpu::ShaderStages::COMPUTE, &[Slot::Read, Slot::Read, Slot::Write]);
-            let pipeline =
-                bindings::compute_pipeline(device, &shaders::SCATTER.compile(device), &[&layout], "scatter", &[]);
-            (layout, pipeline)
-        });
-        let group =
-            bindings::group(device, layout, [&places, &sources, destination].map(wgpu::Buffer::as_entire_binding));
-        let pipeline = pipeline.clone();
+        let resources = [&places, &sources, destination].map(wgpu::Buffer::as_entire_binding);
+        let group = bindings::group(&self.device, &self.scatter.layout, resources);
         self.copy_now(|encoder| {
             let mut pass = encoder.begin_compute_pass(&Default::default());
-            pass.set_pipeline(&pipeline);
+            pass.set_pipeline(&self.scatter.pipeline);
             pass.set_bind_group(0, &group, &[]);
             pass.dispatch_workgroups(changes.len().div_ceil(64) as u32, 1, 1);
         });

@@ -1,13 +1,15 @@
 //! The select and pose passes, and the buffers that they write.
 
-mod pose;
-mod select;
+pub(crate) mod pose;
+pub(crate) mod select;
+pub(crate) mod sort;
 pub(crate) mod tables;
 
 use bytemuck::{Pod, Zeroable};
 
 use self::pose::PosePass;
 use self::select::SelectPass;
+use self::sort::{Division, RUNS};
 pub(crate) use self::tables::Command;
 use self::tables::Tables;
 use super::cache::Cache;
@@ -15,11 +17,11 @@ use super::frame::Stale;
 use super::gpu::bindings::{self, FLOAT_TEXTURE, Slot, UNIFORM_STRIDE};
 use super::gpu::{Gpu, Growing, Library};
 use super::kind::Kind;
-use super::lists::{draw_list, tally_of};
+use super::lists::{POSE_LISTS, draw_list, tally_of};
 use super::palettes::Palettes;
 use super::roster::Roster;
 use super::view::{Eye, ViewUniform};
-use super::{ClipFormat, Lod, View, limits};
+use super::{Lod, View, limits};
 use crate::pose::ground::{Field, GroundPlace};
 use crate::pose::record::Instance;
 use crate::pose::track::Time;
@@ -27,6 +29,7 @@ use crate::pose::track::Time;
 // The flags of a frame.
 pub(crate) const RESET: u32 = 1;
 pub(crate) const REPEATABLE: u32 = 2;
+pub(crate) const SHARES: u32 = 4;
 /// The size of `State` in `shaders/state.wgsl`, which the host never reads.
 pub(crate) const STATE_BYTES: usize = 16;
 
@@ -42,7 +45,13 @@ pub(crate) struct Frame {
     pub commands: u32,
     pub slots: u32,
     pub flags: u32,
-    pub padding: [u32; 2],
+    pub views: u32,
+    pub blocks: u32,
+    pub tiles: u32,
+    pub span: u32,
+    pub first_drawn: u32,
+    pub padding: u32,
+    pub pose_starts: [u32; POSE_LISTS],
     pub rates: [u32; 4],
     pub steps: [f32; 4],
     pub ground: GroundPlace,
@@ -58,7 +67,6 @@ pub(crate) struct Inputs<'a> {
     pub kinds: &'a [Kind],
     pub stale: Stale,
     pub clips_moved: bool,
-    pub clip_format: ClipFormat,
     pub roster: &'a Roster,
     pub library: &'a Library,
     pub cache: &'a Cache,
@@ -86,10 +94,11 @@ pub(crate) struct Passes {
     pub buffers: Buffers,
     /// Of the last update.
     frame: Frame,
+    sort: Division,
     /// Whether that could use coarser meshes.
     pub coarsens: bool,
     select: SelectPass,
-    pose: PosePass,
+    pub pose: PosePass,
     /// Group 0 of every draw, at a view's dynamic offset. `None` before the first update.
     pub draw_group: Option<wgpu::BindGroup>,
 }
@@ -103,7 +112,8 @@ pub(crate) fn draw_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
 }
 
 impl Passes {
-    pub fn new(gpu: &mut Gpu) -> Self {
+    /// `motion` says whether the last frame's placements and palettes are kept.
+    pub fn new(gpu: &mut Gpu, motion: bool) -> Self {
         let uniform = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         let buffers = Buffers {
             frame: gpu.create("frame", uniform, &[Frame::zeroed()]),
@@ -117,16 +127,23 @@ impl Passes {
             tables: Tables::new(gpu),
             field: gpu.create_texture("ground", wgpu::TextureFormat::Rgba32Float, [1, 1]),
         };
-        let (select, pose) = (SelectPass::new(&gpu.device), PosePass::new(gpu));
-        Self { buffers, frame: Frame::zeroed(), coarsens: false, select, pose, draw_group: None }
+        let (select, pose) = (SelectPass::new(&gpu.pipelines, motion), PosePass::new(gpu, motion));
+        Self {
+            buffers,
+            frame: Frame::zeroed(),
+            sort: Division::default(),
+            coarsens: false,
+            select,
+            pose,
+            draw_group: None,
+        }
     }
 
     /// Sizes the buffers, uploads the frame's constants, and binds anything that is new.
     pub fn prepare(&mut self, gpu: &mut Gpu, inputs: &Inputs) {
         self.buffers.tables.refresh(gpu, inputs);
-        if inputs.stale.commands {
-            self.pose.fit(inputs);
-        }
+        let draw_lists = draw_list(inputs.views.len(), inputs.kinds.len(), 0, 0) - POSE_LISTS;
+        self.sort = Division::new(inputs.roster.members.len() as u32, draw_lists as u32);
         let last_rates = self.frame.rates;
         (self.frame, self.coarsens) = (self.frame_of(inputs), inputs.lod.mesh_error > 0.0);
         // An update with no camera poses everybody at the present, which is no actor's last tick.
@@ -150,18 +167,33 @@ impl Passes {
 
     fn frame_of(
         &self,
-        Inputs { now, before, views, lod, kinds, stale, roster, palettes, field, .. }: &Inputs,
+        Inputs { now, before, views, lod, kinds, stale, roster, cache, palettes, field, .. }: &Inputs,
     ) -> Frame {
+        let lists = draw_list(views.len(), kinds.len(), 0, 0) as u32;
+        let mut end = 2 * lists;
+        let pose_starts = std::array::from_fn(|list| {
+            let start = end;
+            end += roster.census.room_in(list, palettes.slots() as usize) as u32;
+            start
+        });
         Frame {
             now: now.words(),
             before: before.words(),
             actors: roster.members.len() as u32,
             kinds: kinds.len() as u32,
-            lists: draw_list(views.len(), kinds.len(), 0, 0) as u32,
+            lists,
             commands: self.buffers.tables.draw_command(views.len(), 0, 0) as u32,
             slots: palettes.slots(),
-            flags: u32::from(stale.poses) * RESET + u32::from(lod.repeatable) * REPEATABLE,
-            padding: [0; 2],
+            flags: u32::from(stale.poses) * RESET
+                + u32::from(lod.repeatable) * REPEATABLE
+                + u32::from(cache.sharing) * SHARES,
+            views: views.len() as u32,
+            blocks: self.sort.blocks,
+            tiles: self.sort.tiles,
+            span: self.sort.span,
+            first_drawn: end,
+            padding: 0,
+            pose_starts,
             rates: if views.iter().any(View::watches) { lod.rates } else { [0; 4] },
             steps: lod.steps(),
             ground: field.place,
@@ -169,13 +201,11 @@ impl Passes {
     }
 
     fn reserve(&mut self, gpu: &mut Gpu, Inputs { views, roster, palettes, .. }: &Inputs) {
-        let (buffers, census) = (&mut self.buffers, &roster.census);
-        let Frame { actors, kinds, lists, slots, .. } = self.frame;
-        let [actors, kinds, lists, slots] = [actors, kinds, lists, slots].map(|count| count as usize);
-        let posed: usize = census.pose_lists().map(|actors| actors.min(slots)).sum();
-        let listed = 2 * lists + census.total() * views.len() + census.riders() + posed;
+        let (buffers, actors) = (&mut self.buffers, self.frame.actors as usize);
+        let listed = self.frame.first_drawn as usize + roster.census.total() * views.len();
+        let tallies = tally_of(self.frame.kinds as usize) + (RUNS + self.sort.counts) as usize;
         buffers.lists.reserve(gpu, listed * size_of::<u32>());
-        buffers.tallies.reserve(gpu, (tally_of(kinds) + lists) * size_of::<u32>());
+        buffers.tallies.reserve(gpu, tallies * size_of::<u32>());
         buffers.states.reserve_keeping(gpu, actors * STATE_BYTES);
         buffers.instances.reserve_keeping(gpu, actors * size_of::<Instance>());
         buffers.previous.reserve(gpu, (palettes.sides as usize - 1) * actors * size_of::<Instance>());
@@ -200,8 +230,7 @@ impl Passes {
 
     /// `timestamps` are a set of queries, and the first of four in it.
     pub fn record(
-        &mut self,
-        device: &wgpu::Device,
+        &self,
         encoder: &mut wgpu::CommandEncoder,
         inputs: &Inputs,
         timestamps: Option<(wgpu::QuerySet, u32)>,
@@ -215,13 +244,13 @@ impl Passes {
             }),
         };
         encoder.clear_buffer(&self.buffers.tallies.buffer, 0, None);
-        self.select.record(device, &mut encoder.begin_compute_pass(&descriptor("select", 0)), &self.frame, inputs);
-        self.pose.record(device, &mut encoder.begin_compute_pass(&descriptor("pose", 1)), &self.buffers.tables, inputs);
+        self.select.record(&mut encoder.begin_compute_pass(&descriptor("select", 0)), &self.frame, &self.sort, inputs);
+        self.pose.record(&mut encoder.begin_compute_pass(&descriptor("pose", 1)), &self.buffers.tables, inputs);
     }
 
     pub fn bytes(&self) -> u64 {
         let Buffers { frame, views, eyes, instances, previous, states, lists, tallies, tables, field } = &self.buffers;
-        let growing = [instances, previous, states, lists, tallies, &tables.slots, &tables.commands];
+        let growing = [instances, previous, states, lists, tallies, &tables.slots, &tables.commands, &tables.commanded];
         let fixed = [frame, views, eyes, &tables.kinds, &self.pose.numbers];
         let texels = u64::from(field.texture().width()) * u64::from(field.texture().height());
         growing.map(|growing| &growing.buffer).into_iter().chain(fixed).map(wgpu::Buffer::size).sum::<u64>()

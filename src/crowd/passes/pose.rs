@@ -1,72 +1,93 @@
-//! Runs `shaders/pose.wgsl`, in a build that has just what the crowd uses.
-
-use std::collections::HashMap;
+//! Runs `shaders/pose.wgsl`, in a build for each tier.
 
 use super::tables::{Command, Tables};
 use super::{Buffers, Inputs};
 use crate::crowd::ClipFormat;
 use crate::crowd::gpu::bindings::{self, FLOAT_TEXTURE, Slot, UNIFORM_STRIDE};
-use crate::crowd::gpu::{Gpu, shaders};
+use crate::crowd::gpu::{Build, Gpu, Pipelines, Tuning, shaders};
 use crate::crowd::limits::RIDING_DEPTH;
 use crate::crowd::lists::{POSE_LISTS, RIDERS, pose_list};
 use crate::pose::record::Tier;
+use crate::pose::rig::Rig;
 
+/// The places of the FK stack that can be registers.
+pub(crate) const SHALLOW: u32 = 3;
 /// Lavapipe stops a thread's loops after 65,535 rounds in all. With every track in use a joint takes about 90, and an
 /// actor's goals visit some joints again. Past this many joints, channels are read without a loop, and it takes 18.
 const MOST_JOINTS_IN_LOOPS: usize = 128;
 
-/// The values of the shader's override constants.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-struct Build {
-    packed: bool,
-    sockets: bool,
-    stack: u32,
-    bound_twice: bool,
-    large: bool,
-    pairs: bool,
+/// What a crowd asks of the shader.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Needs {
+    pub motion: bool,
+    /// Reading packed keys doubles the time that FXC takes over a build, so no adapter gets that unasked.
+    pub packed: bool,
+    /// Whether a walk can need more than the shallow places of the stack.
+    pub deep: bool,
+    /// Whether a rig has too many joints for loops.
+    pub large: bool,
 }
 
-pub(super) struct PosePass {
+/// For simple actors with one track and with two, for layered and rigged ones, for goals, and for riders.
+pub(crate) fn builds(tuning: Tuning, needs: Needs) -> [Build; 6] {
+    let shader = if tuning.spends_registers && !needs.deep { &shaders::SHALLOW_POSE } else { &shaders::POSE };
+    let build = |entry, tier: Tier, pairs: bool| {
+        let constants = [
+            ("TIER", tier as u32),
+            ("PAIRS", pairs.into()),
+            ("INTERLEAVED", tuning.spends_registers.into()),
+            ("PACKED", needs.packed.into()),
+            ("IN_REGISTERS", tuning.spends_registers.into()),
+        ];
+        let is_unrolled = needs.large && tuning.limits_loops && tier != Tier::Simple;
+        if is_unrolled { &shaders::UNROLLED_POSE } else { shader }.build(entry, &constants)
+    };
+    [
+        build("pose", Tier::Simple, false),
+        build("pose", Tier::Simple, true),
+        build("pose", Tier::Layered, false),
+        build("pose", Tier::Rigged, false),
+        build("solve", Tier::Rigged, false),
+        shader.build("ride", &[("MOTION", needs.motion.into())]),
+    ]
+}
+
+pub(crate) struct PosePass {
+    cache: Pipelines,
     layout: wgpu::BindGroupLayout,
-    module: wgpu::ShaderModule,
-    build: Build,
-    /// Made when they are first needed.
-    pipelines: HashMap<(Tier, Build), wgpu::ComputePipeline>,
-    ride: Option<wgpu::ComputePipeline>,
+    needs: Needs,
+    /// In the order of [`builds`]. There are none until there is a kind of character.
+    pipelines: Vec<wgpu::ComputePipeline>,
     group: Option<wgpu::BindGroup>,
     /// Each pose list's number, at its own dynamic offset.
     pub numbers: wgpu::Buffer,
 }
 
 impl PosePass {
-    pub fn new(gpu: &mut Gpu) -> Self {
+    pub fn new(gpu: &mut Gpu, motion: bool) -> Self {
         use Slot::{OneOfUniforms, Quads, Read, Uniform, Write};
         let slots = [Uniform, FLOAT_TEXTURE, Quads, OneOfUniforms, Read, Read, Read, Write, Write, Write, Write, Write];
         let numbers: Vec<_> = (0..POSE_LISTS as u32).map(|list| [list; UNIFORM_STRIDE as usize / 4]).collect();
         Self {
+            cache: gpu.pipelines.clone(),
             layout: bindings::layout(&gpu.device, wgpu::ShaderStages::COMPUTE, &slots),
-            module: shaders::POSE.compile(&gpu.device),
-            build: Build::default(),
-            pipelines: HashMap::new(),
-            ride: None,
+            needs: Needs { motion, ..Needs::default() },
+            pipelines: Vec::new(),
             group: None,
             numbers: gpu.create("list numbers", wgpu::BufferUsages::UNIFORM, &numbers),
         }
     }
 
-    /// Chooses the build for the crowd's kinds of character.
-    pub fn fit(&mut self, inputs: &Inputs) {
-        self.build = Build {
-            packed: inputs.clip_format == ClipFormat::Packed,
-            sockets: inputs.kinds.iter().any(|kind| !kind.rig.sockets.is_empty()),
-            stack: inputs.kinds.iter().map(|kind| kind.rig.stack_places()).max().unwrap_or(0),
-            bound_twice: inputs.kinds.iter().any(|kind| kind.rig.binds_a_joint_twice()),
-            large: inputs.kinds.iter().any(|kind| kind.rig.joints.len() > MOST_JOINTS_IN_LOOPS),
-            pairs: false,
-        };
+    /// Builds what it takes to pose one more rig, or clips of another format, whatever actors come to do.
+    pub fn allow_for(&mut self, rig: &Rig, format: ClipFormat) {
+        self.needs.packed = format == ClipFormat::Packed;
+        self.needs.deep |= rig.most_stack_places() > SHALLOW;
+        self.needs.large |= rig.joints.len() > MOST_JOINTS_IN_LOOPS;
+        let builds = builds(self.cache.tuning(), self.needs);
+        self.pipelines = self.cache.for_all(&builds, |build| self.cache.compute(build, &[&self.layout]));
     }
 
-    pub fn bind(
+    pub(super) fn bind(
         &mut self,
         device: &wgpu::Device,
         buffers: &Buffers,
@@ -90,42 +111,26 @@ impl PosePass {
     }
 
     /// Actors that stand are posed first. Then those that ride on them are placed and posed, and so on up.
-    pub fn record(&mut self, device: &wgpu::Device, pass: &mut wgpu::ComputePass, tables: &Tables, inputs: &Inputs) {
-        let (census, motion) = (&inputs.roster.census, [("MOTION", f64::from(inputs.palettes.sides > 1))]);
+    pub(super) fn record(&self, pass: &mut wgpu::ComputePass, tables: &Tables, inputs: &Inputs) {
+        let [single, pairs, layered, rigged, solve, ride] = &self.pipelines[..] else { return };
+        let census = &inputs.roster.census;
+        let simple = if census.pairs > 0 { pairs } else { single };
         let mut dispatch = |pipeline: &wgpu::ComputePipeline, list: usize| {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, self.group.as_ref(), &[list as u32 * UNIFORM_STRIDE]);
             pass.dispatch_workgroups_indirect(&tables.commands.buffer, (list * size_of::<Command>()) as u64);
         };
-        let compile = |entry_point: &str, constants: &[(&str, f64)]| {
-            bindings::compute_pipeline(device, &self.module, &[&self.layout], entry_point, constants)
-        };
         for depth in 0..=RIDING_DEPTH {
             if depth > 0 && census.at_depth(depth) > 0 {
-                dispatch(self.ride.get_or_insert_with(|| compile("ride", &motion)), pose_list(depth, RIDERS));
+                dispatch(ride, pose_list(depth, RIDERS));
             }
-            for tier in [Tier::Simple, Tier::Layered, Tier::Rigged] {
+            for (tier, pipeline) in
+                [(Tier::Simple, simple), (Tier::Layered, layered), (Tier::Rigged, solve), (Tier::Rigged, rigged)]
+            {
                 if census.count(depth, tier) > 0 {
-                    let build = Build { pairs: tier == Tier::Simple && census.pairs > 0, ..self.build };
-                    let pipeline = self.pipelines.entry((tier, build));
-                    let pipeline = pipeline.or_insert_with(|| compile("pose", &build.constants(tier)));
                     dispatch(pipeline, pose_list(depth, tier as usize));
                 }
             }
         }
-    }
-}
-
-impl Build {
-    fn constants(self, tier: Tier) -> [(&'static str, f64); 7] {
-        [
-            ("TIER", f64::from(tier as u32)),
-            ("PAIRS", self.pairs.into()),
-            ("PACKED", self.packed.into()),
-            ("SOCKETS", self.sockets.into()),
-            ("PLACES", self.stack.into()),
-            ("BOUND_TWICE", self.bound_twice.into()),
-            ("UNROLLED", (self.large && tier != Tier::Simple).into()),
-        ]
     }
 }

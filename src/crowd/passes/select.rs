@@ -1,50 +1,105 @@
-//! Runs `shaders/select.wgsl`, in a build that has just what the crowd uses.
+//! Runs `shaders/select.wgsl`, stage by stage.
 
-use std::collections::HashMap;
-
-use super::{Buffers, Frame, Inputs};
+use super::sort::Division;
+use super::{Buffers, Frame, Inputs, SHARES};
 use crate::crowd::gpu::bindings::{self, FLOAT_TEXTURE, Slot};
-use crate::crowd::gpu::shaders;
+use crate::crowd::gpu::{Build, Pipelines, Tuning, shaders};
+use crate::crowd::limits::VIEWS;
 use crate::crowd::lists::WORKGROUP;
 
 /// The shader's bindings, by number.
 #[rustfmt::skip]
-const SLOTS: [Slot; 16] = {
+const SLOTS: [Slot; 17] = {
     use Slot::{Read, Uniform, Write};
-    [Uniform, FLOAT_TEXTURE, Uniform, Uniform, Read, Read, Read, Read, Read, Write, Write, Write, Write, Write, Write, Write]
+    [Uniform, FLOAT_TEXTURE, Uniform, Uniform, Read, Read, Read, Read, Read, Write, Write, Write, Write, Write, Write, Write, Read]
 };
 
-/// The entry points in the order in which they run, and the bindings of each. None may have over 8 storage buffers.
-const STAGES: [(&str, &[u32]); 5] = [
-    ("classify", &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 14]),
-    ("plan", &[0, 3, 12, 14]),
-    ("sweep", &[0, 3, 11, 14, 15]),
-    ("append", &[0, 3, 8, 9, 10, 11, 12, 14, 15]),
-    ("command", &[0, 12, 13, 14]),
-];
-/// The stages that have override constants.
-const SPECIALISED: [bool; 5] = [true, false, false, true, false];
+/// No stage may have over 8 storage buffers, so there are three groups: for `classify`, for `seat`, and for the rest.
+const GROUPS: [&[u32]; 3] =
+    [&[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11], &[0, 3, 8, 9, 10, 11, 12, 14, 15], &[0, 3, 11, 12, 13, 14, 15, 16]];
 
-/// The values of the shader's override constants: these switches, and the number of views.
-type Build = ([bool; 5], u32);
-const CONSTANTS: [&str; 5] = ["RIDING", "SHARING", "HOSTED", "MOTION", "HILLY"];
+type Workgroups = fn(&Frame, &Division) -> u32;
+
+/// The entry points that follow `classify`, in the order in which they run.
+const STAGES: [(&str, Workgroups); 11] = [
+    ("bin_coarsely", |frame, _| if_sharing(frame, frame.actors.div_ceil(WORKGROUP))),
+    ("cut_coarsely", |frame, _| if_sharing(frame, frame.kinds)),
+    ("bin_finely", |frame, _| if_sharing(frame, frame.actors.div_ceil(WORKGROUP))),
+    ("cut_finely", |frame, _| if_sharing(frame, frame.kinds)),
+    ("sweep", |frame, _| frame.slots.div_ceil(WORKGROUP)),
+    ("seat", |frame, _| frame.actors.div_ceil(WORKGROUP)),
+    ("count", |_, sort| sort.blocks.min(sort.counts)),
+    ("sum_runs", |_, sort| sort.runs),
+    ("scan_runs", |_, sort| sort.runs),
+    ("append", |_, sort| sort.blocks.min(sort.counts)),
+    ("command", |frame, _| frame.commands.div_ceil(WORKGROUP)),
+];
+
+/// While there are slots for all, everybody qualifies.
+fn if_sharing(frame: &Frame, workgroups: u32) -> u32 {
+    if frame.flags & SHARES == 0 { 0 } else { workgroups }
+}
+
+/// What a build of `classify` can do.
+#[derive(Clone, Copy)]
+struct Scope {
+    /// Riders, and uneven ground.
+    places_all: bool,
+    shares: bool,
+    /// `None` is any number.
+    views: Option<u32>,
+}
+
+/// The leanest comes first.
+fn scopes(tuning: Tuning) -> &'static [Scope] {
+    const ALL: [Scope; 3] = [
+        Scope { places_all: false, shares: false, views: Some(0) },
+        Scope { places_all: false, shares: true, views: Some(1) },
+        Scope { places_all: true, shares: true, views: None },
+    ];
+    if tuning.lean_builds { &ALL } else { &ALL[2..] }
+}
+
+/// One of `classify` for each scope, and then one for each stage.
+pub(crate) fn builds(tuning: Tuning, motion: bool) -> Vec<Build> {
+    let motion = ("MOTION", motion.into());
+    let classify = |&Scope { places_all, shares, views }: &Scope| {
+        let views = ("VIEW_COUNT", views.unwrap_or(VIEWS as u32 + 1));
+        let switches = [("RIDING", places_all.into()), ("HILLY", places_all.into()), ("SHARING", shares.into())];
+        shaders::SELECT.build("classify", &[&switches[..], &[views, motion]].concat())
+    };
+    let stage = |&(entry, _): &(&'static str, Workgroups)| {
+        let grouped = ("GROUPED", tuning.grouped_counts.into());
+        if entry == "seat" {
+            shaders::SELECT.build(entry, &[grouped, motion])
+        } else {
+            shaders::SELECT.build(entry, &[grouped])
+        }
+    };
+    scopes(tuning).iter().map(classify).chain(STAGES.iter().map(stage)).collect()
+}
+
+fn group_of(entry: &str) -> usize {
+    ["classify", "seat"].iter().position(|&own| own == entry).unwrap_or(2)
+}
 
 pub(super) struct SelectPass {
-    module: wgpu::ShaderModule,
-    layouts: [wgpu::BindGroupLayout; 5],
-    /// By stage. They are made when they are first needed.
-    pipelines: HashMap<(usize, Build), wgpu::ComputePipeline>,
+    layouts: [wgpu::BindGroupLayout; 3],
+    scopes: &'static [Scope],
+    /// In the order of [`builds`].
+    pipelines: Vec<wgpu::ComputePipeline>,
     groups: Vec<wgpu::BindGroup>,
 }
 
 impl SelectPass {
-    pub fn new(device: &wgpu::Device) -> Self {
-        let layout = |(_, numbers): (&str, &[u32])| {
+    pub fn new(cache: &Pipelines, motion: bool) -> Self {
+        let layouts = GROUPS.map(|numbers| {
             let slots = numbers.iter().map(|&number| (number, SLOTS[number as usize]));
-            bindings::numbered_layout(device, wgpu::ShaderStages::COMPUTE, slots)
-        };
-        let module = shaders::SELECT.compile(device);
-        Self { module, layouts: STAGES.map(layout), pipelines: HashMap::new(), groups: Vec::new() }
+            bindings::numbered_layout(cache.device(), wgpu::ShaderStages::COMPUTE, slots)
+        });
+        let pipelines = cache
+            .for_all(&builds(cache.tuning(), motion), |build| cache.compute(build, &[&layouts[group_of(build.entry)]]));
+        Self { layouts, scopes: scopes(cache.tuning()), pipelines, groups: Vec::new() }
     }
 
     pub fn bind(&mut self, device: &wgpu::Device, buffers: &Buffers, Inputs { roster, palettes, .. }: &Inputs) {
@@ -65,29 +120,34 @@ impl SelectPass {
             buffers.tables.commands.binding(),
             buffers.tallies.binding(),
             palettes.owners.as_entire_binding(),
+            buffers.tables.commanded.binding(),
         ];
-        let group = |((_, numbers), layout): (&(&str, &[u32]), &wgpu::BindGroupLayout)| {
+        let group = |(numbers, layout): (&&[u32], &wgpu::BindGroupLayout)| {
             let resources = numbers.iter().map(|&number| (number, resources[number as usize].clone()));
             bindings::numbered_group(device, layout, resources)
         };
-        self.groups = STAGES.iter().zip(&self.layouts).map(group).collect();
+        self.groups = GROUPS.iter().zip(&self.layouts).map(group).collect();
     }
 
-    pub fn record(&mut self, device: &wgpu::Device, pass: &mut wgpu::ComputePass, frame: &Frame, inputs: &Inputs) {
-        let Inputs { roster, cache, palettes, field, .. } = inputs;
-        let hilly = field.samples.iter().take(2).ne([glam::Vec4::ZERO].iter());
-        let build = [roster.census.riders() > 0, cache.sharing, !roster.hosted.is_empty(), palettes.sides > 1, hilly];
-        let threads = [frame.actors, frame.kinds + 1, frame.slots, frame.actors, frame.commands];
-        for (stage, threads) in threads.into_iter().enumerate() {
-            let build = if SPECIALISED[stage] { (build, inputs.views.len() as u32) } else { Build::default() };
-            let pipeline = self.pipelines.entry((stage, build)).or_insert_with(|| {
-                let switches = CONSTANTS.into_iter().zip(build.0.map(f64::from));
-                let constants: Vec<_> = switches.chain([("VIEW_COUNT", build.1.into())]).collect();
-                bindings::compute_pipeline(device, &self.module, &[&self.layouts[stage]], STAGES[stage].0, &constants)
-            });
-            pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, &self.groups[stage], &[]);
-            pass.dispatch_workgroups(threads.div_ceil(WORKGROUP), 1, 1);
+    pub fn record(&self, pass: &mut wgpu::ComputePass, frame: &Frame, sort: &Division, inputs: &Inputs) {
+        let mut dispatch = |entry: &str, pipeline: &wgpu::ComputePipeline, workgroups: u32| {
+            if workgroups > 0 {
+                pass.set_pipeline(pipeline);
+                pass.set_bind_group(0, &self.groups[group_of(entry)], &[]);
+                pass.dispatch_workgroups(workgroups, 1, 1);
+            }
+        };
+        let hilly = inputs.field.samples.iter().take(2).ne([glam::Vec4::ZERO].iter());
+        let suffices = |scope: &Scope| {
+            (scope.places_all || !hilly && inputs.roster.census.riders() == 0)
+                && (scope.shares || frame.flags & SHARES == 0)
+                && scope.views.is_none_or(|views| views == frame.views)
+        };
+        let (classifiers, stages) = self.pipelines.split_at(self.scopes.len());
+        let leanest = self.scopes.iter().take_while(|scope| !suffices(scope)).count();
+        dispatch("classify", &classifiers[leanest], frame.actors.div_ceil(WORKGROUP));
+        for ((entry, workgroups), pipeline) in STAGES.iter().zip(stages) {
+            dispatch(entry, pipeline, workgroups(frame, sort));
         }
     }
 }

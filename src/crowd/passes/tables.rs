@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use super::Inputs;
+use crate::crowd::geometry::Run;
 use crate::crowd::gpu::{Gpu, Growing};
 use crate::crowd::kind::Kind;
 use crate::crowd::limits::{KINDS, VIEWS};
@@ -18,7 +19,6 @@ const NO_LEVEL: f32 = 1e30;
 #[repr(C)]
 pub(crate) struct Command {
     pub arguments: [u32; 5],
-    pub list: u32,
 }
 
 /// `Kind` in `shaders/sight.wgsl`. Lengths are in model space.
@@ -50,10 +50,12 @@ pub(crate) struct Tables {
     /// For each kind: its rig's address, and where its clips' and its masks' slots start. Then those slots.
     pub slots: Growing,
     pub kinds: wgpu::Buffer,
-    /// One for each pose list, and then for each view, one for each batch of each kind.
+    /// One for each pose list, and then for each view, one for each run of each kind.
     pub commands: Growing,
-    /// Where each kind's batches start among a view's commands, and where the last kind's end.
-    first_batches: Vec<usize>,
+    /// The list of each command.
+    pub commanded: Growing,
+    /// Where each kind's runs start among a view's commands, and where the last kind's end.
+    first_runs: Vec<usize>,
     shared_clips: Vec<u32>,
 }
 
@@ -64,19 +66,20 @@ impl Tables {
             slots: Growing::storage(&gpu.device, "slots"),
             kinds: gpu.create("kinds", uniform, &[KindUniform::zeroed(); KINDS]),
             commands: Growing::new(&gpu.device, "commands", wgpu::BufferUsages::INDIRECT),
-            first_batches: vec![0],
+            commanded: Growing::storage(&gpu.device, "lists of commands"),
+            first_runs: vec![0],
             shared_clips: Vec::new(),
         }
     }
 
-    /// How many batches of a kind the commands are for. That is none for a kind that no update has seen.
-    pub fn batches(&self, kind: usize) -> usize {
-        self.first_batches.get(kind + 1).map_or(0, |end| end - self.first_batches[kind])
+    /// How many runs of a kind the commands are for. That is none for a kind that no update has seen.
+    pub fn runs(&self, kind: usize) -> usize {
+        self.first_runs.get(kind + 1).map_or(0, |end| end - self.first_runs[kind])
     }
 
-    /// The index of a draw's command.
-    pub fn draw_command(&self, view: usize, kind: usize, batch: usize) -> usize {
-        POSE_LISTS + view * self.first_batches[self.first_batches.len() - 1] + self.first_batches[kind] + batch
+    /// The index of a run's command.
+    pub fn draw_command(&self, view: usize, kind: usize, run: usize) -> usize {
+        POSE_LISTS + view * self.first_runs[self.first_runs.len() - 1] + self.first_runs[kind] + run
     }
 
     pub fn refresh(&mut self, gpu: &mut Gpu, inputs: &Inputs) {
@@ -123,28 +126,30 @@ impl Tables {
                 first_slot: share.first_slot,
                 slots: share.slots,
                 first_entry: share.first_entry,
-                solids: kind.geometry.batches.iter().any(|batch| batch.solid).into(),
+                solids: kind.geometry.draws.batches.iter().any(|batch| batch.solid).into(),
             }
         };
         gpu.write(&self.kinds, 0, &kinds.iter().enumerate().map(uniform).collect::<Vec<_>>());
     }
 
     fn write_commands(&mut self, gpu: &mut Gpu, kinds: &[Kind]) {
-        let dispatch = |list: usize| Command { arguments: [0, 1, 1, 0, 0], list: list as u32 };
-        let mut commands: Vec<Command> = (0..POSE_LISTS).map(dispatch).collect();
+        let mut commands = vec![Command { arguments: [0, 1, 1, 0, 0] }; POSE_LISTS];
+        let mut lists = Vec::from_iter(0..POSE_LISTS as u32);
         for view in 0..VIEWS {
             for (index, kind) in kinds.iter().enumerate() {
-                commands.extend(kind.geometry.batches.iter().map(|batch| Command {
-                    arguments: [batch.indices.len() as u32, 0, batch.indices.start, 0, 0],
-                    list: draw_list(view, kinds.len(), index, batch.list) as u32,
-                }));
+                for Run { list, indices } in &kind.geometry.draws.runs {
+                    commands.push(Command { arguments: [indices.len() as u32, 0, indices.start, 0, 0] });
+                    lists.push(draw_list(view, kinds.len(), index, *list) as u32);
+                }
             }
         }
-        self.first_batches.truncate(1);
+        self.first_runs.truncate(1);
         for kind in kinds {
-            self.first_batches.push(self.first_batches[self.first_batches.len() - 1] + kind.geometry.batches.len());
+            self.first_runs.push(self.first_runs[self.first_runs.len() - 1] + kind.geometry.draws.runs.len());
         }
         self.commands.reserve(gpu, size_of_val(commands.as_slice()));
         gpu.write(&self.commands.buffer, 0, &commands);
+        self.commanded.reserve(gpu, size_of_val(lists.as_slice()));
+        gpu.write(&self.commanded.buffer, 0, &lists);
     }
 }

@@ -1,14 +1,15 @@
 //! Reading results back from the GPU. A request is served by the next update, and never holds a frame up.
 
 pub(crate) mod poses;
-mod vertices;
+pub(crate) mod vertices;
 mod work;
 
 use std::collections::HashMap;
-use std::sync::{OnceLock, mpsc};
+use std::sync::mpsc;
 
 pub use self::work::Work;
-use super::{ActorId, Crowd, CrowdError};
+use super::gpu::Kernel;
+use super::{ActorId, Crowd, CrowdError, Pipelines};
 use crate::pose::record::WANTED;
 
 /// A result that comes once the next update's encoder has been submitted, and the GPU has got through it.
@@ -55,7 +56,18 @@ pub(super) struct Readbacks {
     wanted: Vec<ActorId>,
     /// How many of those, with their carriers, need a slot of each kind's.
     wanted_by_kind: HashMap<usize, u32>,
-    gather: OnceLock<(wgpu::BindGroupLayout, wgpu::ComputePipeline)>,
+}
+
+/// The pipelines that fetch results.
+pub(super) struct Readers {
+    gather: Kernel,
+    vertices: vertices::Skinner,
+}
+
+impl Readers {
+    pub fn new(pipelines: &Pipelines) -> Self {
+        Self { gather: poses::gatherer(pipelines), vertices: vertices::Skinner::new(pipelines) }
+    }
 }
 
 /// Some bytes of a buffer.

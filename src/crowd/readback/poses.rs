@@ -7,7 +7,7 @@ use glam::{Affine3A, DAffine3, Vec3};
 
 use super::{Readback, Span, elements, vertices};
 use crate::crowd::gpu::bindings::{self, Slot};
-use crate::crowd::gpu::{filled_buffer, shaders, storage_buffer};
+use crate::crowd::gpu::{Build, Kernel, Pipelines, filled_buffer, shaders, storage_buffer};
 use crate::crowd::twin::to_world;
 use crate::crowd::{ActorId, Crowd, CrowdError, JointId};
 use crate::pose::affine::Affine;
@@ -22,6 +22,14 @@ const CHUNK: usize = 1 << 19;
 pub(crate) struct Gathered {
     pub instance: Instance,
     pub entry: Affine,
+}
+
+pub(crate) fn build() -> Build {
+    shaders::GATHER.build("gather", &[])
+}
+
+pub(super) fn gatherer(pipelines: &Pipelines) -> Kernel {
+    pipelines.kernel(&build(), &[Slot::Read, Slot::Read, Slot::Read, Slot::Write])
 }
 
 impl Crowd {
@@ -106,13 +114,7 @@ impl Crowd {
     /// `entries` are pairs of an actor's slot and an entry of its palette. Gives where the results will be.
     fn gather(&self, encoder: &mut wgpu::CommandEncoder, entries: &[[u32; 2]]) -> Vec<Span> {
         let device = &self.gpu.device;
-        let (layout, pipeline) = self.readbacks.gather.get_or_init(|| {
-            let slots = [Slot::Read, Slot::Read, Slot::Read, Slot::Write];
-            let layout = bindings::layout(device, wgpu::ShaderStages::COMPUTE, &slots);
-            let pipeline =
-                bindings::compute_pipeline(device, &shaders::GATHER.compile(device), &[&layout], "gather", &[]);
-            (layout, pipeline)
-        });
+        let Kernel { pipeline, layout } = &self.readers.gather;
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(pipeline);
         let chunk = |entries: &[[u32; 2]]| {

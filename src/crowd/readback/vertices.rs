@@ -6,26 +6,38 @@ use super::Span;
 use crate::crowd::Crowd;
 use crate::crowd::geometry::Vertex;
 use crate::crowd::gpu::bindings::{self, Slot};
-use crate::crowd::gpu::{filled_buffer, shaders};
+use crate::crowd::gpu::{Build, Pipelines, filled_buffer, shaders};
 
 /// Vertices in one dispatch. All of a large character's wouldn't fit one binding.
 const CHUNK: usize = 1 << 20;
 
+pub(crate) fn build() -> Build {
+    shaders::READ_VERTICES.build("read_vertices", &[])
+}
+
+pub(super) struct Skinner {
+    layouts: [wgpu::BindGroupLayout; 2],
+    pipeline: wgpu::ComputePipeline,
+}
+
+impl Skinner {
+    pub fn new(pipelines: &Pipelines) -> Self {
+        use Slot::{Read, Uniform, Write};
+        let layouts = [&[Uniform, Read, Write, Read, Read][..], &[Read, Uniform]]
+            .map(|slots| bindings::layout(pipelines.device(), wgpu::ShaderStages::COMPUTE, slots));
+        Self { pipeline: pipelines.compute(&build(), &layouts.each_ref()), layouts }
+    }
+}
+
 /// Gives where the positions will be, each as a `Vec4`.
 pub(super) fn skin(crowd: &Crowd, encoder: &mut wgpu::CommandEncoder, slot: u32) -> Vec<Span> {
     let (device, geometry) = (&crowd.gpu.device, &crowd.kind_of(slot).geometry);
-    let stage = wgpu::ShaderStages::COMPUTE;
-    let layouts = [
-        bindings::layout(device, stage, &[Slot::Uniform, Slot::Read, Slot::Write, Slot::Read, Slot::Read]),
-        bindings::layout(device, stage, &[Slot::Read]),
-    ];
-    let module = shaders::READ_VERTICES.compile(device);
-    let pipeline = bindings::compute_pipeline(device, &module, &layouts.each_ref(), "read_vertices", &[]);
+    let Skinner { layouts, pipeline } = &crowd.readers.vertices;
     let actor = filled_buffer(device, "actor", wgpu::BufferUsages::UNIFORM, bytemuck::bytes_of(&[slot; 4]));
 
     let mut pass = encoder.begin_compute_pass(&Default::default());
-    pass.set_pipeline(&pipeline);
-    pass.set_bind_group(1, &bindings::group(device, &layouts[1], [geometry.deltas.as_entire_binding()]), &[]);
+    pass.set_pipeline(pipeline);
+    pass.set_bind_group(1, &bindings::group(device, &layouts[1], geometry.buffers.resources()), &[]);
     let chunk = |first: usize| {
         let count = CHUNK.min(geometry.vertex_count - first);
         let positions = device.create_buffer(&wgpu::BufferDescriptor {
@@ -36,7 +48,11 @@ pub(super) fn skin(crowd: &Crowd, encoder: &mut wgpu::CommandEncoder, slot: u32)
         });
         let resources = [
             actor.as_entire_binding(),
-            bindings::part(&geometry.vertices, (first * size_of::<Vertex>()) as u64, count * size_of::<Vertex>()),
+            bindings::part(
+                &geometry.buffers.vertices,
+                (first * size_of::<Vertex>()) as u64,
+                count * size_of::<Vertex>(),
+            ),
             positions.as_entire_binding(),
             crowd.palettes.buffer.as_entire_binding(),
             crowd.passes.buffers.instances.binding(),

@@ -2,7 +2,7 @@
 
 use super::{Readback, Span, elements};
 use crate::crowd::Crowd;
-use crate::crowd::lists::{BINS, LEVELS, OUTSIDE, POSED, SEEN_ON_HOST, draw_list, tally_of};
+use crate::crowd::lists::{LEVELS, OUTSIDE, POSE_LISTS, POSED, SHARERS, draw_list, tally_of};
 
 /// What one update gave the GPU and the host to do.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -42,10 +42,8 @@ impl Crowd {
             let count = move |bytes: &[u8]| {
                 let words: Vec<u64> = elements::<u32>(bytes).map(u64::from).collect();
                 let (tallies, lists) = words.split_at(tally_of(kinds));
-                let mut seen = tallies[SEEN_ON_HOST];
                 for kind in 0..kinds {
                     let tally = &tallies[tally_of(kind)..];
-                    seen += tally[..BINS].iter().sum::<u64>();
                     work.posed_actors += tally[POSED];
                     work.posed_joints += tally[POSED] * walked[kind];
                     for (list, level) in (0..triangles[kind].len()).zip(0..).chain([(OUTSIDE, 0)]) {
@@ -56,10 +54,24 @@ impl Crowd {
                     }
                 }
                 work.actors_by_rate.copy_from_slice(&tallies[..4]);
-                work.sharing_actors = seen - work.actors_by_rate.iter().sum::<u64>();
+                work.sharing_actors = tallies[SHARERS];
                 work
             };
             Ok((spans, Box::new(count)))
+        })
+    }
+
+    /// The actors' slots in each draw list of the next update. One whose ends are out of bounds is empty.
+    pub(crate) fn read_lists(&mut self) -> Readback<Vec<Vec<u32>>> {
+        self.request(|crowd, _| {
+            let (buffer, lists) =
+                (&crowd.passes.buffers.lists.buffer, draw_list(crowd.views.len(), crowd.kinds.len(), 0, 0));
+            let split = move |bytes: &[u8]| {
+                let words: Vec<u32> = elements(bytes).collect();
+                let list = |list: usize| words.get(words[2 * list] as usize..words[2 * list + 1] as usize);
+                (POSE_LISTS..lists).map(|number| list(number).unwrap_or_default().to_vec()).collect()
+            };
+            Ok((vec![Span::of::<u8>(buffer, 0, buffer.size() as usize)], Box::new(split)))
         })
     }
 }

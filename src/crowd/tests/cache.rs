@@ -36,8 +36,9 @@ fn spawn_playing(stage: &mut Stage, kind: KindId, clip: ClipId) -> ActorId {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn the_knights_clips_give_the_same_poses_through_a_cache_a_tenth_of_their_size() {
-    let Some(knight) = real(KNIGHT) else { return };
+    let knight = real(KNIGHT);
     let cycle = |budget: u64| {
         let mut stage = Stage::new().with(|options| options.clip_budget = budget);
         let (kind, actor) = stage.cast(&knight);

@@ -156,6 +156,7 @@ fn names(character: &Character, limb: &Limb) -> [String; 3] {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn limbs_are_found_on_awkward_real_rigs() {
     for (file, leg, arm, legs) in [
         (HUMANOID, ["DEF-thigh.L", "DEF-shin.L", "DEF-foot.L"], ["DEF-upper_arm.R", "DEF-forearm.R", "DEF-hand.R"], 2),
@@ -168,7 +169,7 @@ fn limbs_are_found_on_awkward_real_rigs() {
             4,
         ),
     ] {
-        let Some(character) = real(file) else { return };
+        let character = real(file);
         assert_eq!(names(&character, &Limb::leg(&character, Side::Left).unwrap()), leg);
         assert_eq!(names(&character, &Limb::arm(&character, Side::Right).unwrap()), arm);
         assert_eq!(Limb::legs(&character).unwrap().len(), legs, "{file}");
@@ -193,15 +194,17 @@ fn limbs_are_found_under_each_common_naming() {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn a_character_with_no_knees_is_told_so() {
-    let Some(kenney) = real(KENNEY) else { return };
+    let kenney = real(KENNEY);
     assert!(Limb::legs(&kenney).unwrap_err().to_string().contains(r#""leg-left" has no knee"#));
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn four_limbs_of_a_real_rig_reach_at_once_in_mid_stride() {
     for (file, clip) in [(HUMANOID, "Walk_Loop"), (KNIGHT, "Walking_A"), (ROBOT, "Walking"), (FOX, "Walk")] {
-        let Some(character) = real(file) else { return };
+        let character = real(file);
         let mut stage = Stage::new();
         let (kind, actor) = stage.cast(&character);
         let (size, far) = (character.rest_bounds().extent().y, DVec3::new(1e5, 0.0, -1e5));
@@ -285,9 +288,10 @@ fn worst_sole_on_a_slope(character: &Character, clip: &str, (yaw, share, format)
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn planted_soles_stay_within_2_cm_of_a_20_degree_slope_with_no_uploads() {
     let walkers = [(HUMANOID, "Walk_Loop"), (KNIGHT, "Walking_A"), (ROBOT, "Walking"), (FOX, "Walk")];
-    let walkers = walkers.into_iter().filter_map(|(file, clip)| Some((real(file)?, clip)));
+    let walkers = walkers.into_iter().map(|(file, clip)| (real(file), clip));
     for (character, clip) in walkers.chain([(crate::creature::generate(crate::creature::Plan::Person, 1), "walk")]) {
         // Across the slope the ankle bends sideways too, and skin that partly follows the shin can't stay level with it.
         for walk @ (yaw, ..) in [(0.0, 0.5, ClipFormat::Float), (2.0, 0.9, ClipFormat::Packed)] {

@@ -82,6 +82,7 @@ fn a_target_inside_the_head_gives_a_finite_pose() {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn real_heads_aim_within_a_degree_as_they_walk() {
     for (file, clip, head) in [
         (HUMANOID, "Walk_Loop", "DEF-head"),
@@ -89,7 +90,7 @@ fn real_heads_aim_within_a_degree_as_they_walk() {
         (ROBOT, "Walking", "Head"),
         (FOX, "Walk", "b_Head_05"),
     ] {
-        let Some(character) = real(file) else { return };
+        let character = real(file);
         let (mut stage, gaze) = (Stage::new(), Gaze::head(&character).unwrap());
         let (who, size) = (stage.cast(&character), f64::from(character.rest_bounds().extent().y));
         assert_eq!(character.skeleton.joints[gaze.eye().0].name, head);
@@ -104,8 +105,9 @@ fn real_heads_aim_within_a_degree_as_they_walk() {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn a_spine_aims_a_weapon_that_it_only_carries() {
-    let Some(knight) = real(KNIGHT) else { return };
+    let knight = real(KNIGHT);
     let mut stage = Stage::new();
     let who = stage.cast(&knight);
     let gaze = Gaze::new(&knight, &["spine", "chest", "handslot.r"]).unwrap().axis(Vec3::Y).shares(&[1.0, 1.0, 0.0]);
@@ -117,9 +119,10 @@ fn a_spine_aims_a_weapon_that_it_only_carries() {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn a_chain_that_is_not_there_is_refused() {
     assert!(matches!(Gaze::new(&bust(), &["Head", "Neck"]), Err(ChainError::NotAChain { .. })));
     assert!(matches!(Gaze::new(&bust(), &[]), Err(ChainError::Length { count: 0, .. })));
-    let Some(kenney) = real(KENNEY) else { return };
+    let kenney = real(KENNEY);
     assert!(matches!(Gaze::head(&kenney), Err(ChainError::NotFound { part: "head", .. })));
 }

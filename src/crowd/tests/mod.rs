@@ -1,12 +1,11 @@
 //! Tests of whole crowds, on real adapters.
 
+pub(crate) mod builds;
 mod cache;
 mod clocks;
-mod golden;
 mod ik;
 mod look;
 mod misuse;
-pub(crate) mod monkey;
 mod props;
 mod queries;
 mod shaders;
@@ -14,4 +13,5 @@ pub(crate) mod stage;
 mod supply;
 mod ticks;
 pub(crate) mod toys;
+mod vertices;
 mod work;

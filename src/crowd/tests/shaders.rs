@@ -4,10 +4,12 @@ use std::mem::offset_of;
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
-use crate::crowd::geometry::{Delta, Vertex};
-use crate::crowd::gpu::shaders::{ACTORS, BACKDROP, GATHER, POSE, READ_VERTICES, SCATTER, SELECT, Shader};
+use crate::crowd::geometry::{BatchUniform, Vertex, vertex};
+use crate::crowd::gpu::shaders::{
+    ACTORS, BACKDROP, GATHER, POSE, READ_VERTICES, SCATTER, SELECT, SHALLOW_POSE, Shader, UNROLLED_POSE,
+};
 use crate::crowd::passes::tables::KindUniform;
-use crate::crowd::passes::{self, Command, Frame};
+use crate::crowd::passes::{self, Command, Frame, pose, sort};
 use crate::crowd::readback::poses::Gathered;
 use crate::crowd::view::{Eye, ViewUniform};
 use crate::crowd::{limits, lists};
@@ -22,9 +24,10 @@ use crate::pose::track::{self, Track};
 use crate::render::backdrop::TerrainUniform;
 use crate::render::lighting::LightUniform;
 use crate::render::materials::MaterialUniform;
-use crate::render::shadows::Cascade;
+use crate::render::shadows::{self, Cascade};
 
-const ALL: [Shader; 7] = [SCATTER, GATHER, SELECT, POSE, READ_VERTICES, ACTORS, BACKDROP];
+static ALL: [&Shader; 9] =
+    [&SCATTER, &GATHER, &SELECT, &POSE, &SHALLOW_POSE, &UNROLLED_POSE, &READ_VERTICES, &ACTORS, &BACKDROP];
 
 fn parse(shader: &Shader) -> (naga::Module, ModuleInfo) {
     let (name, source) = (shader.name, shader.source);
@@ -44,18 +47,19 @@ fn every_shader_file_is_in_a_module_that_naga_validates() {
     }
 }
 
+/// WGSL lets these be off by 2⁻¹¹, or by 4,096 units in the last place. `shaders/angle.wgsl` has closer ones.
 #[test]
-fn every_shader_translates_for_metal_and_direct3d() {
-    use naga::back::{hlsl, msl, pipeline_constants};
-    for shader in &ALL {
-        let (module, info) = parse(shader);
-        let (module, info) = pipeline_constants::process_overrides(&module, &info, None, &Default::default()).unwrap();
-        let options = msl::Options { lang_version: (2, 1), ..Default::default() };
-        let (_, metal) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
-        assert!(metal.entry_point_names.iter().all(Result::is_ok), "{}", shader.name);
-        let (mut text, options, pipeline) = (String::new(), hlsl::Options::default(), hlsl::PipelineOptions::default());
-        let direct3d = hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None).unwrap();
-        assert!(direct3d.entry_point_names.iter().all(Result::is_ok), "{}", shader.name);
+fn no_shader_calls_a_built_in_function_of_trigonometry() {
+    use naga::MathFunction::{Acos, Asin, Atan, Atan2, Cos, Sin, Tan};
+    for shader in ALL {
+        let module = parse(shader).0;
+        let functions = module.functions.iter().map(|(_, function)| function);
+        for function in functions.chain(module.entry_points.iter().map(|entry| &entry.function)) {
+            let is_loose = |expression: &naga::Expression| {
+                matches!(expression, naga::Expression::Math { fun: Sin | Cos | Tan | Asin | Acos | Atan | Atan2, .. })
+            };
+            assert!(!function.expressions.iter().any(|(_, it)| is_loose(it)), "{:?} in {shader:?}", function.name);
+        }
     }
 }
 
@@ -73,8 +77,8 @@ macro_rules! same_layout {
 #[test]
 fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {
     let [select, pose, read, gather, actors, backdrop] =
-        [SELECT, POSE, READ_VERTICES, GATHER, ACTORS, BACKDROP].map(|s| parse(&s).0);
-    same_layout!(select, "Command", Command: arguments list);
+        [&SELECT, &POSE, &READ_VERTICES, &GATHER, &ACTORS, &BACKDROP].map(|shader| parse(shader).0);
+    same_layout!(select, "Command", Command: arguments);
     same_layout!(select, "Course", Course: cell since offset scale rotation velocity spin);
     same_layout!(select, "Eye", Eye: planes depth near cell focal offset tolerance watches);
     same_layout!(select, "Kind", KindUniform: middle radius errors size girth shared_clips entries first_slot slots first_entry solids);
@@ -85,7 +89,7 @@ fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {
     same_layout!(pose, "Track", Track: clip phase rate flags weight goal fade mask);
     same_layout!(pose, "Actor", Actor: since info more_tracks goals supplied dress ride tracks);
     same_layout!(pose, "Instance", Instance: to_cell cell palette);
-    same_layout!(pose, "Frame", Frame: now before actors kinds lists commands slots flags rates steps ground);
+    same_layout!(pose, "Frame", Frame: now before actors kinds lists commands slots flags views blocks tiles span first_drawn pose_starts rates steps ground);
     same_layout!(pose, "GroundPlace", GroundPlace: cell offset density);
     same_layout!(pose, "ClipHead", ClipHead: frames phases rows stride);
     same_layout!(pose, "Header", Header: place form base);
@@ -93,10 +97,10 @@ fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {
     same_layout!(pose, "Step", Step: translation links scale entries);
     same_layout!(pose, "Fade", Fade: since weight goal);
     same_layout!(pose, "Supplied", Supplied: fade seconds pose morphs joints);
-    same_layout!(pose, "GoalsHead", GoalsHead: count overridden overrides);
+    same_layout!(pose, "GoalsHead", GoalsHead: count overrides solved);
     same_layout!(pose, "Goal", Goal: joints shares fade cell form offset seconds axis links ahead yaw_limit up pitch_limit);
-    same_layout!(read, "StoredVertex", Vertex: position part entries weights normal colour uv deltas);
-    same_layout!(actors, "Delta", Delta: position entry normal axis);
+    same_layout!(read, "StoredVertex", Vertex: words bearing colour uv);
+    same_layout!(actors, "Batch", BatchUniform: grid_origin grid_step list material);
     same_layout!(actors, "View", ViewUniform: to_clip from_clip to_last_clip cell lists offset);
     same_layout!(actors, "Material", MaterialUniform: base_colour emissive alpha_cutoff metallic roughness normal_scale flags);
     same_layout!(actors, "Light", LightUniform: sun haze sun_colour sky tile horizon ground);
@@ -114,16 +118,20 @@ fn shared_constants_have_the_same_values_in_rust_and_wgsl() {
     let mut expected = constants! {
         track: TRACKS REST_CLIP LOOP REPLACE ADD_FROM_FIRST ADD_FROM_REST;
         record: OWN_TRACKS UNBOUNDED WANTED ALIVE ON_GROUND UNDRAWN LIFE REVISION;
-        passes: RESET REPEATABLE;
+        passes: RESET REPEATABLE SHARES;
+        pose: SHALLOW;
+        sort: RUNS;
+        vertex: WHOLE_SHARE SHARE_STEP SHARE_BITS IS_LONG;
+        shadows: CASCADES;
         channel: BASE_BITS ROTATION TRANSLATION SCALE PACKED_KEYS CONSTANT;
         rig: NO_JOINT STACK NOWHERE PREVIOUS;
         goals: LINKS PROBE PELVIS PLANT LOOK REACH HAS_POLE LEVEL_TIP LOOSE_TIP TIP_MISSES_DROP;
-        lists: POSE_LISTS RIDERS WORKGROUP LEVELS OUTSIDE KIND_LISTS SEEN_ON_HOST FIRST_KIND BINS POSED KIND_TALLIES;
+        lists: POSE_LISTS RIDERS WORKGROUP LEVELS OUTSIDE KIND_LISTS SHARERS FIRST_KIND POSED KIND_TALLIES;
         limits: VIEWS KINDS COLOUR_ZONES;
     };
     let tiers = [Tier::Simple, Tier::Layered, Tier::Rigged, Tier::Host].map(|tier| tier as u64);
     expected.extend(["SIMPLE", "LAYERED", "RIGGED", "HOST"].into_iter().zip(tiers));
-    let modules = [POSE, SELECT, ACTORS].map(|shader| parse(&shader).0);
+    let modules = [&POSE, &SELECT, &ACTORS].map(|shader| parse(shader).0);
     for (name, value) in expected {
         let found = modules.iter().find_map(|module| {
             let (_, constant) = module.constants.iter().find(|(_, constant)| constant.name.as_deref() == Some(name))?;

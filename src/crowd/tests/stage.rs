@@ -5,19 +5,48 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use glam::{Affine3A, DVec3};
 
 use crate::asset::Character;
-use crate::{ActorId, Crowd, CrowdOptions, KindId, Lod, Placement, View, Work};
+use crate::crowd::gpu::Tuning;
+pub(crate) use crate::doctor::poses::difference;
+use crate::{ActorId, Crowd, CrowdOptions, KindId, Lod, Pipelines, Placement, View, Work};
 
-/// On Linux the tests need both Vulkan and GL, and fail without either.
-const BACKENDS: &[wgpu::Backends] =
-    if cfg!(target_os = "linux") { &[wgpu::Backends::VULKAN, wgpu::Backends::GL] } else { &[wgpu::Backends::PRIMARY] };
+/// Those of `WGPU_BACKEND`. Without it, the tests need both Vulkan and GL on Linux, and fail without either.
+fn backends() -> Vec<wgpu::Backends> {
+    match wgpu::Backends::from_env() {
+        Some(asked) => asked.iter().collect(),
+        None if cfg!(target_os = "linux") => vec![wgpu::Backends::VULKAN, wgpu::Backends::GL],
+        None => vec![wgpu::Backends::PRIMARY],
+    }
+}
 
-/// Tests take turns with each device, because GL gives up on a thread that waits long for its context.
-static DEVICES: LazyLock<Vec<Mutex<(wgpu::Device, wgpu::Queue)>>> =
-    LazyLock::new(|| BACKENDS.iter().map(|&backends| Mutex::new(open(backends, Default::default()))).collect());
+struct Venue {
+    /// Tests take turns with it, because GL gives up on a thread that waits long for its context.
+    gpu: Mutex<(wgpu::Device, wgpu::Queue)>,
+    pipelines: Pipelines,
+    name: String,
+}
+
+/// A device on each backend. If the first is tuned as a software adapter, one more on it is tuned as a GPU.
+static VENUES: LazyLock<Vec<Venue>> = LazyLock::new(|| {
+    let venue = |backends, tune: fn(Tuning) -> Tuning| {
+        let (device, queue) = open(backends, Default::default());
+        let tuning = tune(Tuning::of(&device.adapter_info()));
+        let (pipelines, name) =
+            (Pipelines::tuned(&device, &queue, tuning, str::to_owned), format!("{backends:?}, {tuning:?}"));
+        Venue { gpu: Mutex::new((device, queue)), pipelines, name }
+    };
+    let mut venues: Vec<Venue> = backends().into_iter().map(|backends| venue(backends, |own| own)).collect();
+    if venues[0].pipelines.tuning().lean_builds {
+        venues.push(venue(backends()[0], Tuning::as_on_a_gpu));
+    }
+    if std::env::var_os("THRONG_AS_A_GPU").is_some() {
+        venues.rotate_right(1);
+    }
+    venues
+});
 
 /// A device of a test's own, on the first backend.
 pub(crate) fn open_with(limits: wgpu::Limits) -> (wgpu::Device, wgpu::Queue) {
-    open(BACKENDS[0], limits)
+    open(backends()[0], limits)
 }
 
 fn open(backends: wgpu::Backends, required_limits: wgpu::Limits) -> (wgpu::Device, wgpu::Queue) {
@@ -40,7 +69,7 @@ fn full_detail() -> CrowdOptions {
 pub(crate) struct Stage {
     pub crowd: Crowd,
     /// For messages.
-    pub backend: wgpu::Backends,
+    pub name: &'static str,
     pub gpu: MutexGuard<'static, (wgpu::Device, wgpu::Queue)>,
 }
 
@@ -50,21 +79,22 @@ impl Stage {
         Self::on(0)
     }
 
-    /// An empty crowd on each backend in turn.
+    /// An empty crowd on each backend, and with each tuning, in turn.
     pub fn each() -> impl Iterator<Item = Self> {
-        (0..BACKENDS.len()).map(Self::on)
+        (0..VENUES.len()).map(Self::on)
     }
 
-    fn on(backend: usize) -> Self {
-        let gpu = DEVICES[backend].lock().unwrap_or_else(PoisonError::into_inner);
-        Self { crowd: Crowd::new(&gpu.0, &gpu.1, full_detail()).unwrap(), backend: BACKENDS[backend], gpu }
+    fn on(venue: usize) -> Self {
+        let Venue { gpu, pipelines, name } = &VENUES[venue];
+        let gpu = gpu.lock().unwrap_or_else(PoisonError::into_inner);
+        Self { crowd: Crowd::with_pipelines(pipelines, full_detail()).unwrap(), name, gpu }
     }
 
     /// Starts again with an empty crowd, whose options are those of full detail but for some changes.
     pub fn with(mut self, change: impl FnOnce(&mut CrowdOptions)) -> Self {
         let mut options = full_detail();
         change(&mut options);
-        self.crowd = Crowd::new(&self.gpu.0, &self.gpu.1, options).unwrap();
+        self.crowd = Crowd::with_pipelines(self.crowd.pipelines(), options).unwrap();
         self
     }
 
@@ -112,16 +142,4 @@ impl Stage {
         let joints = readback.wait().unwrap();
         std::array::from_fn(|index| joints[index].translation)
     }
-}
-
-/// The largest difference between two palettes' numbers, as a share of the largest number. Infinite if any is NaN.
-pub(crate) fn difference(a: &[Affine3A], b: &[Affine3A]) -> f32 {
-    assert_eq!(a.len(), b.len());
-    let numbers = |palette: &[Affine3A]| palette.iter().flat_map(Affine3A::to_cols_array).collect::<Vec<_>>();
-    let (a, b) = (numbers(a), numbers(b));
-    if !a.iter().chain(&b).all(|number| number.is_finite()) {
-        return f32::INFINITY;
-    }
-    let largest = a.iter().fold(1.0_f32, |largest, number| largest.max(number.abs()));
-    a.iter().zip(b).map(|(a, b)| (a - b).abs() / largest).fold(0.0, f32::max)
 }

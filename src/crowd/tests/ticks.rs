@@ -128,7 +128,8 @@ fn a_full_pool_goes_to_the_largest_on_screen_and_a_few_heroes_never_lose_to_a_ho
         spawn_sliding(&mut stage, heroes, &[ahead(500.0); 3]);
         stage.crowd.set_lod(Lod { rates: [1; 4], ..Lod::HIGH }).unwrap();
         let work = stage.work(0.0, &[default_view()]);
-        assert_eq!((work.actors_by_rate, work.sharing_actors, work.posed_actors), ([30, 0, 0, 3], 1000, 33));
+        // The horde has 10 slots to spare. Its far actors' scores tie in groups of about 4, and two groups fit.
+        assert_eq!((work.actors_by_rate, work.sharing_actors, work.posed_actors), ([30, 0, 0, 3 + 8], 992, 41));
         // They keep their slots, and so their poses.
         assert_eq!(stage.work(0.0, &[default_view()]).posed_actors, 0);
 

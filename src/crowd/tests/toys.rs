@@ -12,8 +12,8 @@ pub(crate) const KENNEY: &str = "models/humanoids/kenney_platformer/character.gl
 pub(crate) const KNIGHT: &str = "models/humanoids/kaykit/Knight.glb";
 pub(crate) const ROBOT: &str = "models/humanoids/robot_expressive/RobotExpressive.glb";
 
-pub(crate) fn real(file: &str) -> Option<Character> {
-    crate::corpus::path(file).map(|path| crate::load(path).unwrap())
+pub(crate) fn real(file: &str) -> Character {
+    crate::load(crate::corpus::path(file)).unwrap()
 }
 
 pub(crate) fn at(translation: Vec3) -> Transform {

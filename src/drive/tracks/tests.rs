@@ -170,8 +170,9 @@ fn between_sparse_rows_people_face_their_way_and_turn_the_short_way_at_corners()
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn in_the_bottleneck_people_face_the_way_out_and_keep_near_their_rows() {
-    let Some(path) = corpus::path("tracks/petrack-bottleneck.txt") else { return };
+    let path = corpus::path("tracks/petrack-bottleneck.txt");
     let tracks = Trajectories::load(path, TrajectoryOptions::default(), drop).unwrap();
     let (mut facing, mut all) = (0, 0);
     for seconds in (5..60).map(f64::from) {
@@ -202,6 +203,7 @@ fn walkable_areas_keep_their_holes_and_their_pieces() {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn a_database_gives_its_area_and_one_that_never_ends_is_refused() {
     let endless = file("");
     let view =
@@ -214,7 +216,7 @@ fn a_database_gives_its_area_and_one_that_never_ends_is_refused() {
     let refusal = Trajectories::load(&computed, TrajectoryOptions::default(), drop).unwrap_err().to_string();
     assert!(refusal.contains("no table trajectory_data"), "{refusal}");
 
-    let Some(path) = corpus::path("tracks/jupedsim.sqlite") else { return };
+    let path = corpus::path("tracks/jupedsim.sqlite");
     let tracks = Trajectories::load(path, TrajectoryOptions::default(), drop).unwrap();
     let outline = &tracks.walkable_area()[0].rings[0];
     assert_eq!((outline.len(), outline[1], tracks.span()), (11, DVec2::new(-2.0, 0.0), 0.0..=19.6));

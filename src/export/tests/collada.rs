@@ -51,11 +51,12 @@ fn assert_same_poses(before: &Character, after: &Character, tolerance: f32) {
 
 fn real_models() -> Vec<Character> {
     let files = ["khronos/Fox/Fox.glb", "khronos/CesiumMan/CesiumMan.glb", "khronos/BoxAnimated/BoxAnimated.glb"];
-    let real = corpus::path("models").into_iter().flat_map(|models| files.map(|file| load(models.join(file)).unwrap()));
+    let real = files.into_iter().map(|file| load(corpus::path("models").join(file)).unwrap());
     real.chain([generate(Plan::Quadruped, 1)]).collect()
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn we_read_back_the_same_poses_events_textures_and_exact_keys() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("saved.dae");
@@ -102,6 +103,7 @@ fn names_stay_text_and_an_edited_matrix_wins_over_the_exact_keys() {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn assimp_finds_the_same_poses() {
     let folder = tempfile::tempdir().unwrap();
     for before in real_models() {

@@ -66,8 +66,9 @@ fn again(character: &Character) -> Character {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn real_models_are_valid_and_keep_their_poses_and_keys() {
-    let Some(models) = corpus::path("models") else { return };
+    let models = corpus::path("models");
     let files = ["humanoids", "khronos", "odd", "generator"].map(|folder| gltf_files(&models.join(folder))).concat();
     let characters: Vec<_> = files.iter().map(|file| load(file).unwrap()).collect();
     assert!(characters.len() > 70);

@@ -111,8 +111,9 @@ fn poke(stage: &mut Stage, graph: &Graph, random: &mut fastrand::Rng) {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn a_run_fires_the_same_events_at_20_and_144_frames_a_second_and_after_30_days() {
-    let Some(humanoid) = model(HUMANOID) else { return };
+    let humanoid = model(HUMANOID);
     let graph = fighter(&humanoid, true);
     for seed in 0..8 {
         let run = |rate: u32, start: f64| {
@@ -136,8 +137,9 @@ fn a_run_fires_the_same_events_at_20_and_144_frames_a_second_and_after_30_days()
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn random_parameters_and_frame_times_never_make_a_joint_jump() {
-    let Some(humanoid) = model(HUMANOID) else { return };
+    let humanoid = model(HUMANOID);
     let graph = fighter(&humanoid, false);
     for seed in 0..8 {
         let (mut stage, mut random) = (Stage::with_graph(&humanoid, &graph), fastrand::Rng::with_seed(seed));

@@ -118,8 +118,9 @@ fn a_file_cut_short_is_an_error_unless_whole_tables_remain() {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn the_file_in_the_manual_fits_the_humanoid() {
-    let Some(humanoid) = model(HUMANOID) else { return };
+    let humanoid = model(HUMANOID);
     let manual = include_str!("../../../docs/graphs.md");
     let text = manual.split("```toml").nth(1).unwrap().split("```").next().unwrap();
     let graph = Graph::from_toml(&humanoid, text).unwrap();

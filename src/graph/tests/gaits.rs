@@ -22,12 +22,13 @@ fn chosen(character: &Character) -> Vec<&str> {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn measured_speeds_are_within_a_tenth_of_the_known_ones() {
     let humanoid =
         [("Walk_Loop", 1.06), ("Jog_Fwd_Loop", 5.84), ("Sprint_Loop", 8.8), ("Idle_Loop", 0.0), ("Death01", 0.0)];
     let knight = [("Walking_A", 0.73), ("Running_A", 4.5), ("Cheer", 0.0), ("Sit_Chair_Down", 0.0)];
     for (path, known) in [(HUMANOID, &humanoid[..]), (KNIGHT, &knight)] {
-        let Some(character) = model(path) else { return };
+        let character = model(path);
         for &(clip, known) in known {
             let measured = speed(&character, clip);
             assert!((measured - known).abs() <= 0.1 * known, "{clip}: {measured}");
@@ -41,6 +42,7 @@ fn a_clip_with_nothing_to_measure_has_no_speed() {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn auto_picks_the_plain_idle_and_gaits_of_real_characters() {
     let strafes = ["Running_Strafe_Left", "Running_Strafe_Right"];
     for (path, expected) in [
@@ -49,7 +51,7 @@ fn auto_picks_the_plain_idle_and_gaits_of_real_characters() {
         (KNIGHT, &["Idle", "Walking_A", "Running_A", "Walking_Backwards", strafes[0], strafes[1]]),
         ("humanoids/robot_expressive/RobotExpressive.glb", &["Idle", "Walking", "Running"]),
     ] {
-        let Some(character) = model(path) else { return };
+        let character = model(path);
         assert_eq!(chosen(&character), expected);
         let speeds = Graph::auto(&character).speeds();
         assert!(0.0 < speeds.walk && 1.4 * speeds.walk < speeds.run, "{path}: {speeds:?}");
@@ -57,27 +59,31 @@ fn auto_picks_the_plain_idle_and_gaits_of_real_characters() {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn the_knight_strafes_60_degrees_from_forward() {
-    let Some(knight) = model(KNIGHT) else { return };
+    let knight = model(KNIGHT);
     let angles: Vec<_> = Graph::auto(&knight).samples().map(|(_, at)| at.angle_to(Vec2::Y).to_degrees()).collect();
     assert!((angles[4] + 60.0).abs() < 2.0 && (angles[5] - 60.0).abs() < 2.0, "{angles:?}");
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn only_feet_that_slide_in_their_clip_get_a_warning() {
-    let (Some(fox), Some(humanoid)) = (model(FOX), model(HUMANOID)) else { return };
+    let (fox, humanoid) = (model(FOX), model(HUMANOID));
     assert!(Graph::auto(&fox).warnings().iter().any(|warning| warning.contains("\"Walk\"")));
     assert!(Graph::auto(&humanoid).warnings().is_empty());
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn legs_of_one_piece_walk_forward() {
-    let Some(character) = model("humanoids/kenney_platformer/character.glb") else { return };
+    let character = model("humanoids/kenney_platformer/character.glb");
     let graph = Graph::builder(&character).blend_2d("move", ["x", "y"], ["idle", "walk"]).build().unwrap();
     assert!(graph.speeds().walk > 0.0);
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn auto_makes_do_with_names_that_say_nothing() {
     assert_eq!(chosen(&timed_clips()), ["c1"]);
     let graph = Graph::auto(&Character::default());
@@ -86,14 +92,15 @@ fn auto_makes_do_with_names_that_say_nothing() {
     stage.update(1.0);
     assert_eq!(stage.tracks(1.0), [Track::REST]);
 
-    let Some(mut man) = model("khronos/CesiumMan/CesiumMan.glb") else { return };
+    let mut man = model("khronos/CesiumMan/CesiumMan.glb");
     man.clips[0].name = "Take 001".into();
     assert!(Graph::auto(&man).speeds().walk > 0.5);
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn a_given_speed_overrides_the_measured_one() {
-    let Some(humanoid) = model(HUMANOID) else { return };
+    let humanoid = model(HUMANOID);
     let samples = [Sample::new("Idle_Loop"), Sample::new("Walk_Loop").speed(2.0).rate(1.5)];
     let graph = Graph::builder(&humanoid).blend_1d("move", "speed", samples).build().unwrap();
     let mut stage = Stage::with_graph(&humanoid, &graph);
@@ -105,8 +112,9 @@ fn a_given_speed_overrides_the_measured_one() {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn gaits_at_their_measured_places_in_a_plane_blend_with_their_neighbours() {
-    let Some(humanoid) = model(HUMANOID) else { return };
+    let humanoid = model(HUMANOID);
     let clips = ["Idle_Loop", "Walk_Loop", "Jog_Fwd_Loop", "Sprint_Loop"];
     let graph = Graph::builder(&humanoid).float("y", 3.0).blend_2d("move", ["x", "y"], clips).build().unwrap();
     let tracks = Stage::with_graph(&humanoid, &graph).director.status(0).tracks;
@@ -116,8 +124,9 @@ fn gaits_at_their_measured_places_in_a_plane_blend_with_their_neighbours() {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn auto_plays_a_clip_of_every_rig_that_has_one() {
-    let Some(models) = crate::corpus::path("models") else { return };
+    let models = crate::corpus::path("models");
     let list = |folder: PathBuf| std::fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
     let files = list(models.join("generator")).flat_map(list).chain(list(models.join("odd")));
     let characters: Vec<_> = files.filter_map(|file| crate::load(file).ok()).filter(|c| !c.clips.is_empty()).collect();
@@ -153,8 +162,9 @@ fn worst_drift(character: &Character, graph: &Graph, toes: [&str; 2], at: Vec2) 
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn toes_drift_by_under_a_tenth_at_every_speed_from_a_stroll_to_a_sprint() {
-    let Some(humanoid) = model(HUMANOID) else { return };
+    let humanoid = model(HUMANOID);
     let graph = Graph::auto(&humanoid);
     let speeds = (0..=215).map(|step| 0.3 + step as f32 * 0.04);
     let drift = |speed| worst_drift(&humanoid, &graph, ["toe.L", "toe.R"], Vec2::new(0.0, speed));

@@ -28,8 +28,8 @@ fn timed_clips() -> Character {
 const HUMANOID: &str = "humanoids/quaternius_ual/AnimationLibrary_Godot_Standard.gltf";
 const KNIGHT: &str = "humanoids/kaykit/Knight.glb";
 
-fn model(path: &str) -> Option<Character> {
-    Some(crate::load(corpus::path("models")?.join(path)).unwrap())
+fn model(path: &str) -> Character {
+    crate::load(corpus::path("models").join(path)).unwrap()
 }
 
 /// The joints in model space for some base tracks, straight from the source keys.

@@ -128,8 +128,9 @@ fn each_step_predicts_the_next_and_the_last_leaves_the_actor_standing() {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn the_roll_moves_its_actor_4_991_metres() {
-    let Some(humanoid) = model(HUMANOID) else { return };
+    let humanoid = model(HUMANOID);
     let roll = clip(humanoid.find_clip("Roll_RM").unwrap() as u32);
     for frames in [1, 60, 431] {
         let mut stage = Stage::new(&humanoid);
@@ -140,8 +141,9 @@ fn the_roll_moves_its_actor_4_991_metres() {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn gaits_that_were_made_in_place_drive_at_the_speed_that_was_asked_for() {
-    let Some(humanoid) = model(HUMANOID) else { return };
+    let humanoid = model(HUMANOID);
     let graph = Graph::auto(&humanoid);
     for speed in [0.1, 0.6, 3.0, 7.0] {
         let mut stage = Stage::with_graph(&humanoid, &graph);

@@ -57,16 +57,17 @@ fn counts_and_strides_that_meshopt_would_abort_on_are_refused() {
 }
 
 /// A real file's JSON, less its clip, and its buffer.
-fn draco() -> Option<(String, Vec<u8>)> {
-    let path = corpus::path("models/khronos/RiggedFigure/glTF-Draco")?;
+fn draco() -> (String, Vec<u8>) {
+    let path = corpus::path("models/khronos/RiggedFigure/glTF-Draco");
     let mut json: Value = serde_json::from_slice(&std::fs::read(path.join("RiggedFigure.gltf")).unwrap()).unwrap();
     json["animations"].take();
-    Some((json.to_string(), std::fs::read(path.join("RiggedFigure0.bin")).unwrap()))
+    (json.to_string(), std::fs::read(path.join("RiggedFigure0.bin")).unwrap())
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn draco_that_is_cut_short_is_refused() {
-    let (Some((text, buffer)), folder) = (draco(), tempfile::tempdir().unwrap()) else { return };
+    let ((text, buffer), folder) = (draco(), tempfile::tempdir().unwrap());
     assert_cuts_are_noticed(&buffer, [100, 4], |bytes| {
         std::fs::write(folder.path().join("RiggedFigure0.bin"), bytes).unwrap();
         ImportOptions::new().folder(folder.path()).load_bytes("damaged", text.as_bytes())
@@ -74,8 +75,9 @@ fn draco_that_is_cut_short_is_refused() {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn fuzzed_draco_is_refused_or_usable() {
-    let Some((text, buffer)) = draco() else { return };
+    let (text, buffer) = draco();
     fuzz::run("draco", 200, |case| {
         let bytes = damage::bytes(&buffer, &mut case.dice);
         case.save("RiggedFigure0.bin", bytes);

@@ -63,15 +63,17 @@ fn text_that_is_cut_short_or_damaged_is_refused() {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn a_binary_that_is_cut_short_is_refused() {
-    let Some(path) = corpus::path(BINARY) else { return };
+    let path = corpus::path(BINARY);
     // Its footer holds nothing.
     assert_cuts_are_noticed(&std::fs::read(path).unwrap(), [600, 200], |bytes| load_bytes("damaged", bytes));
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn normals_that_point_inwards_are_turned_round() {
-    let Some(path) = corpus::path("models/fbx/ozz_pab/skeleton.fbx") else { return };
+    let path = corpus::path("models/fbx/ozz_pab/skeleton.fbx");
     let man = load(path).unwrap();
     assert_warned(&man, &["inwards"]);
     // His mesh has z up.
@@ -90,12 +92,15 @@ fn a_curve_between_sparse_keys_is_followed() {
 
 #[test]
 fn fuzzed_fbx_is_refused_or_usable() {
-    let binary = corpus::path(BINARY).map(|path| std::fs::read(path).unwrap());
-    fuzz::run("fbx", 1500, |case| match (case.dice.u8(..8), &binary) {
-        (0, Some(binary)) => {
-            let bytes = damage::bytes(binary, &mut case.dice);
-            survives(load(case.save("damaged", bytes)), &mut case.dice)
-        }
-        _ => survives_text(case, &[FACE, LEG]),
+    fuzz::run("fbx", 1300, |case| survives_text(case, &[FACE, LEG]));
+}
+
+#[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
+fn fuzzed_binary_fbx_is_refused_or_usable() {
+    let binary = std::fs::read(corpus::path(BINARY)).unwrap();
+    fuzz::run("binary_fbx", 200, |case| {
+        let bytes = damage::bytes(&binary, &mut case.dice);
+        survives(load(case.save("damaged", bytes)), &mut case.dice)
     });
 }

@@ -79,6 +79,7 @@ fn random_clips_keep_the_skin_within_each_format_s_bound() {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn real_clips_keep_the_skin_within_each_format_s_bound() {
     for (file, samples) in [
         ("models/khronos/Fox/Fox.glb", 100),
@@ -86,7 +87,7 @@ fn real_clips_keep_the_skin_within_each_format_s_bound() {
         ("models/humanoids/quaternius_ual/AnimationLibrary_Godot_Standard.gltf", 8),
         ("models/humanoids/robot_expressive/RobotExpressive.glb", 8),
     ] {
-        let Some(path) = corpus::path(file) else { return };
+        let path = corpus::path(file);
         let character = crate::load(path).unwrap();
         for (format, bound) in FORMATS {
             for clip in 0..character.clips.len() {
@@ -157,10 +158,9 @@ fn an_hour_s_walk_of_kilometres_keeps_its_steps_in_both_formats() {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn the_humanoid_s_clips_pack_into_2_5_bytes_for_each_joint_and_frame() {
-    let Some(path) = corpus::path("models/humanoids/quaternius_ual/AnimationLibrary_Godot_Standard.gltf") else {
-        return;
-    };
+    let path = corpus::path("models/humanoids/quaternius_ual/AnimationLibrary_Godot_Standard.gltf");
     let character = crate::load(path).unwrap();
     let (mut bytes, mut frames) = (0, 0);
     for (index, clip) in character.clips.iter().enumerate() {

@@ -139,6 +139,7 @@ fn toy(meshes: Vec<Mesh>) -> Character {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn real_models_keep_their_bulk_and_colour_down_to_a_few_dozen_triangles() {
     for file in [
         "humanoids/quaternius_ual/AnimationLibrary_Godot_Standard.gltf",
@@ -148,7 +149,7 @@ fn real_models_keep_their_bulk_and_colour_down_to_a_few_dozen_triangles() {
         "khronos/CesiumMan/CesiumMan.glb",
         "khronos/Fox/Fox.glb",
     ] {
-        let Some(models) = crate::corpus::path("models") else { return };
+        let models = crate::corpus::path("models");
         assert_alike(&crate::load(models.join(file)).unwrap());
     }
 }

@@ -139,7 +139,7 @@ fn a_map_that_makes_a_shoulder_a_thigh_as_well_is_refused_by_that_bone() {
 #[test]
 #[cfg(all(feature = "bvh", feature = "fbx"))]
 fn real_clips_keep_their_limbs_and_their_feet_on_the_knight_and_on_people() {
-    let Some(models) = corpus::path("models") else { return };
+    let models = corpus::path("models");
     let files = ["bvh/delfem2/walk.bvh", "fbx/ozz_pab/run.fbx", "humanoids/kaykit/Knight.glb"];
     let [cmu, ozz, knight] = files.map(|file| load(models.join(file)).unwrap());
     let library = load(models.join("humanoids/quaternius_ual/AnimationLibrary_Godot_Standard.gltf")).unwrap();

@@ -31,8 +31,9 @@ fn assert_culling_loses_nothing(stage: &mut Stage, point: DVec3, seconds: f64) {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn culling_keeps_an_actor_that_rolls_jumps_or_reaches_into_the_picture() {
-    let Some(humanoid) = real(HUMANOID) else { return };
+    let humanoid = real(HUMANOID);
     let arm = Limb::arm(&humanoid, Side::Left).unwrap();
     let mut stage = Stage::new();
     let (kind, actor) = stage.cast(&humanoid);
@@ -125,8 +126,8 @@ fn actors_that_share_palettes_keep_their_clip_their_phase_their_props_and_their_
 }
 
 /// The benchmark's scene around some point, and a shot of it at some time.
-fn grid(stage: &mut Stage, count: usize, centre: DVec3) -> Option<impl Fn(f64) -> Shot + use<>> {
-    let kind = stage.crowd.add_character(&real(HUMANOID)?).unwrap();
+fn grid(stage: &mut Stage, count: usize, centre: DVec3) -> impl Fn(f64) -> Shot + use<> {
+    let kind = stage.crowd.add_character(&real(HUMANOID)).unwrap();
     let clips = ["#45", "#13"].map(|name| stage.crowd.clip(kind, name).unwrap());
     let columns = (count as f64).sqrt().ceil() as usize;
     let offset = |cell: usize| 2.0 * cell as f64 - (columns - 1) as f64;
@@ -138,22 +139,23 @@ fn grid(stage: &mut Stage, count: usize, centre: DVec3) -> Option<impl Fn(f64) -
     }
     let side = 2.0 * columns as f64;
     let eye = centre + DVec3::new(0.0, 0.25 * side + 2.0, 0.75 * side + 4.0);
-    Some(move |seconds| shot_from(eye, centre, [1280, 720], seconds))
+    move |seconds| shot_from(eye, centre, [1280, 720], seconds)
 }
 
-fn off_and_high(count: usize) -> Option<[Picture; 2]> {
+fn off_and_high(count: usize) -> [Picture; 2] {
     let mut stage = Stage::new();
-    let shot = grid(&mut stage, count, DVec3::ZERO)?(0.0);
-    Some([Lod::OFF, Lod::HIGH].map(|lod| {
+    let shot = grid(&mut stage, count, DVec3::ZERO)(0.0);
+    [Lod::OFF, Lod::HIGH].map(|lod| {
         stage.crowd.set_lod(lod).unwrap();
         shot.take(&mut stage)
-    }))
+    })
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn high_detail_keeps_outlines_within_about_a_pixel_and_the_crowds_bulk() {
     for (count, tolerance) in [(25, 0.05), (1000, 0.05), (10_000, 0.15)] {
-        let Some([off, high]) = off_and_high(count) else { return };
+        let [off, high] = off_and_high(count);
         let bulk = high.coverage() as f64 / off.coverage() as f64;
         let astray = |pixels| high.strays(&off, pixels).max(off.strays(&high, pixels)) as f64 / off.coverage() as f64;
         let strays = [astray(1), astray(2)];
@@ -165,27 +167,29 @@ fn high_detail_keeps_outlines_within_about_a_pixel_and_the_crowds_bulk() {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn a_crowd_100_km_from_the_origin_looks_the_same_as_one_at_it() {
     let pictures = [DVec3::ZERO, DVec3::new(1e5, 0.0, -1e5)].map(|centre| {
         let mut stage = Stage::new().with(|options| options.lod = Lod::HIGH);
-        Some(grid(&mut stage, 400, centre)?(0.0).take(&mut stage))
+        grid(&mut stage, 400, centre)(0.0).take(&mut stage)
     });
-    let [Some(near), Some(far)] = pictures else { return };
+    let [near, far] = pictures;
     assert!(near.coverage() > 10_000 && near.differences(&far) == 0);
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn a_repeatable_frame_is_the_same_whatever_was_drawn_before_it() {
     let pictures = [0, 6].map(|first_drawn| {
         let lod = Lod { repeatable: true, ..Lod::LOW };
         let mut stage = Stage::new().with(|options| (options.lod, options.palette_budget) = (lod, 1 << 18));
-        let shot = grid(&mut stage, 300, DVec3::ZERO)?;
+        let shot = grid(&mut stage, 300, DVec3::ZERO);
         for frame in 0..6 {
             let seconds = f64::from(frame) / 30.0;
             stage.update_for(seconds, &[shot(seconds).view][..usize::from(frame >= first_drawn)]);
         }
-        Some(shot(0.2).take(&mut stage))
+        shot(0.2).take(&mut stage)
     });
-    let [Some(whole_run), Some(alone)] = pictures else { return };
+    let [whole_run, alone] = pictures;
     assert!(alone.coverage() > 10_000 && alone.differences(&whole_run) == 0);
 }

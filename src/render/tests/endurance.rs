@@ -3,9 +3,9 @@
 use glam::{Affine3A, DVec3};
 
 use super::shot::Shot;
-use crate::crowd::tests::monkey::{EVERY_TRICK, Monkey};
 use crate::crowd::tests::stage::{Stage, difference, open_with};
 use crate::crowd::tests::toys::slider;
+use crate::doctor::monkey::{EVERY_TRICK, Monkey};
 use crate::{ActorId, ClipFormat, Crowd, CrowdError, CrowdOptions, Lod, Placement, Processor, Renderer, View};
 
 fn from_above(seconds: f64) -> Shot {
@@ -17,10 +17,10 @@ fn from_above(seconds: f64) -> Shot {
 fn history(device: &wgpu::Device, queue: &wgpu::Queue, palette_budget: u64, each: impl Fn(usize)) -> Crowd {
     let lod = Lod { repeatable: true, ..Lod::HIGH };
     let mut crowd = Crowd::new(device, queue, CrowdOptions { lod, palette_budget, ..CrowdOptions::default() }).unwrap();
-    let mut monkey = Monkey::new(&mut crowd, 5);
+    let mut monkey = Monkey::new(&mut crowd, 5).unwrap();
     for frame in 0..6 {
         each(frame);
-        monkey.meddle(&mut crowd, EVERY_TRICK, [200, 15, 3][frame % 3]);
+        monkey.meddle(&mut crowd, EVERY_TRICK, [200, 15, 3][frame % 3]).unwrap();
         let mut encoder = device.create_command_encoder(&Default::default());
         drop(crowd.read_palette(monkey.actors()[0]));
         crowd.update(&mut encoder, 0.1 * frame as f64, &[from_above(0.0).view]).unwrap();
@@ -47,7 +47,7 @@ fn a_crowd_that_loses_its_device_is_drawn_on_another_as_if_nothing_had_happened(
         let asked_too_soon = stage.crowd.read_work();
         stage.crowd.rebuild_on(&stage.gpu.0, &stage.gpu.1).unwrap();
         assert_eq!(asked_too_soon.wait(), Err(CrowdError::NotRead));
-        assert_eq!(from_above(0.7).take(&mut stage).differences(&unharmed), 0, "{:?}", stage.backend);
+        assert_eq!(from_above(0.7).take(&mut stage).differences(&unharmed), 0, "{:?}", stage.name);
         assert!(unharmed.differences(&empty) > 500);
     }
 }
@@ -83,13 +83,13 @@ fn assert_matches_twin(stage: &mut Stage, actor: ActorId, palette: &[Affine3A], 
 fn a_soak_with_spawns_streaming_and_mode_switches_keeps_its_poses_right_and_its_memory_flat() {
     let frames: usize = std::env::var("THRONG_SOAK_FRAMES").map_or(600, |frames| frames.parse().unwrap());
     let mut stage = Stage::new().with(|options| (options.lod, options.motion_vectors) = (Lod::HIGH, true));
-    let mut monkey = Monkey::new(&mut stage.crowd, 9);
+    let mut monkey = Monkey::new(&mut stage.crowd, 9).unwrap();
     let mut renderer = Renderer::new(&stage.gpu.0, &stage.gpu.1, Shot::default().options).unwrap();
     // Each change of format bakes every clip again, which takes as long as dozens of frames.
     let (mut bytes, baking_period) = (Vec::new(), (frames / 6 + 1).min(1009));
     for frame in 0..frames {
         let (crowd, seconds) = (&mut stage.crowd, frame as f64 / 60.0);
-        monkey.meddle(crowd, &[EVERY_TRICK, &[Monkey::stream]].concat(), if frame == 0 { 2000 } else { 4 });
+        monkey.meddle(crowd, &[EVERY_TRICK, &[Monkey::stream]].concat(), if frame == 0 { 2000 } else { 4 }).unwrap();
         crowd.set_processor([Processor::Gpu, Processor::Cpu][frame / 23 % 2]);
         crowd.set_clip_format([ClipFormat::Float, ClipFormat::Packed][frame / baking_period % 2]).unwrap();
         crowd.set_lod([Lod::HIGH, Lod::LOW, Lod::OFF][frame / 37 % 3]).unwrap();

@@ -1,9 +1,11 @@
 //! What is in the picture.
 
+mod calls;
 mod detail;
 mod endurance;
 mod materials;
 mod motion;
+mod pipelines;
 mod shot;
 mod sides;
 
@@ -174,7 +176,7 @@ fn a_shadow_on_the_ground_follows_the_pose() {
             .unwrap();
         for (seconds, shaded, lit) in [(0.0, 0.0, 1.5), (0.5, 1.5, 0.0)] {
             let picture = outdoors(seconds).take(&mut stage);
-            assert!(picture.at(Vec3::X * shaded)[0] + 50 < picture.at(Vec3::X * lit)[0], "{:?}", stage.backend);
+            assert!(picture.at(Vec3::X * shaded)[0] + 50 < picture.at(Vec3::X * lit)[0], "{:?}", stage.name);
         }
     }
 }
@@ -190,11 +192,7 @@ fn actors_out_of_view_cast_shadows_in_every_cascade() {
         assert_eq!(stage.work(0.0, &[view]).triangles, 0);
         let picture = Shot { view, size: [128; 2], ..outdoors(0.0) }.take(&mut stage);
         for point in shadows {
-            assert!(
-                picture.at(point)[0] + 50 < picture.at(point.with_x(0.4 * point.z))[0],
-                "{point} {:?}",
-                stage.backend
-            );
+            assert!(picture.at(point)[0] + 50 < picture.at(point.with_x(0.4 * point.z))[0], "{point} {:?}", stage.name);
         }
     }
 }

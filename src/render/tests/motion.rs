@@ -26,7 +26,7 @@ fn assert_moved(stage: &mut Stage, seconds: f64, [last_view, view]: [View; 2], [
     let expected =
         (view.project(to + FRONT).unwrap() - last_view.project(from + FRONT).unwrap()) * Vec2::new(0.5, -0.5);
     let found = motion(stage, seconds, view, to);
-    assert!(found.distance(expected) < 1e-3, "{found} for {expected} at {seconds} s on {:?}", stage.backend);
+    assert!(found.distance(expected) < 1e-3, "{found} for {expected} at {seconds} s on {:?}", stage.name);
 }
 
 fn spawn_sliding(stage: &mut Stage, kind: KindId, position: DVec3) -> ActorId {

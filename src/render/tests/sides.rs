@@ -5,6 +5,7 @@ use glam::{DVec3, Mat4, Vec3, Vec4};
 use super::shot::Shot;
 use super::{block, mirrored_by_a_clip};
 use crate::asset::{Character, Mesh, Transform};
+use crate::crowd::geometry::Purpose;
 use crate::crowd::tests::stage::Stage;
 use crate::crowd::tests::toys::{HUMANOID, real};
 use crate::graph::Play;
@@ -37,7 +38,7 @@ fn only_a_piece_that_is_closed_and_faces_outwards_loses_its_back_faces() {
         let mut stage = Stage::new();
         stage.cast(&two_sided(change));
         Shot::default().take(&mut stage).assert(Vec3::ZERO, colour);
-        assert_eq!(stage.crowd.draws(0).unwrap().any(|draw| draw.batch().solid), culled);
+        assert_eq!(stage.crowd.draws_for(0, Purpose::Shading).unwrap().any(|draw| draw.batch().solid), culled);
     }
 }
 
@@ -69,8 +70,9 @@ fn a_closed_piece_shows_its_near_side_in_a_mirrored_view_pose_or_seat() {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn a_real_character_looks_the_same_with_the_back_faces_of_its_closed_pieces_culled() {
-    let Some(humanoid) = real(HUMANOID) else { return };
+    let humanoid = real(HUMANOID);
     let mut stage = Stage::new();
     let (kind, actor) = stage.cast(&humanoid);
     let roll = Play::new(stage.crowd.clip(kind, "Roll").unwrap());
@@ -81,7 +83,7 @@ fn a_real_character_looks_the_same_with_the_back_faces_of_its_closed_pieces_cull
             stage.crowd.kinds[0].geometry.flips = flips;
             Shot { view, size: [256; 2], seconds, ..Shot::default() }.take(&mut stage)
         });
-        assert!(stage.crowd.draws(0).unwrap().any(|draw| draw.batch().solid));
+        assert!(stage.crowd.draws_for(0, Purpose::Shading).unwrap().any(|draw| draw.batch().solid));
         let (changed, covered) = (culled.differences(&whole), whole.coverage());
         assert!(culled.coverage() == covered && changed * 1000 < covered, "{changed} of {covered} at {seconds} s");
     }

@@ -7,6 +7,7 @@ pub mod bots;
 pub mod connect;
 pub mod convert;
 pub mod creature;
+pub mod doctor;
 pub mod edit;
 pub mod inspect;
 pub mod pose;

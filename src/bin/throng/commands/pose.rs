@@ -65,7 +65,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 }
 
 fn read(gpu: &Gpu, character: &Character, arguments: &Arguments) -> Result<Pose> {
-    let mut crowd = Crowd::new(&gpu.device, &gpu.queue, arguments.mode.options(arguments::Lod::Off))?;
+    let mut crowd = Crowd::with_pipelines(&gpu.pipelines, arguments.mode.options(arguments::Lod::Off))?;
     let kind = crowd.add_character(character)?;
     let actor = crowd.spawn(kind, Placement::default())?;
     direct(&mut crowd, kind, actor, arguments)?;

@@ -100,7 +100,7 @@ impl Film {
     /// Says what was written, for a message.
     pub fn shoot(&self, gpu: &Gpu, subject: &mut impl Subject, shot: &Shot) -> Result<String> {
         let picture = Picture::new(gpu, self.size)?;
-        let mut canvas = Canvas::new(gpu, scene::fine_options(PICTURE_FORMAT))?;
+        let mut canvas = Canvas::new(gpu, scene::fine_options(PICTURE_FORMAT), subject.crowd())?;
         let (frames, extent) = (self.frames.clone().unwrap_or(0..1), subject.extent());
         let moment = |seconds| Moment { seconds, camera: shot.camera(extent, seconds), shadows: true };
         let mut reel = self.destination.open(self.size, self.timing.fps, self.frames.clone())?;

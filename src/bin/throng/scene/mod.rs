@@ -6,6 +6,7 @@ mod body;
 mod camera;
 mod cast;
 mod grid;
+mod kit;
 mod light;
 mod pastime;
 mod plaza;
@@ -31,6 +32,7 @@ use self::attention::Attention;
 pub use self::body::Body;
 pub use self::camera::{Camera, Extent, Shot, shot};
 pub use self::cast::{Model, Role, load};
+pub use self::kit::Kit;
 pub use self::light::{Moment, fine_options};
 use self::route::{Route, Spot};
 use crate::film::Subject;
@@ -88,7 +90,7 @@ impl Scene {
     pub fn new(gpu: &Gpu, models: &[Model], arguments: &Arguments, budget: Budget) -> Result<Self> {
         // A fault in the table shows before the characters are baked.
         let table = arguments.place.as_ref().map(|path| Seats::load(path).map(|table| (path, table))).transpose()?;
-        let mut crowd = Crowd::new(&gpu.device, &gpu.queue, arguments.casting.options(gpu))?;
+        let mut crowd = Crowd::with_pipelines(&gpu.pipelines, arguments.casting.options(gpu))?;
         let role = |model| Role::new(&mut crowd, model, arguments.casting.scale, &arguments.play);
         let roles = models.iter().map(role).collect::<Result<Vec<_>>>()?;
         let (cast, dice) = (roles.iter().map(|role| role.talents).collect(), Rng::with_seed(arguments.seed));

@@ -49,7 +49,7 @@ pub struct Troupe {
 
 impl Troupe {
     pub fn new(gpu: &Gpu, models: &[Model], arguments: &Arguments) -> Result<Self> {
-        let mut crowd = Crowd::new(&gpu.device, &gpu.queue, arguments.casting.options(gpu))?;
+        let mut crowd = Crowd::with_pipelines(&gpu.pipelines, arguments.casting.options(gpu))?;
         let role = |model| Role::new(&mut crowd, model, arguments.casting.scale, &[]);
         let (roles, mut follower) = (models.iter().map(role).collect::<Result<Vec<_>>>()?, Follower::default());
         for role in &roles {

@@ -9,6 +9,7 @@ mod effects;
 mod game;
 mod interface;
 mod keys;
+mod losses;
 mod overlay;
 mod panels;
 mod pilot;
@@ -35,6 +36,7 @@ pub use self::editor::Editor;
 #[cfg(feature = "net")]
 pub use self::game::Game;
 use self::interface::Interface;
+use self::losses::Losses;
 use self::screen::Screen;
 #[cfg(feature = "replay")]
 pub use self::theatre::Theatre;
@@ -46,14 +48,12 @@ use crate::scene::{self, Arguments};
 
 /// Where the picture goes if there is no display.
 pub const PICTURE: &str = "throng.png";
-/// How often in a row a lost device is replaced.
-const MOST_LOSSES: u32 = 10;
 
 /// What a window shows.
 pub trait Show {
     /// Takes the input, submits a picture to the target, and lays any panels over it.
     fn frame(&mut self, gpu: &Gpu, ui: &mut egui::Ui, target: &wgpu::TextureView) -> Result<()>;
-    /// The device was lost, and this is the new one.
+    /// Moves to another device, and keeps nothing of the last.
     fn rebuild(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) -> Result<()>;
     fn title(&self) -> String;
     fn quitting(&self) -> bool;
@@ -109,13 +109,18 @@ struct Application<'a, S> {
 /// An open window, and all that draws into it.
 struct Open<S> {
     viewer: S,
+    /// `None` from the loss of a device until there is another.
+    graphics: Option<Graphics>,
+    window: Arc<Window>,
+    title: String,
+    losses: Losses,
+}
+
+/// All that holds on to a device, beside the viewer.
+struct Graphics {
     interface: Interface,
     screen: Screen,
     gpu: Gpu,
-    window: Arc<Window>,
-    title: String,
-    /// How many devices have been lost since a frame was last shown.
-    losses: u32,
 }
 
 impl<S> Application<'_, S> {
@@ -152,7 +157,7 @@ impl<S: Show> ApplicationHandler for Application<'_, S> {
             }
             // Any event may mean that a hidden window can be seen again.
             event => {
-                open.interface.hear(&open.window, &event);
+                open.graphics.iter_mut().for_each(|graphics| graphics.interface.hear(&open.window, &event));
                 open.window.request_redraw();
             }
         }
@@ -173,44 +178,53 @@ impl<S: Show> Open<S> {
         let viewer = start(&gpu, screen.format())?;
         let interface = Interface::new(&gpu, &window, screen.format());
         window.request_redraw();
-        Ok(Self { viewer, interface, screen, gpu, window, title: String::new(), losses: 0 })
+        let graphics = Some(Graphics { interface, screen, gpu });
+        Ok(Self { viewer, graphics, window, title: String::new(), losses: Losses::default() })
     }
 
     fn redraw_or_recover(&mut self, events: &ActiveEventLoop) -> Result<()> {
+        let Some(mut graphics) = self.graphics.take() else { return self.reopen(events) };
         // Some calls of wgpu's and egui's panic if the device goes while they run.
-        let drawn = (!self.gpu.is_lost()).then(|| panic::catch_unwind(AssertUnwindSafe(|| self.redraw())));
-        match drawn.filter(|_| !self.gpu.is_lost()) {
-            Some(drawn) => drawn.unwrap_or_else(|cause| panic::resume_unwind(cause)),
-            None => self.recover(events),
+        let drawn =
+            (!graphics.gpu.is_lost()).then(|| panic::catch_unwind(AssertUnwindSafe(|| self.redraw(&mut graphics))));
+        if let Some(drawn) = drawn.filter(|_| !graphics.gpu.is_lost()) {
+            self.graphics = Some(graphics);
+            return drawn.unwrap_or_else(|cause| panic::resume_unwind(cause));
         }
+        if self.losses.is_one_too_many() {
+            return graphics.gpu.check();
+        }
+        // DirectX 12 gives no new device while anything holds the lost one.
+        self.window.request_redraw();
+        self.viewer.rebuild(&Gpu::stand_in()?, graphics.screen.format())
     }
 
-    fn recover(&mut self, events: &ActiveEventLoop) -> Result<()> {
-        self.losses += 1;
-        if self.losses > MOST_LOSSES {
-            return self.gpu.check();
-        }
+    fn reopen(&mut self, events: &ActiveEventLoop) -> Result<()> {
         self.window.request_redraw();
-        // A driver takes some seconds to reset, and has no adapter meanwhile.
-        let Ok((gpu, screen)) = Screen::open(events, &self.window) else {
-            std::thread::sleep(Duration::from_secs(1));
-            return Ok(());
+        let (gpu, screen) = match Screen::open(events, &self.window) {
+            Ok(opened) => opened,
+            Err(error) if self.losses.is_one_too_many() => return Err(error.context("the graphics device was lost")),
+            // A driver takes some seconds to reset, and has no adapter meanwhile.
+            Err(_) => {
+                std::thread::sleep(Duration::from_secs(1));
+                return Ok(());
+            }
         };
         console::warn("the graphics device was lost, so everything is made again on a new one");
         self.viewer.rebuild(&gpu, screen.format())?;
-        self.interface = Interface::new(&gpu, &self.window, screen.format());
-        (self.screen, self.gpu) = (screen, gpu);
+        let interface = Interface::new(&gpu, &self.window, screen.format());
+        self.graphics = Some(Graphics { interface, screen, gpu });
         Ok(())
     }
 
-    fn redraw(&mut self) -> Result<()> {
-        let Some(frame) = self.screen.next_frame(&self.gpu, &self.window)? else { return self.gpu.check() };
+    fn redraw(&mut self, Graphics { interface, screen, gpu }: &mut Graphics) -> Result<()> {
+        let Some(frame) = screen.next_frame(gpu, &self.window)? else { return gpu.check() };
         let target = frame.texture.create_view(&Default::default());
-        self.interface.frame(&self.gpu, &self.window, &target, |ui| self.viewer.frame(&self.gpu, ui, &target))?;
-        self.gpu.check()?;
+        interface.frame(gpu, &self.window, &target, |ui| self.viewer.frame(gpu, ui, &target))?;
+        gpu.check()?;
         self.window.pre_present_notify();
-        self.gpu.queue.present(frame);
-        self.losses = 0;
+        gpu.queue.present(frame);
+        self.losses.count_frame();
         let title = self.viewer.title();
         if title != self.title {
             self.window.set_title(&title);

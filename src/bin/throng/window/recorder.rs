@@ -22,14 +22,19 @@ impl Recorder {
     pub const STEP: f32 = 1.0 / USUAL_FPS;
 
     /// Into the first `throng-N.mp4` that isn't there yet, or without ffmpeg a GIF.
-    pub fn start(gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
+    pub fn start(gpu: &Gpu, scene: &Scene, size: [u32; 2]) -> Result<Self> {
         let names =
             (1..100_000).map(|number| ["mp4", "gif"].map(|format| PathBuf::from(format!("throng-{number}.{format}"))));
         let [mp4, gif] =
             names.into_iter().find(|pair| !pair.iter().any(|path| path.exists())).context("no name is free")?;
         let reel = Destination::new(&mp4).or_else(|_| Destination::new(&gif))?.open(size, USUAL_FPS, Some(0..0))?;
-        let canvas = Canvas::new(gpu, scene::fine_options(PICTURE_FORMAT))?;
+        let canvas = Canvas::new(gpu, scene::fine_options(PICTURE_FORMAT), &scene.crowd)?;
         Ok(Self { reel: Some(reel), canvas, picture: Picture::new(gpu, size)? })
+    }
+
+    /// For a scene that takes the place of the first.
+    pub fn warm_up(&mut self, scene: &Scene) -> Result<()> {
+        Ok(self.canvas.renderer.warm_up(&scene.crowd)?)
     }
 
     /// The window's own frame has been submitted.

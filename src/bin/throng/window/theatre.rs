@@ -34,13 +34,13 @@ impl Theatre {
     pub fn new(
         gpu: &Gpu,
         format: wgpu::TextureFormat,
-        replay: Replay,
+        mut replay: Replay,
         shot: Shot,
         start: f64,
         speed: f32,
     ) -> Result<Self> {
         Ok(Self {
-            canvas: Canvas::for_window(gpu, format)?,
+            canvas: Canvas::for_window(gpu, format, replay.crowd())?,
             controls: Controls::new(shot, replay.extent()),
             transport: Transport { seconds: start, speed, playing: true, held: false, colouring: replay.colouring() },
             shown: start,

@@ -49,12 +49,12 @@ impl Stage {
         actors: Option<usize>,
     ) -> Result<Self> {
         let shown = made_visible(character.clone())?;
-        let mut crowd = Crowd::new(&gpu.device, &gpu.queue, CrowdOptions::default())?;
+        let mut crowd = Crowd::with_pipelines(&gpu.pipelines, CrowdOptions::default())?;
         let role = Role::new(&mut crowd, &Model::new(format!("{path:?}"), shown), None, &[])?;
         let Body { scale, offset, .. } = role.talents.body;
         let hero = crowd.spawn(role.kind, Placement::at(offset * scale).scale(scale))?;
         let usual = if gpu.is_software() { 60 } else { 1000 };
-        let (canvas, actors) = (Canvas::for_window(gpu, format)?, actors.unwrap_or(usual));
+        let (canvas, actors) = (Canvas::for_window(gpu, format, &crowd)?, actors.unwrap_or(usual));
         let (extras, baked, cue, seconds) = Default::default();
         Ok(Self { crowd, role, canvas, hero, extras, actors, baked, cue, seconds })
     }
@@ -110,7 +110,8 @@ impl Stage {
             self.crowd.replace_clip(id, character.clips[index].clone())?;
             self.baked.1 = start.elapsed();
         }
-        Ok(())
+        // A clip that mirrors the character has it drawn on both sides.
+        Ok(self.canvas.renderer.warm_up(&self.crowd)?)
     }
 
     fn play(&mut self, cue: Cue, fade: f32) -> Result<()> {

@@ -140,8 +140,9 @@ fn assert_holds(path: &Path, expected: &Character) {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn the_fox_is_saved_with_exactly_the_key_that_was_moved_and_the_one_that_was_added() {
-    let Some(fox) = corpus::path("models/khronos/Fox/Fox.glb") else { return };
+    let fox = corpus::path("models/khronos/Fox/Fox.glb");
     let (mut user, original) = (User::open("Fox.glb", &fs::read(&fox).unwrap()), throng::load(&fox).unwrap());
     let (walk, head) = (original.find_clip("Walk").unwrap(), Target::Rotation(original.find_joint("Head").unwrap()));
     let channel = original.clips[walk].channels.iter().position(|channel| channel.target == head).unwrap();

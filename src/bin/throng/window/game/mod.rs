@@ -45,7 +45,7 @@ impl Game {
         client: Client,
         address: &str,
     ) -> Result<Self> {
-        Ok(Self::new(Canvas::for_window(gpu, format)?, board, client, address))
+        Ok(Self::new(Canvas::for_window(gpu, format, &board.troupe.crowd)?, board, client, address))
     }
 
     fn new(canvas: Canvas, board: Board, client: Client, address: &str) -> Self {
@@ -56,7 +56,7 @@ impl Game {
 
     /// What a window would show first of a board whose crowd has got to some time.
     pub fn picture(gpu: &Gpu, board: Board, client: Client, address: &str, seconds: f64) -> Result<RgbImage> {
-        let canvas = Canvas::new(gpu, scene::fine_options(PICTURE_FORMAT))?;
+        let canvas = Canvas::new(gpu, scene::fine_options(PICTURE_FORMAT), &board.troupe.crowd)?;
         let mut game = Self { seconds, ..Self::new(canvas, board, client, address) };
         let picture = Picture::new(gpu, PICTURE_SIZE)?;
         game.follow(0.0)?;

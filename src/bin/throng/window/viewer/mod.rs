@@ -29,6 +29,9 @@ use crate::scene::{Arguments, Budget, Member, Model, Moment, Scene, Shot};
 
 /// What a software adapter can draw several times a second.
 const SOFTWARE: Budget = Budget { actors: 300, triangles: 160_000 };
+/// Drivers reset a GPU that spends 2 s on a frame. With shadows each triangle is drawn up to four times, and this leaves
+/// that time to one that draws 100 million a second.
+const MOST_FULL_TRIANGLES: usize = 50_000_000;
 /// How many of the nearest actors get skeletons, reach for targets and log their events.
 const FEATURED: usize = 12;
 
@@ -63,7 +66,7 @@ impl Viewer {
         let controls = Controls::new(arguments.camera.clone().unwrap_or(Shot::Orbit), scene.extent());
         Ok(Self {
             quitting: false,
-            canvas: Canvas::for_window(gpu, format)?,
+            canvas: Canvas::for_window(gpu, format, &scene.crowd)?,
             posing: Posing::new(arguments.casting.mode, arguments.casting.lod),
             effects: Effects::new(&mut scene)?,
             pilot: Pilot::default(),
@@ -91,7 +94,9 @@ impl Show for Viewer {
     }
 
     fn rebuild(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) -> Result<()> {
-        self.notices.add("The graphics device was lost. The crowd goes on with a new one".to_owned());
+        if !gpu.is_stand_in() {
+            self.notices.add("The graphics device was lost. The crowd goes on with a new one".to_owned());
+        }
         // Dropping a recorder finishes its file.
         self.recorder = None;
         self.posing.forget_readback();
@@ -149,6 +154,8 @@ impl Show for Viewer {
 impl Viewer {
     /// Shows another scene from its start, with the window's first settings.
     fn adopt(&mut self, mut scene: Scene) -> Result<()> {
+        self.canvas.renderer.warm_up(&scene.crowd)?;
+        self.recorder.iter_mut().try_for_each(|recorder| recorder.warm_up(&scene))?;
         self.effects = Effects::new(&mut scene)?;
         self.controls = Controls::new(self.arguments.camera.clone().unwrap_or(Shot::Orbit), scene.extent());
         self.posing = Posing::new(self.arguments.casting.mode, self.arguments.casting.lod);
@@ -185,14 +192,17 @@ impl Viewer {
                 self.controls.go_home();
             }
             Action::Time(timing) => self.clock.obey(timing),
-            Action::Detail => self.posing.cycle_detail(&mut self.scene.crowd)?,
+            Action::Detail => {
+                self.posing.cycle_detail(&mut self.scene.crowd)?;
+                self.limit_detail()?;
+            }
             Action::Stream => {
                 self.pick_someone()?;
                 self.notices.add(self.pilot.stream(&mut self.scene)?);
             }
             Action::Record => match self.recorder.take() {
                 Some(mut recorder) => self.notices.add(recorder.finish()?),
-                None => self.recorder = Some(Recorder::start(gpu, size)?),
+                None => self.recorder = Some(Recorder::start(gpu, &self.scene, size)?),
             },
             Action::Shadows => self.shadows = !self.shadows,
             Action::Packing => self.posing.switch_packing(&mut self.scene.crowd)?,
@@ -211,6 +221,21 @@ impl Viewer {
                 }
                 self.pilot.obey(&mut self.scene, order)?;
             }
+        }
+        Ok(())
+    }
+
+    /// Goes on from `off` to the next preset, if the full meshes are too many.
+    fn limit_detail(&mut self) -> Result<()> {
+        if self.scene.crowd.lod().mesh_error > 0.0 {
+            return Ok(());
+        }
+        let triangles: usize = self.scene.members.iter().map(|member| self.scene.roles[member.role].triangles).sum();
+        if triangles > MOST_FULL_TRIANGLES {
+            let millions = triangles / 1_000_000;
+            self.notices
+                .add(format!("Detail can't be off for this crowd: {millions} million triangles could stall the GPU"));
+            self.posing.cycle_detail(&mut self.scene.crowd)?;
         }
         Ok(())
     }
@@ -305,6 +330,7 @@ impl Viewer {
             self.pilot.pick(&mut self.scene, None)?;
         }
         self.scene.resize(actors)?;
+        self.limit_detail()?;
         self.effects.welcome(&mut self.scene, before)
     }
 }

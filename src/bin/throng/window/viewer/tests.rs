@@ -125,3 +125,58 @@ fn a_dropped_model_replaces_the_crowd_and_a_broken_one_is_reported_in_the_window
     wait_for(&mut harness, "Loaded beetle");
     assert_eq!((harness.state().scene.name(0), harness.state().pilot.picked()), ("beetle", None));
 }
+
+#[test]
+fn no_key_builds_a_pipeline() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut harness = open(folder.path());
+    let built = harness.state().scene.crowd.pipelines().built();
+    for (key, times) in
+        [(Key::F12, 3), (Key::F11, 4), (Key::F7, 1), (Key::F8, 1), (Key::F5, 1), (Key::F2, 2), (Key::F11, 4)]
+    {
+        (0..times).for_each(|_| press(&mut harness, key));
+        assert_eq!(harness.state().scene.crowd.pipelines().built(), built, "{key:?}");
+    }
+    assert!(harness.state().effects.is_on(super::Effect::Ik));
+}
+
+#[test]
+fn a_crowd_that_would_stall_the_gpu_in_full_detail_keeps_its_levels() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut harness = open(folder.path());
+    press(&mut harness, Key::F11);
+    harness.get_by_label("Detail: off");
+    harness.state_mut().scene.roles[0].triangles = super::MOST_FULL_TRIANGLES / 5;
+    harness.state_mut().resize(6).unwrap();
+    assert_eq!(harness.state().posing.detail_name(), "low");
+    (0..3).for_each(|_| press(&mut harness, Key::F11));
+    harness.get_by_label("Detail: low");
+    wait_for(&mut harness, "could stall the GPU");
+}
+
+#[test]
+fn a_viewer_that_moves_to_the_stand_in_holds_nothing_of_its_old_device() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = save(folder.path(), "person.glb", Plan::Person);
+    let arguments = crate::Cli::parse_from(["throng", model.to_str().unwrap(), "--actors", "5"]).scene;
+    let connect =
+        |backends| Ok((crate::gpu::instance(wgpu::InstanceDescriptor::new_without_display_handle(), backends), None));
+    let (gpu, instance, _) = Gpu::open(connect).unwrap();
+    let mut viewer = Viewer::new(&gpu, PICTURE_FORMAT, &scene::load(&arguments).unwrap(), &arguments).unwrap();
+    let (context, picture) = (egui::Context::default(), Picture::new(&gpu, [160, 90]).unwrap());
+    crate::window::interface::dress(&context);
+    viewer.shown.insert(super::Panel::Profile);
+    viewer.posing.cycle(&mut viewer.scene.crowd);
+    viewer.posing.cycle(&mut viewer.scene.crowd);
+    context.run_ui(Default::default(), |ui| viewer.frame(&gpu, ui, &picture.view).unwrap()).textures_delta.clear();
+
+    // wgpu drops a device's handler with the device.
+    let alive = Arc::new(());
+    let held = Arc::clone(&alive);
+    gpu.device.on_uncaptured_error(Arc::new(move |_| _ = &held));
+    gpu.lose();
+    drop((gpu, picture, instance));
+    assert_eq!(Arc::strong_count(&alive), 2);
+    viewer.rebuild(&Gpu::stand_in().unwrap(), PICTURE_FORMAT).unwrap();
+    assert_eq!(Arc::strong_count(&alive), 1);
+}

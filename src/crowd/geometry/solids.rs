@@ -2,13 +2,13 @@
 
 use glam::DVec3;
 
-use super::geometry::Vertex;
+use super::vertex::Rounded;
 
 /// Splits triangles into those of open pieces and those of closed pieces that face outwards. Each keeps its order.
-pub(super) fn split(indices: &[u32], vertices: &[Vertex]) -> [Vec<u32>; 2] {
+pub(super) fn split(indices: &[u32], vertices: &[Rounded]) -> [Vec<u32>; 2] {
     // Vertices that differ only in their shading stay together.
-    let motion = |it: &Vertex| {
-        bytemuck::cast::<_, [u32; 12]>([bytemuck::cast(it.position.extend(0.0).to_array()), it.entries, it.weights])
+    let motion = |it: &Rounded| {
+        bytemuck::cast::<_, [u32; 12]>([bytemuck::cast(it.position.extend(0.0).to_array()), it.entries, it.shares])
     };
     let (count, points) = meshopt::generate_vertex_remap(&vertices.iter().map(motion).collect::<Vec<_>>(), None);
     let triangles = indices.as_chunks::<3>().0;
@@ -29,7 +29,7 @@ pub(super) fn split(indices: &[u32], vertices: &[Vertex]) -> [Vec<u32>; 2] {
         let (piece, corners) = (pieces.of(points[triangle[0] as usize]), triangle.map(|it| &vertices[it as usize]));
         let origin: DVec3 = *origins[piece].get_or_insert(corners[0].position.as_dvec3());
         let [a, b, c] = corners.map(|corner| corner.position.as_dvec3() - origin);
-        let morphs = corners.iter().any(|corner| corner.deltas[1] > 0);
+        let morphs = corners.iter().any(|corner| corner.morphed > 0);
         volumes[piece] += if morphs { f64::NEG_INFINITY } else { a.dot(b.cross(c)) };
     }
     edges.sort_unstable();

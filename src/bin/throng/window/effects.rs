@@ -1,7 +1,5 @@
 //! What the function keys have the whole crowd do: layers, look-at and IK.
 
-mod kit;
-
 use std::collections::HashSet;
 
 use anyhow::Result;
@@ -9,8 +7,7 @@ use throng::glam::{DVec2, DVec3, Vec3};
 use throng::graph::{Layer, Play};
 use throng::{ActorId, Ground, Limb, TwoBoneIk};
 
-use self::kit::Kit;
-use crate::scene::{Extent, Member, Scene};
+use crate::scene::{Extent, Kit, Member, Role, Scene};
 
 const FADE: f32 = 0.4;
 /// The last two layers, since a graph's own start from the first.
@@ -40,6 +37,17 @@ impl Effect {
             Self::Ik => "IK",
         }
     }
+
+    /// What a kit lacks for it.
+    fn excuses(self, kit: &Kit) -> impl Iterator<Item = &String> {
+        let excuses = match self {
+            Self::Masked => [kit.masked.as_ref().err(), None],
+            Self::Additive => [kit.additive.as_ref().err(), None],
+            Self::Look => [kit.gaze.as_ref().err(), None],
+            Self::Ik => [kit.arm.as_ref().err(), kit.legs.as_ref().err()],
+        };
+        excuses.into_iter().flatten()
+    }
 }
 
 #[derive(Default)]
@@ -57,7 +65,10 @@ pub struct Effects {
 
 impl Effects {
     pub fn new(scene: &mut Scene) -> Result<Self> {
-        let kits = scene.roles.iter().map(|role| Kit::new(&mut scene.crowd, role)).collect::<Result<_>>()?;
+        let kit = |role: &Role| {
+            Kit::new(&mut scene.crowd, role.kind, &Vec::from_iter(role.graph.samples().map(|(clip, _)| clip)))
+        };
+        let kits = scene.roles.iter().map(kit).collect::<Result<_>>()?;
         Ok(Self { kits, ..Self::default() })
     }
 
@@ -71,7 +82,7 @@ impl Effects {
         self.apply(scene, effect, 0)?;
         let excuses = self.kits.iter().enumerate().filter(|_| on).flat_map(|(role, kit)| {
             let name = scene.name(role);
-            kit.excuses(effect).map(move |excuse| format!("{name:?} {excuse}"))
+            effect.excuses(kit).map(move |excuse| format!("{name:?} {excuse}"))
         });
         Ok(excuses.collect())
     }

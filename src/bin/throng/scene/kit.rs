@@ -1,11 +1,8 @@
-//! Finds the clips, masks and chains that one role needs for the effects, or the reason that it has none.
+//! Finds the clips, masks and chains that a character needs for layers, look-at and IK, or the reason that it has none.
 
 use anyhow::Result;
 use throng::graph::{ClipId, Mask, MaskId};
-use throng::{ChainError, Character, Crowd, Gaze, Limb, Side};
-
-use super::Effect;
-use crate::scene::Role;
+use throng::{ChainError, Character, Crowd, Gaze, KindId, Limb, Side};
 
 /// Words in the names of clips that suit each layer, best first.
 const GESTURES: [&str; 8] = ["wave", "cheer", "pistol_idle", "talk", "attack", "punch", "survey", "jump"];
@@ -25,13 +22,13 @@ pub struct Kit {
 }
 
 impl Kit {
-    pub fn new(crowd: &mut Crowd, role: &Role) -> Result<Self> {
-        let (character, clips): (_, Vec<ClipId>) = (crowd.character(role.kind)?, crowd.clips(role.kind)?.collect());
+    /// Where no clip has a name that suits a layer, it takes one that isn't `busy`.
+    pub fn new(crowd: &mut Crowd, kind: KindId, busy: &[usize]) -> Result<Self> {
+        let (character, clips): (_, Vec<ClipId>) = (crowd.character(kind)?, crowd.clips(kind)?.collect());
         let clip = |words: &[&str]| {
             let moving = character.clips.iter().enumerate().filter(|(_, clip)| clip.seconds() > 0.0);
             let found = named(moving.clone().map(|(index, clip)| (index, &*clip.name)), words);
-            let spare =
-                moving.map(|(index, _)| index).find(|&index| role.graph.samples().all(|(clip, _)| clip != index));
+            let spare = moving.map(|(index, _)| index).find(|index| !busy.contains(index));
             found.or(spare).map(|index| clips[index]).ok_or_else(|| "has no clip to play on a layer".to_owned())
         };
         let legs = Limb::legs(character).map_err(|error| excuse("can't plant its feet", &error));
@@ -40,21 +37,10 @@ impl Kit {
         let on_all_fours = legs.as_ref().is_ok_and(|legs| legs.len() > 2);
         let (masked, additive, bones) = (clip(&GESTURES), clip(&ACCENTS), bones(character));
         let masked = match masked.and_then(|clip| Ok((clip, upper_body(character, on_all_fours)?))) {
-            Ok((clip, mask)) => Ok((clip, crowd.add_mask(role.kind, &mask)?)),
+            Ok((clip, mask)) => Ok((clip, crowd.add_mask(kind, &mask)?)),
             Err(reason) => Err(reason),
         };
         Ok(Self { masked, additive, gaze, arm, legs, bones })
-    }
-
-    /// What it lacks for an effect.
-    pub fn excuses(&self, effect: Effect) -> impl Iterator<Item = &String> {
-        let excuses = match effect {
-            Effect::Masked => [self.masked.as_ref().err(), None],
-            Effect::Additive => [self.additive.as_ref().err(), None],
-            Effect::Look => [self.gaze.as_ref().err(), None],
-            Effect::Ik => [self.arm.as_ref().err(), self.legs.as_ref().err()],
-        };
-        excuses.into_iter().flatten()
     }
 }
 

@@ -1,0 +1,85 @@
+//! Every build of every shader, for `scripts/check-shaders`.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde_json::json;
+
+use crate::asset::Material;
+use crate::crowd::gpu::{Build, RenderBuild, Tuning, upload};
+use crate::crowd::passes::pose::Needs;
+use crate::crowd::passes::{pose, select};
+use crate::crowd::{readback, skinning};
+use crate::render::variant::{Colouring, Output, Shape, Variant};
+use crate::render::{RenderOptions, backdrop, shadows};
+
+fn each_setting<const N: usize>() -> impl Iterator<Item = [bool; N]> {
+    (0..1 << N).map(|bits: u32| std::array::from_fn(|bit| bits >> bit & 1 == 1))
+}
+
+/// It goes through the functions that the crowd and the renderer call, with every value of what those look at.
+pub(crate) fn every_build(tuning: Tuning) -> HashSet<Build> {
+    let mut builds = HashSet::from([upload::scatter_build(), readback::poses::build(), readback::vertices::build()]);
+    for [motion, packed, deep, large] in each_setting() {
+        builds.extend(select::builds(tuning, motion));
+        builds.extend(pose::builds(tuning, Needs { motion, packed, deep, large }));
+    }
+    let mut add = |build: RenderBuild| builds.extend(build.fragment.into_iter().chain([build.vertex]));
+    for [encodes, tone_mapping, motion, shadowed] in each_setting() {
+        let format = if encodes { wgpu::TextureFormat::Rgba8Unorm } else { wgpu::TextureFormat::Rgba8UnormSrgb };
+        let motion_format = motion.then_some(wgpu::TextureFormat::Rg16Float);
+        let options = RenderOptions { tone_mapping, motion_format, ..RenderOptions::new(format) };
+        backdrop::builds(&options, shadowed).into_iter().for_each(&mut add);
+        for [cut_out, unlit, shiny, base, finish, normal, emissive, long] in each_setting() {
+            let material = Material {
+                alpha_cutoff: cut_out.then_some(0.5),
+                unlit,
+                metallic: shiny.into(),
+                base_colour_texture: base.then_some(0),
+                metallic_roughness_texture: finish.then_some(0),
+                normal_texture: normal.then_some(0),
+                emissive_texture: emissive.then_some(0),
+                ..Material::default()
+            };
+            for output in [Output::Colour { shadowed }, Output::Depth { state: shadows::depth_state(), samples: 1 }] {
+                for shape in Colouring::ALL.map(|colouring| Shape { two_sided: false, long, colouring }) {
+                    add(Variant::new(&material, shape, &output, tuning).build(&output, &options));
+                }
+            }
+        }
+    }
+    builds
+}
+
+#[test]
+#[ignore = "scripts/check-shaders runs it, to write the file that THRONG_SHADER_BUILDS names"]
+fn every_build_is_listed_for_check_shaders() {
+    let (everywhere, for_mesa) = (every_build(Tuning::GPU), every_build(Tuning::LLVMPIPE));
+    let own_shader = skinning::wgsl() + include_str!("../../../examples/own_shader.wgsl");
+    let mut modules = BTreeMap::from([("own_shader", own_shader.as_str())]);
+    let mut builds = Vec::new();
+    let mut list = |name, source: &str, entry: &str, constants: &[(&str, u32)], everywhere: bool| {
+        let before = &source[..source.find(&format!("fn {entry}(")).unwrap()];
+        let stage =
+            ["vertex", "fragment", "compute"].into_iter().max_by_key(|stage| before.rfind(&format!("@{stage}")));
+        let constants = BTreeMap::from_iter(constants.iter().copied());
+        builds.push(json!({
+            "module": name, "entry": entry, "stage": stage, "constants": constants,
+            "everywhere": everywhere, "zero_workgroup_memory": false,
+        }));
+    };
+    for build @ Build { shader, entry, constants } in everywhere.union(&for_mesa) {
+        modules.insert(shader.name, shader.source);
+        list(shader.name, shader.source, entry, constants, everywhere.contains(build));
+    }
+    for entry in naga::front::wgsl::parse_str(&own_shader).unwrap().entry_points {
+        list("own_shader", &own_shader, &entry.name, &[], true);
+    }
+    builds.sort_by_cached_key(ToString::to_string);
+
+    let layout = skinning::vertex_layout();
+    let attribute = |it: &wgpu::VertexAttribute| json!({"location": it.shader_location, "offset": it.offset, "format": format!("{:?}", it.format)});
+    let layout =
+        json!({"stride": layout.array_stride, "attributes": Vec::from_iter(layout.attributes.iter().map(attribute))});
+    let manifest = json!({"modules": modules, "vertex_layout": layout, "builds": builds});
+    std::fs::write(std::env::var_os("THRONG_SHADER_BUILDS").unwrap(), manifest.to_string()).unwrap();
+}

@@ -1,0 +1,67 @@
+//! No frame waits for the shader compiler.
+
+use glam::{DVec3, Vec3};
+
+use super::shot::Shot;
+use crate::asset::Texture;
+use crate::creature::{Plan, generate};
+use crate::crowd::tests::builds::every_build;
+use crate::crowd::tests::stage::Stage;
+use crate::doctor::monkey::{EVERY_TRICK, Monkey};
+use crate::{Crowd, CrowdOptions, Lod, Pipelines, Placement, Processor, Renderer, View};
+
+#[test]
+fn none_is_built_after_the_warm_up_whatever_the_actors_and_the_views_do_and_all_are_listed() {
+    for (mut stage, palette_budget) in Stage::each().zip([1 << 26, 1 << 14, 1 << 14]) {
+        // Other tests have filled the stage's own cache.
+        let tuning = stage.crowd.pipelines().tuning();
+        let pipelines = Pipelines::tuned(&stage.gpu.0, &stage.gpu.1, tuning, str::to_owned);
+        let options = CrowdOptions { lod: Lod::OFF, palette_budget, ..CrowdOptions::default() };
+        stage.crowd = Crowd::with_pipelines(&pipelines, options).unwrap();
+        // The monkey's characters have morphs. This one has coarser meshes, closed pieces and a map.
+        let (mut monkey, mut bug) = (Monkey::new(&mut stage.crowd, 3).unwrap(), generate(Plan::Hexapod, 1));
+        bug.textures.push(Texture { width: 1, height: 1, rgba: [128, 128, 255, 255].into(), ..Texture::default() });
+        (bug.materials[0].double_sided, bug.materials[0].normal_texture) = (true, Some(bug.textures.len() - 1));
+        let kind = stage.crowd.add_character(&bug).unwrap();
+        let actor = stage.crowd.spawn(kind, Placement::default()).unwrap();
+        let mut renderer = Renderer::new(&stage.gpu.0, &stage.gpu.1, Shot::default().options).unwrap();
+        renderer.warm_up(&stage.crowd).unwrap();
+        renderer.warm_up_backdrop(&stage.crowd).unwrap();
+        renderer.warm_up_depth(&stage.crowd, &Shot::default().options.depth(), 1).unwrap();
+        let built = pipelines.built();
+
+        let view = View::perspective(DVec3::new(0.0, 9.0, 12.0), DVec3::ZERO, 1.0, [64; 2], 0.1);
+        for frame in 0..12 {
+            let crowd = &mut stage.crowd;
+            monkey.meddle(crowd, EVERY_TRICK, [0, 0, 200, 15][frame % 4]).unwrap();
+            crowd.set_lod([Lod::OFF, Lod::LOW, Lod::HIGH][frame % 3]).unwrap();
+            crowd.set_processor(if frame == 5 && palette_budget > 1 << 20 { Processor::Cpu } else { Processor::Gpu });
+            crowd.actor(actor).unwrap().set_tint((frame > 6).then_some(Vec3::X)).unwrap();
+            if frame == 0 {
+                crowd.set_ground(None);
+            }
+            drop((crowd.read_palette(actor), crowd.read_vertices(actor)));
+            let (outdoors, depth_first) = (frame % 2 == 1, (frame % 5 == 4).then_some(view));
+            let shot = Shot { view, outdoors, depth_first, seconds: frame as f64, ..Shot::default() };
+            assert!(shot.take_with(&mut renderer, &mut stage).coverage() > 0);
+            stage.update(frame as f64 + 0.5);
+            assert_eq!(pipelines.built(), built, "in frame {frame} on {}", stage.name);
+        }
+        let listed = every_build(tuning);
+        assert_eq!(pipelines.builds().into_iter().find(|build| !listed.contains(build)), None);
+    }
+}
+
+#[test]
+fn a_draw_with_no_warm_up_builds_what_it_needs_once_for_all_who_share_the_cache() {
+    let mut stage = Stage::new();
+    let pipelines = Pipelines::new(&stage.gpu.0, &stage.gpu.1);
+    let [first, second] = [(); 2].map(|()| {
+        stage.crowd = Crowd::with_pipelines(&pipelines, CrowdOptions::default()).unwrap();
+        stage.cast(&crate::crowd::tests::toys::slider());
+        let before = pipelines.built();
+        assert!(Shot::default().take(&mut stage).coverage() > 0);
+        [before, pipelines.built()]
+    });
+    assert_eq!([first[1], second[0], second[1]], [first[0] + 1; 3]);
+}

@@ -1,0 +1,105 @@
+//! Which build of `shaders/actors.wgsl` draws a material.
+
+use super::RenderOptions;
+use crate::asset::Material;
+use crate::crowd::gpu::{RenderBuild, Tuning, shaders};
+use crate::crowd::skinning;
+
+/// What a pass writes.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Output {
+    /// The renderer's own targets.
+    Colour {
+        shadowed: bool,
+    },
+    Depth {
+        state: wgpu::DepthStencilState,
+        samples: u32,
+    },
+}
+
+/// Where a surface's colour can come from. Each includes those before it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Colouring {
+    /// One material.
+    Plain,
+    Vertices,
+    /// An actor's own colours. It may hide parts too.
+    Dressed,
+}
+
+impl Colouring {
+    pub const ALL: [Self; 3] = [Self::Plain, Self::Vertices, Self::Dressed];
+}
+
+/// What a draw's geometry and actors ask of its pipeline.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Shape {
+    pub two_sided: bool,
+    /// Whether any vertex is long.
+    pub long: bool,
+    pub colouring: Colouring,
+}
+
+/// With an [`Output`], all that tells one of a renderer's pipelines from another.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Variant {
+    shape: Shape,
+    cut_out: bool,
+    glossy: bool,
+    /// Whether it samples the base colour, the finish, the normal and the emission.
+    maps: [bool; 4],
+}
+
+impl Variant {
+    pub fn new(material: &Material, mut shape: Shape, output: &Output, tuning: Tuning) -> Self {
+        let shades = matches!(output, Output::Colour { .. });
+        let (cut_out, lit) = (material.alpha_cutoff.is_some(), shades && !material.unlit);
+        let others = [material.metallic_roughness_texture, material.normal_texture, material.emissive_texture];
+        let [mut finish, mut normal, mut emissive] = others.map(|texture| lit && texture.is_some());
+        let mut base = (shades || cut_out) && material.base_colour_texture.is_some();
+        let glossy = lit && (finish || material.metallic > 0.0 || material.roughness < 1.0);
+        if !tuning.lean_builds {
+            // In the place of a map that it lacks, a material has one that changes nothing.
+            (base, [finish, normal, emissive]) = (shades || cut_out, [finish || normal || emissive; 3]);
+            (shape.long, shape.colouring) = (true, Colouring::Dressed);
+        } else if !shades && shape.colouring == Colouring::Vertices {
+            shape.colouring = Colouring::Plain;
+        }
+        Self { shape, cut_out, glossy, maps: [base, finish, normal, emissive] }
+    }
+
+    pub fn build(self, output: &Output, options: &RenderOptions) -> RenderBuild {
+        let Self { shape: Shape { two_sided, long, colouring }, cut_out, glossy, maps } = self;
+        let mut placing = vec![("LONG", long.into()), ("DRESSED", (colouring == Colouring::Dressed).into())];
+        let mut shading = vec![("CUT_OUT", cut_out.into()), ("GLOSSY", glossy.into())];
+        shading.extend(["BASE_MAP", "FINISH_MAP", "NORMAL_MAP", "EMISSIVE_MAP"].into_iter().zip(maps.map(u32::from)));
+        let (vertex, fragment, targets, depth, samples) = match output {
+            &Output::Colour { shadowed } => {
+                shading.extend(options.constants(shadowed));
+                let [vertex, fragment] = match options.motion_format {
+                    Some(_) => ["place_moving", "shade_moving"],
+                    None if colouring == Colouring::Plain => ["place_plain", "shade_plain"],
+                    None => ["place_surface", "shade_surface"],
+                };
+                (vertex, Some(fragment), options.targets(), options.depth(), options.samples)
+            }
+            Output::Depth { state, samples } => {
+                placing.push(("CUT_OUT", cut_out.into()));
+                ("place_outline", cut_out.then_some("cut_outline"), Vec::new(), state.clone(), *samples)
+            }
+        };
+        RenderBuild {
+            vertex: shaders::ACTORS.build(vertex, &placing),
+            buffer: Some(skinning::vertex_layout()),
+            primitive: wgpu::PrimitiveState {
+                cull_mode: (!two_sided).then_some(wgpu::Face::Back),
+                ..Default::default()
+            },
+            depth,
+            samples,
+            fragment: fragment.map(|entry| shaders::ACTORS.build(entry, &shading)),
+            targets,
+        }
+    }
+}
