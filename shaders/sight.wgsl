@@ -71,7 +71,6 @@ fn body_at(info: u32, course: Course, to_cell: Affine, scale: f32, flags: u32) -
     let radius = select(kinds[kind].radius * course.scale * f32(1u << stretch), 1e30, stretch == UNBOUNDED);
     let middle = move_point(to_cell, kinds[kind].middle);
     let girth = kinds[kind].girth * course.scale;
-    // In Metal's language `&` gives an integer, which a struct's field won't take.
     let keeps_sides = tier_of(flags) < RIGGED && depth_of(flags) == 0u;
     return Body(course.cell, origin(to_cell), radius, middle, girth, scale, (flags & UNDRAWN) == 0u, keeps_sides);
 }
@@ -101,6 +100,7 @@ fn depth_inside(view: u32, centre: vec3f) -> f32 {
 // With no views, everyone counts as seen, and as equally large.
 fn look_at(body: Body, kind: u32, before: State) -> Seen {
     let views = select(VIEW_COUNT, frame.views, VIEW_COUNT > VIEWS);
+    // In Metal's language `&` gives an integer, which a struct's field won't take.
     var seen = Seen(body.drawn && views == 0u, views == 0u, 0u, 0.0, 0u);
     let errors = kinds[kind].errors;
     // What an actor had in the last frame stands until its size is off by these factors.
