@@ -66,7 +66,7 @@ struct Outline {
 fn surface_of(vertex: Vertex, placed: Placed) -> Surface {
     let piece = piece_of(vertex);
     let base_colour = bitcast<vec4f>(annex[piece]);
-    let colour = vec4f(dressed_in(placed.actor, annex[piece + 1u].x, base_colour.rgb), base_colour.a) * vertex.colour;
+    let colour = vec4f(dressed_in(placed.actor, annex[piece + 1u].x, base_colour.rgb), base_colour.a) * fine_colour(vertex);
     return Surface(placed.clip, vec4f(placed.position, vertex.uv.x), vec4f(placed.normal, vertex.uv.y), colour);
 }
 

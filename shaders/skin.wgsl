@@ -38,10 +38,11 @@ fn halves(words: vec2u) -> vec4u {
 
 // `palette` is the actor's first entry. The result is in the space that `placed` leads to from model space.
 fn skin(vertex: Vertex, palette: u32, placed: Affine) -> Skinned {
-    var position = batch.grid_origin + vec3f(vertex.words.xyz >> vec3u(SHARE_BITS)) * batch.grid_step;
+    let on_grid = batch.grid_origin + vec3f(vertex.words.xyz >> vec3u(SHARE_BITS)) * batch.grid_step;
+    var position = bitcast<vec3f>(select(bitcast<vec3u>(on_grid), vertex.words.xyz, is_rigid(vertex)));
     var normal = normal_of(vertex);
     var entries = (vec4u(vertex.words.w) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(0xffu);
-    var shares = (vertex.words.xyz & vec3u((1u << SHARE_BITS) - 1u)) * SHARE_STEP;
+    var shares = (vertex.words.xyz & vec3u((1u << SHARE_BITS) - 1u)) * select(SHARE_STEP, 0u, is_rigid(vertex));
     var left = 1.0;
     var blended = Affine();
     if is_long(vertex) {

@@ -10,11 +10,13 @@ const IS_LONG = 0x800000u;
 
 struct Vertex {
     // In x, y and z: 20 bits of its place on the grid, above the share of its second, third or fourth bone. In w: a byte for
-    // each bone's palette entry. A long one has its position as floats, and the address of its record.
+    // each bone's palette entry. A rigid one has its position as floats, and one entry four times. A long one has floats too,
+    // and the address of its record.
     @location(0) words: vec4u,
     // From the lowest bit: 20 for its normal, 3 for its level of detail, 1 if it is long, and 8 for a usual one's piece.
     @location(1) bearing: u32,
     @location(2) colour: vec4f,
+    // The lowest 3 bits of each float refine the colour.
     @location(3) uv: vec2f,
 }
 
@@ -37,6 +39,17 @@ struct Batch {
 
 fn is_long(vertex: Vertex) -> bool {
     return LONG && (vertex.bearing & IS_LONG) != 0u;
+}
+
+fn is_rigid(vertex: Vertex) -> bool {
+    return vertex.words.w == (vertex.words.w & 0xffu) * 0x01010101u;
+}
+
+// With 10 bits of red, green and blue.
+fn fine_colour(vertex: Vertex) -> vec4f {
+    let low = bitcast<vec2u>(vertex.uv) & vec2u(7u);
+    let quarters = (vec3u(low.x | (low.y << 3u)) >> vec3u(0u, 2u, 4u)) & vec3u(3u);
+    return vertex.colour + vec4f((vec3f(quarters) - 2.0) / 1020.0, 0.0);
 }
 
 fn level_of(vertex: Vertex) -> u32 {

@@ -43,6 +43,7 @@ pub fn bind_group_layouts(device: &wgpu::Device) -> [wgpu::BindGroupLayout; 2] {
 /// | Name | Is |
 /// |---|---|
 /// | `ThrongVertex` | The vertex stage's input. You may read its `uv` and its linear `colour` |
+/// | `throng_fine_colour(vertex) -> vec4f` | Its `colour` with 10 bits in the place of 8, which dark ones need |
 /// | `throng_place_vertex(vertex, instance_index) -> ThrongPlaced` | Morphs, skins and places it |
 /// | `ThrongPlaced` | Its `clip` position, its `position` relative to the eye, its `normal`, and its `actor` |
 /// | `throng_dressed(actor, base_colour) -> vec3f` | The material's colour with the actor's zone and tint |

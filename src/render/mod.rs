@@ -182,7 +182,7 @@ impl Renderer {
         Ok(())
     }
 
-    /// Draws the actors, and counts the draw calls: one for each kind's materials that differ in more than their base
+    /// Draws the actors, and counts the draw calls: as a rule, one for each kind's materials that differ in more than their base
     /// colour. Each is a multi-draw, with a command for each level of detail.
     pub fn draw(&mut self, pass: &mut wgpu::RenderPass, crowd: &Crowd, view: usize) -> Result<u32, CrowdError> {
         self.check_device(crowd)?;

@@ -15,7 +15,7 @@ pub(crate) const SHARE_BITS: u32 = 12;
 pub(crate) const IS_LONG: u32 = 1 << 23;
 /// Along each axis of the grid.
 const GRID_POINTS: f32 = (1 << (32 - SHARE_BITS)) as f32;
-/// A vertex is put on the grid only if that is this fine in the rest pose, as a share of the character's size.
+/// A vertex is put on the grid only if that is this fine in the rest pose, as a share of the blended meshes' size.
 const COARSEST_STEP: f32 = 1.0 / 32_768.0;
 
 /// `StoredVertex` in `shaders/read_vertices.wgsl`. `shaders/vertex.wgsl` describes each field.
@@ -33,7 +33,7 @@ pub(crate) struct Vertex {
 #[repr(C)]
 pub(super) struct Rounded {
     pub position: Vec3,
-    /// Palette entries, heaviest first.
+    /// Palette entries, heaviest first. Those with no share repeat the first.
     pub entries: [u16; 8],
     /// Out of [`WHOLE_SHARE`]. The first is what the others leave, and is stored as 0.
     pub shares: [u16; 8],
@@ -55,7 +55,7 @@ struct Delta {
     axis: u32,
 }
 
-/// The points at which usual vertices lie, in their meshes' spaces.
+/// The points at which usual vertices of several bones lie, in their meshes' spaces.
 pub(super) struct Grid {
     pub origin: Vec3,
     /// A power of two, so that round numbers stay as they are.
@@ -67,12 +67,16 @@ pub(super) struct Grid {
 impl Grid {
     /// It has room around the full meshes for coarser ones, so that adding those moves no vertex.
     pub fn new(character: &Character, rest_palette: &[Affine3A]) -> Self {
-        let positions = character.meshes.iter().flat_map(|mesh| mesh.positions.iter().copied());
-        let bounds = Bounds::around(positions).unwrap_or_default();
+        // Scenery may be far larger than what is skinned beside it.
+        let is_blended = |mesh: &&Mesh| mesh.influences.iter().any(|influences| influences.iter().nth(1).is_some());
+        let meshes = || character.meshes.iter().filter(is_blended);
+        let bounds = Bounds::around(meshes().flat_map(|mesh| mesh.positions.iter().copied())).unwrap_or_default();
         let step = (1.25 * bounds.extent().max_element() / GRID_POINTS).max(1e-30).log2().ceil() as i32;
         let step = 2.0_f32.powi(step);
         let origin = ((bounds.centre() / step).round() - GRID_POINTS / 2.0) * step;
-        let allowed = COARSEST_STEP * character.rest_bounds().extent().length();
+        let morphs = vec![0.0; character.morphs.len()];
+        let at_rest = Bounds::around(meshes().flat_map(|mesh| mesh.skinned(rest_palette, &morphs))).unwrap_or_default();
+        let allowed = COARSEST_STEP * at_rest.extent().length();
         let suits = |&Affine3A { matrix3, .. }: &Affine3A| {
             [matrix3.x_axis, matrix3.y_axis, matrix3.z_axis].iter().all(|axis| step * axis.length() <= allowed)
         };
@@ -93,19 +97,26 @@ impl Grid {
 impl Rounded {
     pub fn new(mesh: &Mesh, index: usize, rig: &Rig, grid: &Grid) -> Self {
         let (influences, position) = (&mesh.influences[index], mesh.positions[index]);
-        let on_grid = grid.nearest(position).filter(|_| influences.iter().all(|(binding, _)| grid.suits[binding]));
-        let (bindings, shares) = shares(influences);
+        let (bindings, mut shares) = shares(influences);
         let entry = |influence: usize| rig.binding_entries[usize::from(bindings[influence])] as u16;
-        let colour = mesh.colours.get(index).copied().unwrap_or(Vec4::ONE);
+        let entries: [u16; 8] =
+            std::array::from_fn(|influence| entry(if shares[influence] > 0 { influence } else { 0 }));
+        let is_rigid = entries == [entries[0]; 8];
+        if is_rigid {
+            shares = [0; 8];
+        }
+        let is_snapped = !is_rigid && influences.iter().all(|(binding, _)| grid.suits[binding]);
+        let (colour, uv) = colour_and_uv(
+            mesh.colours.get(index).copied().unwrap_or(Vec4::ONE),
+            mesh.uvs.get(index).copied().unwrap_or_default(),
+        );
         Self {
-            position: on_grid.map_or(position, |(_, point)| point),
-            entries: std::array::from_fn(
-                |influence| if influence == 0 || shares[influence] > 0 { entry(influence) } else { 0 },
-            ),
+            position: grid.nearest(position).filter(|_| is_snapped).map_or(position, |(_, point)| point),
+            entries,
             shares,
             normal: mesh.normals.get(index).map_or(0, |&normal| octahedral(normal)),
-            colour: (colour * 255.0).round().as_u8vec4().to_array(),
-            uv: mesh.uvs.get(index).copied().unwrap_or_default(),
+            colour,
+            uv,
             morphed: deltas(mesh, index, rig).next().map_or(0, |_| index as u32 + 1),
         }
     }
@@ -121,11 +132,13 @@ impl Rounded {
         let Self { position, entries, shares, normal, colour, uv, morphed } = *self;
         let is_usual = morphed == 0 && shares[4] == 0 && piece < 256 && entries.iter().all(|&entry| entry < 256);
         let bearing = normal | level << 20;
-        if let Some((steps, _)) = grid.nearest(position).filter(|&(_, point)| is_usual && point == position) {
-            let lighter = UVec3::new(shares[1].into(), shares[2].into(), shares[3].into()) / SHARE_STEP;
+        let floats = UVec3::from(position.to_array().map(f32::to_bits));
+        let lighter = UVec3::new(shares[1].into(), shares[2].into(), shares[3].into()) / SHARE_STEP;
+        let on_grid = grid.nearest(position).filter(|&(_, point)| point == position);
+        let place = if shares[1] == 0 { Some(floats) } else { on_grid.map(|(steps, _)| steps << SHARE_BITS | lighter) };
+        if let Some(place) = place.filter(|_| is_usual) {
             let entries = u32::from_le_bytes(std::array::from_fn(|influence| entries[influence] as u8));
-            let words = (steps << SHARE_BITS | lighter).extend(entries).to_array();
-            return Vertex { words, bearing: bearing | piece << 24, colour, uv };
+            return Vertex { words: place.extend(entries).to_array(), bearing: bearing | piece << 24, colour, uv };
         }
         let record = quads.len();
         quads.extend([[piece, 0, 0, 0], bytemuck::cast(entries), bytemuck::cast(shares)]);
@@ -133,8 +146,7 @@ impl Rounded {
             quads.extend(bytemuck::cast::<_, [Quad; 2]>(delta));
         }
         quads[record][1] = quads.len() as u32;
-        let [x, y, z] = position.to_array().map(f32::to_bits);
-        Vertex { words: [x, y, z, record as u32], bearing: bearing | IS_LONG, colour, uv }
+        Vertex { words: floats.extend(record as u32).to_array(), bearing: bearing | IS_LONG, colour, uv }
     }
 }
 
@@ -150,6 +162,17 @@ fn shares(&Influences { bindings, weights }: &Influences) -> ([u16; 8], [u16; 8]
     let mut shares = Some(in_steps(SHARE_STEP)).filter(|shares| shares[4] == 0).unwrap_or_else(|| in_steps(1));
     shares[0] = 0;
     (order.map(|influence| bindings[influence]), shares)
+}
+
+/// In 8 linear bits a dark brown turns olive. So red, green and blue each have 2 more, in the lowest 3 of both of the UV's floats.
+fn colour_and_uv(colour: Vec4, uv: Vec2) -> ([u8; 4], Vec2) {
+    let quarters = (colour.clamp(Vec4::ZERO, Vec4::ONE) * 1020.0).round().as_uvec4() + 2;
+    let rest = (quarters.x % 4) | (quarters.y % 4) << 2 | (quarters.z % 4) << 4;
+    // A GPU may flush a subnormal number. Rounding away from 0 keeps a UV that is on a texel's edge in that texel.
+    let with = |value: f32, bits: u32| {
+        f32::from_bits(value.abs().clamp(1e-20, 1e30).to_bits().next_multiple_of(8) | bits).copysign(value)
+    };
+    ((quarters / 4).as_u8vec4().to_array(), Vec2::new(with(uv.x, rest % 8), with(uv.y, rest / 8)))
 }
 
 /// 10 bits for each axis of an unfolded octahedron, from 1 to 1,023. No direction at all is 0.

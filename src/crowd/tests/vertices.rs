@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3};
 
 use super::stage::Stage;
-use super::toys::{at, chain};
+use super::toys::{at, chain, cube};
 use crate::asset::{Character, Influences, Transform};
 
 /// Says whether any vertex is long.
@@ -42,17 +42,38 @@ fn the_257th_bone_and_part_make_vertices_long() {
     assert_eq!([256, 257].map(|joints| is_long_and_in_place(&row(joints), 1e-5)), [false, true]);
 }
 
+/// Two cubes, which each follow two bindings of their own joint.
+fn blended() -> Character {
+    let mut character = chain(&[("one", Transform::IDENTITY), ("other", at(Vec3::X))]);
+    character.bindings.extend(character.bindings.clone());
+    for (own, mesh) in (0..).zip(&mut character.meshes) {
+        let weights = [0.5, 0.5, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
+        mesh.influences.fill(Influences { bindings: [own, own + 2, 0, 0, 0, 0, 0, 0], weights });
+    }
+    character
+}
+
 #[test]
 fn a_mesh_in_far_smaller_units_than_another_keeps_its_shape() {
-    let mut character = chain(&[("metres", Transform::IDENTITY), ("micrometres", at(Vec3::X))]);
+    let mut character = blended();
     character.meshes[1].positions.iter_mut().for_each(|position| *position *= 1e6);
-    character.bindings[1].inverse_bind = Affine3A::from_scale(Vec3::splat(1e-6));
+    [1, 3]
+        .into_iter()
+        .for_each(|binding| character.bindings[binding].inverse_bind = Affine3A::from_scale(Vec3::splat(1e-6)));
     assert!(is_long_and_in_place(&character, 1e-6));
 }
 
 #[test]
 fn a_mesh_far_from_its_origin_is_usual() {
-    let mut character = row(1);
-    character.meshes[0].positions.iter_mut().for_each(|position| *position += 3000.0);
+    let mut character = blended();
+    character.meshes.iter_mut().flat_map(|mesh| &mut mesh.positions).for_each(|position| *position += 3000.0);
+    assert!(!is_long_and_in_place(&character, 1e-6));
+}
+
+#[test]
+fn scenery_of_2_km_keeps_its_millimetres_and_so_does_what_is_skinned_in_it() {
+    let (mut character, mut ground) = (blended(), cube(1000.0, 0));
+    ground.positions.iter_mut().for_each(|position| position.y *= 1e-6);
+    character.meshes.push(ground);
     assert!(!is_long_and_in_place(&character, 1e-6));
 }

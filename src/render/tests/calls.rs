@@ -51,6 +51,16 @@ fn of_actors_at_one_depth_the_last_slot_shows_whichever_workgroup_comes_first() 
 }
 
 #[test]
+fn a_dark_vertex_colour_keeps_its_hue() {
+    let mut character = block(Transform::IDENTITY, Vec4::ONE);
+    character.meshes[0].colours = vec![Vec4::new(0.0097, 0.006, 0.0015, 1.0); 24];
+    for mut stage in Stage::each() {
+        stage.cast(&character);
+        Shot::default().take(&mut stage).assert(Vec3::ZERO, [25, 18, 5]);
+    }
+}
+
+#[test]
 fn a_packed_normal_is_lit_as_the_given_one_in_every_octant() {
     for octant in 0..8 {
         let signs = Vec3::from_array([1, 2, 4].map(|bit| if octant & bit == 0 { 1.0 } else { -1.0 }));

@@ -25,7 +25,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
@@ -114,6 +114,8 @@ struct Open<S> {
     window: Arc<Window>,
     title: String,
     losses: Losses,
+    /// Whether its first adapter was a real one.
+    had_gpu: bool,
 }
 
 /// All that holds on to a device, beside the viewer.
@@ -178,8 +180,8 @@ impl<S: Show> Open<S> {
         let viewer = start(&gpu, screen.format())?;
         let interface = Interface::new(&gpu, &window, screen.format());
         window.request_redraw();
-        let graphics = Some(Graphics { interface, screen, gpu });
-        Ok(Self { viewer, graphics, window, title: String::new(), losses: Losses::default() })
+        let (had_gpu, graphics) = (!gpu.is_software(), Some(Graphics { interface, screen, gpu }));
+        Ok(Self { viewer, graphics, window, title: String::new(), losses: Losses::default(), had_gpu })
     }
 
     fn redraw_or_recover(&mut self, events: &ActiveEventLoop) -> Result<()> {
@@ -201,7 +203,11 @@ impl<S: Show> Open<S> {
 
     fn reopen(&mut self, events: &ActiveEventLoop) -> Result<()> {
         self.window.request_redraw();
-        let (gpu, screen) = match Screen::open(events, &self.window) {
+        let opened = Screen::open(events, &self.window).and_then(|(gpu, screen)| {
+            ensure!(!(self.had_gpu && gpu.is_software()), "only a software adapter is left, {:?}", gpu.name());
+            Ok((gpu, screen))
+        });
+        let (gpu, screen) = match opened {
             Ok(opened) => opened,
             Err(error) if self.losses.is_one_too_many() => return Err(error.context("the graphics device was lost")),
             // A driver takes some seconds to reset, and has no adapter meanwhile.
