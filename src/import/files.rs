@@ -1,6 +1,7 @@
 //! Finds and reads the files that a model names, without leaving its folder.
 
 use std::{
+    cell::RefCell,
     fs,
     io::ErrorKind,
     path::{Path, PathBuf},
@@ -48,6 +49,8 @@ pub(super) struct Files {
     folder: Option<PathBuf>,
     allow_outside: bool,
     bytes: Budget,
+    /// Those that have been read.
+    pub sources: RefCell<Vec<PathBuf>>,
 }
 
 impl Files {
@@ -55,7 +58,7 @@ impl Files {
         // A bare file name has an empty parent.
         let folder = folder.map(|folder| if folder.as_os_str().is_empty() { Path::new(".") } else { folder });
         let bytes = Budget::new("bytes together with the files before it", FILE_BYTES);
-        Self { folder: folder.map(Path::to_owned), allow_outside, bytes }
+        Self { folder: folder.map(Path::to_owned), allow_outside, bytes, sources: RefCell::default() }
     }
 
     /// The bytes of a data URI, or of the file at a path that may or may not be percent-encoded.
@@ -69,6 +72,7 @@ impl Files {
         let found = self.find(path)?;
         self.bytes.spend(length(&found)?)?;
         let bytes = read(&found)?;
+        self.sources.borrow_mut().push(found);
         format::refuse_placeholder(&bytes)?;
         Ok(bytes)
     }

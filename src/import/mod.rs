@@ -91,19 +91,30 @@ impl ImportOptions {
 
     /// As [`load`], with these options.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Character, ImportError> {
+        self.load_with_sources(path).map(|(character, _)| character)
+    }
+
+    /// As [`Self::load`]. It also gives every file that was read: the model, and then its buffers, textures and other parts.
+    pub fn load_with_sources(&self, path: impl AsRef<Path>) -> Result<(Character, Vec<PathBuf>), ImportError> {
         let path = path.as_ref();
         let folder = self.folder.as_deref().or(path.parent());
-        let character = files::read(path).and_then(|bytes| self.decode(path, &bytes, folder));
-        character.map_err(|cause| ImportError { path: path.to_owned(), cause })
+        let decoded = files::read(path).and_then(|bytes| self.decode(path, &bytes, folder));
+        let (character, parts) = decoded.map_err(|cause| ImportError { path: path.to_owned(), cause })?;
+        Ok((character, [path.to_owned()].into_iter().chain(parts).collect()))
     }
 
     /// As [`load_bytes`], with these options.
     pub fn load_bytes(&self, name: &str, bytes: &[u8]) -> Result<Character, ImportError> {
         let character = self.decode(Path::new(name), bytes, self.folder.as_deref());
-        character.map_err(|cause| ImportError { path: name.into(), cause })
+        character.map(|(character, _)| character).map_err(|cause| ImportError { path: name.into(), cause })
     }
 
-    fn decode(&self, path: &Path, bytes: &[u8], folder: Option<&Path>) -> Result<Character, ImportCause> {
+    fn decode(
+        &self,
+        path: &Path,
+        bytes: &[u8],
+        folder: Option<&Path>,
+    ) -> Result<(Character, Vec<PathBuf>), ImportCause> {
         let files = Files::new(folder, self.allow_outside_files);
         let [name, file] =
             [path.file_stem(), path.file_name()].map(|it| it.unwrap_or_default().to_string_lossy().into_owned());
@@ -131,7 +142,7 @@ impl ImportOptions {
         character.name = import.name;
         character.warnings = import.warnings.into_lines();
         character.validate()?;
-        Ok(character)
+        Ok((character, import.files.sources.into_inner()))
     }
 }
 

@@ -10,6 +10,8 @@ mod examples;
 mod layers;
 #[cfg(all(feature = "net", target_os = "linux"))]
 mod network;
+#[cfg(target_os = "linux")]
+mod output;
 mod pictures;
 #[cfg(target_os = "linux")]
 mod process;

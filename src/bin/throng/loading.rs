@@ -8,7 +8,7 @@ use clap::Args;
 use throng::prepare::{self, BoneMap, Matching, MergeError};
 use throng::{Character, ImportCause, ImportOptions};
 
-use crate::console;
+use crate::{console, output};
 
 /// The files of a folder that may hold clips.
 const EXTENSIONS: [&str; 7] = ["glb", "gltf", "fbx", "dae", "bvh", "caf", "xaf"];
@@ -86,8 +86,11 @@ impl Import {
     }
 
     fn read(&self, path: &Path) -> Result<Character> {
-        match ImportOptions::new().allow_outside_files(self.allow_outside_files).load(path) {
-            Ok(character) => Ok(character),
+        match ImportOptions::new().allow_outside_files(self.allow_outside_files).load_with_sources(path) {
+            Ok((character, sources)) => {
+                output::protect(&sources);
+                Ok(character)
+            }
             Err(error) => match &error.cause {
                 ImportCause::Linked { cause, .. } if matches!(**cause, ImportCause::Outside) => {
                     bail!("{error} The flag is --allow-outside-files.")

@@ -10,12 +10,14 @@ mod film;
 mod game;
 mod gpu;
 mod loading;
+mod losses;
 mod model_file;
 mod output;
 mod profile;
 #[cfg(feature = "replay")]
 mod replay;
 mod scene;
+mod scratch;
 mod window;
 
 use std::error::Error;

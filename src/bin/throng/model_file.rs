@@ -45,7 +45,7 @@ impl ModelFile {
 
     /// The model comes last, so that it never names an image that isn't there.
     pub fn write(&self) -> Result<()> {
-        let real = output::check_unlocked(&self.path)?;
+        let real = output::writable(&self.path)?;
         // An image is named by its contents, so one that is there stays.
         let images = self.images.iter().map(|(name, bytes)| (real.with_file_name(name), bytes));
         let mut lacking = images.filter(|(path, bytes)| !std::fs::read(path).is_ok_and(|old| old == **bytes));

@@ -1,15 +1,33 @@
-//! Writes files whole or not at all.
+//! Writes files whole or not at all, and never over one that the command has read, unless it is asked to.
 
+use std::collections::BTreeSet;
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use image::{ImageEncoder, RgbImage, codecs::png::PngEncoder};
 
-/// Refuses a path that [`write`] would fail on, before any time is spent on what goes there.
+use crate::scratch::Scratch;
+
+/// As on Linux.
+const MOST_LINKS: usize = 40;
+
+/// The real paths of the models that have been read, and of all the files that they name.
+static INPUTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
+pub fn protect(inputs: &[PathBuf]) {
+    INPUTS.lock().unwrap_or_else(PoisonError::into_inner).extend(inputs.iter().flat_map(|path| path.canonicalize()));
+}
+
+pub fn is_input(path: &Path) -> bool {
+    path.canonicalize().is_ok_and(|real| INPUTS.lock().unwrap_or_else(PoisonError::into_inner).contains(&real))
+}
+
+/// Refuses a path that [`replace`] would fail on, before any time is spent on what goes there.
 pub fn check(path: &Path) -> Result<()> {
-    ensure!(!path.is_dir(), "{path:?} is a folder\n  Give the name of a file.");
-    draft(path).map(drop)
+    scratch_beside(&writable(path)?).map(drop)
 }
 
 /// As [`check`], for a picture.
@@ -20,48 +38,52 @@ pub fn check_png(path: &Path) -> Result<()> {
     Ok(())
 }
 
-pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    copy(path, bytes)
+/// As [`replace`], but it spares the command's inputs.
+pub fn write(path: &Path, contents: impl Read) -> Result<()> {
+    ensure!(!is_input(path), "{path:?} is one of the files that were read\n  Give another name.");
+    replace(path, contents)
 }
 
-pub fn copy(path: &Path, mut contents: impl Read) -> Result<()> {
-    let mut draft = draft(path)?;
-    std::io::copy(&mut contents, &mut draft).map_err(|error| refusal(path, &error))?;
-    draft.persist(path).map(drop).map_err(|error| refusal(path, &error.error))
-}
-
-/// As [`write`], for work that can't be made again: it is on the disk before the old file goes. It keeps that file's
-/// permissions, and any link to it.
+/// An old file keeps its permissions and any symbolic link to it, and goes only once the new one is on the disk.
 pub fn replace(path: &Path, mut contents: impl Read) -> Result<()> {
-    let real = check_unlocked(path)?;
-    let permissions = real.metadata().ok().map(|old| old.permissions());
-    let mut draft = draft(&real)?;
-    let kept = permissions.map_or(Ok(()), |permissions| draft.as_file().set_permissions(permissions));
-    let written = kept.and_then(|()| std::io::copy(&mut contents, &mut draft)).and_then(|_| draft.as_file().sync_all());
-    written.and_then(|()| Ok(draft.persist(real)?)).map(drop).map_err(|error| refusal(path, &error))
-}
-
-/// Refuses a file that is read-only, and gives where any links lead.
-pub fn check_unlocked(path: &Path) -> Result<PathBuf> {
-    let is_locked = path.metadata().is_ok_and(|old| old.permissions().readonly());
-    ensure!(!is_locked, "{path:?} is read-only\n  Give another name, or make it writable.");
-    Ok(path.canonicalize().unwrap_or_else(|_| path.to_owned()))
+    let real = writable(path)?;
+    let (scratch, old) = (scratch_beside(&real)?, real.metadata().ok());
+    let draft = scratch.path().join("draft");
+    let written = File::create_new(&draft).and_then(|mut file| {
+        old.iter().try_for_each(|old| file.set_permissions(old.permissions()))?;
+        std::io::copy(&mut contents, &mut file)?;
+        if old.is_some() { file.sync_all() } else { Ok(()) }
+    });
+    written.and_then(|()| std::fs::rename(draft, real)).map_err(|error| refusal(path, &error))
 }
 
 pub fn write_png(path: &Path, picture: &RgbImage) -> Result<()> {
     let mut bytes = Vec::new();
     let (width, height) = picture.dimensions();
     PngEncoder::new(&mut bytes).write_image(picture, width, height, image::ExtendedColorType::Rgb8)?;
-    write(path, &bytes)
+    write(path, &bytes[..])
 }
 
-/// A file beside the final one, so that renaming it is atomic. It is removed if it is dropped.
-fn draft(path: &Path) -> Result<tempfile::NamedTempFile> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).map_or(PathBuf::from("."), Into::into);
+/// Where any links lead, even to a file that isn't there yet. What is there must be a file that may be replaced.
+pub fn writable(path: &Path) -> Result<PathBuf> {
+    if let Ok(old) = path.metadata() {
+        ensure!(!old.is_dir(), "{path:?} is a folder\n  Give the name of a file.");
+        ensure!(old.is_file(), "{path:?} is a device or a pipe\n  Give the name of a file.");
+        ensure!(!old.permissions().readonly(), "{path:?} is read-only\n  Give another name, or make it writable.");
+    }
+    let mut real = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        let Ok(target) = real.read_link() else { return Ok(real) };
+        real = real.with_file_name(target);
+    }
+    bail!("{path:?} is a link that leads round in a circle\n  Give another name.")
+}
+
+/// On the same disk, so that renaming a file from it is atomic.
+fn scratch_beside(path: &Path) -> Result<Scratch> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     ensure!(folder.is_dir(), "{path:?} can't be written: there is no folder {folder:?}\n  Make that folder first.");
-    // Made as any other file is: a temporary one would be its owner's alone.
-    let draft = tempfile::Builder::new().prefix(".throng-").make_in(folder, |path| std::fs::File::create_new(path));
-    draft.map_err(|error| refusal(path, &error))
+    Scratch::inside(folder).map_err(|error| refusal(path, &error))
 }
 
 fn refusal(path: &Path, error: &std::io::Error) -> anyhow::Error {

@@ -163,6 +163,12 @@ fn a_copyright_notice_comes_back_as_the_same_text() {
     {
         let document = crate::to_collada(&character).unwrap().document;
         assert_eq!(crate::load_bytes("copy", document.as_bytes()).unwrap().copyright, character.copyright);
+        let notice = "<library_nodes><asset><contributor><copyright> The sword's </copyright></contributor></asset></library_nodes>";
+        let credited = document.replace("<scene>", &format!("{notice}{notice}<scene>"));
+        assert_eq!(
+            crate::load_bytes("copy", credited.as_bytes()).unwrap().copyright,
+            character.copyright + "\nThe sword's"
+        );
     }
 }
 

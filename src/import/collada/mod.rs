@@ -10,6 +10,7 @@ mod scene;
 mod steps;
 mod triangles;
 
+use std::collections::HashSet;
 use std::f32::consts::FRAC_PI_2;
 
 use glam::Quat;
@@ -42,9 +43,12 @@ pub(super) fn read(bytes: &[u8], import: &Import) -> Result<Character, ImportCau
     }
 
     let asset = document.root.child("asset");
-    let notices =
-        asset.iter().flat_map(|asset| asset.all("contributor")).filter_map(|it| it.child("copyright")?.text());
-    character.copyright = notices.map(str::trim).collect::<Vec<_>>().join("\n").trim().into();
+    // A library, a mesh or a clip may have a notice of its own.
+    let notices = document.root.descendants().filter(|it| it.is("copyright")).filter_map(|it| it.text());
+    let mut seen = HashSet::new();
+    let notices: Vec<&str> =
+        notices.map(str::trim).filter(|&notice| !notice.is_empty() && seen.insert(notice)).collect();
+    character.copyright = notices.join("\n");
     if let Some(unit) = asset.and_then(|asset| asset.child("unit")) {
         // Some exporters write it with their locale's decimal comma.
         let metres: f32 = unit.read(&unit.get("meter").unwrap_or("1").replace(',', "."))?;

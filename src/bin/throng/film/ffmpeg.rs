@@ -1,13 +1,18 @@
 //! Makes an MP4 by piping frames to ffmpeg. No shell is involved, and ffmpeg never sees a name that the user gave.
 
 use std::fs::File;
-use std::io::{Read, Seek, Write};
+use std::io::{Read, Seek, SeekFrom, Write};
 use std::process::{Child, Command, Stdio};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use image::RgbImage;
-use tempfile::TempPath;
 
+use crate::scratch::Scratch;
+
+/// In its scratch folder.
+const VIDEO: &str = "video.mp4";
+
+const TEMP_VARIABLE: &str = if cfg!(target_os = "windows") { "TMP" } else { "TMPDIR" };
 const INSTALL: &str = if cfg!(target_os = "windows") {
     "winget install ffmpeg"
 } else if cfg!(target_os = "macos") {
@@ -40,23 +45,26 @@ impl Codec {
 
 pub struct Ffmpeg {
     child: Child,
-    video: TempPath,
+    scratch: Scratch,
     /// A file, because a pipe that nobody reads would fill up and stop it.
     complaints: File,
 }
 
 impl Ffmpeg {
     pub fn start(Codec(encoder, quality): Codec, [width, height]: [u32; 2], fps: f32) -> Result<Self> {
-        let video = tempfile::Builder::new().prefix("throng-").suffix(".mp4").tempfile()?.into_temp_path();
+        let scratch = Scratch::inside(&std::env::temp_dir())?;
         let (complaints, mut command) = (tempfile::tempfile()?, Command::new("ffmpeg"));
         command.args(["-hide_banner", "-loglevel", "error", "-y", "-f", "rawvideo", "-pixel_format", "rgb24"]);
         command.args(["-video_size", &format!("{width}x{height}"), "-framerate", &fps.to_string(), "-i", "pipe:0"]);
         // Players want even sides, and guess at the colours unless they are told.
-        command.args(["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709", "-pix_fmt", "yuv420p"]);
+        // A newer ffmpeg takes the tags from the frames, and an older one from the flags.
+        let tags = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709";
+        let filters = format!("pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p,{tags}");
+        command.args(["-vf", &filters]);
         command.args(["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709"]);
-        command.args(["-c:v", encoder]).args(quality).args(["-movflags", "+faststart"]).arg(&video);
+        command.args(["-c:v", encoder]).args(quality).args(["-movflags", "+faststart"]).arg(scratch.path().join(VIDEO));
         let child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(complaints.try_clone()?).spawn();
-        Ok(Self { child: child.context("ffmpeg can't be started")?, video, complaints })
+        Ok(Self { child: child.context("ffmpeg can't be started")?, scratch, complaints })
     }
 
     pub fn add(&mut self, picture: &RgbImage) -> Result<()> {
@@ -70,7 +78,14 @@ impl Ffmpeg {
     /// The finished video.
     pub fn finish(mut self) -> Result<File> {
         self.wait()?;
-        Ok(File::open(&self.video)?)
+        let mut video = File::open(self.scratch.path().join(VIDEO))?;
+        ensure!(
+            is_whole(&mut video)?,
+            "ffmpeg left the video unfinished, as it does when {:?} is full\n  Make room there, or name another folder in {TEMP_VARIABLE}.",
+            std::env::temp_dir()
+        );
+        video.rewind()?;
+        Ok(video)
     }
 
     fn wait(&mut self) -> Result<()> {
@@ -86,6 +101,29 @@ impl Ffmpeg {
             String::from_utf8_lossy(&said).trim()
         )
     }
+}
+
+/// Whether an MP4 has its index and its frames, and its last box ends where it does. ffmpeg may exit with 0 when it hasn't.
+fn is_whole(video: &mut File) -> std::io::Result<bool> {
+    let (length, mut at, mut kinds) = (video.metadata()?.len(), 0_u64, Vec::new());
+    while at < length {
+        let mut head = Vec::new();
+        video.seek(SeekFrom::Start(at))?;
+        (&*video).take(16).read_to_end(&mut head)?;
+        let size = match head.as_chunks::<4>().0 {
+            [[0, 0, 0, 1], _, high, low] => {
+                u64::from(u32::from_be_bytes(*high)) << 32 | u64::from(u32::from_be_bytes(*low))
+            }
+            [size, _, ..] => u32::from_be_bytes(*size).into(),
+            _ => 0,
+        };
+        if size < 8 {
+            return Ok(false);
+        }
+        kinds.push(head[4..8].to_vec());
+        at = at.saturating_add(size);
+    }
+    Ok(at == length && [b"moov", b"mdat"].iter().all(|kind| kinds.contains(&kind.to_vec())))
 }
 
 impl Drop for Ffmpeg {

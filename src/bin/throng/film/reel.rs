@@ -102,7 +102,7 @@ impl Reel {
                 return Ok(format!("wrote {:?}", numbered(&path, frames.map(|frames| frames.start))));
             }
         };
-        output::copy(&path, video.with_context(|| format!("{path:?} can't be written"))?)?;
+        output::write(&path, video.with_context(|| format!("{path:?} can't be written"))?)?;
         Ok(format!("wrote {path:?}, {} frames", frames.map_or(1, |frames| frames.len())))
     }
 }

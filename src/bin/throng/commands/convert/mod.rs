@@ -4,14 +4,14 @@ mod filter;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use throng::{Character, prepare};
 
 use self::filter::Filter;
 use crate::arguments::Import;
 use crate::console::{self, plain};
 use crate::model_file::{Format, ModelFile};
-use crate::output;
+use crate::{losses, output};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,6 +22,9 @@ pub struct Arguments {
     /// The .glb or .dae file to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    /// Let --out be the model, or another file that is read
+    #[arg(long)]
+    overwrite: bool,
     /// Take the drift over the ground out of the clips, and keep each one's speed
     #[arg(long)]
     in_place: bool,
@@ -51,6 +54,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     output::check(out)?;
     Format::of(out)?;
     let mut character = arguments.import.load_with(model, &arguments.clips)?;
+    ensure!(
+        arguments.overwrite || !output::is_input(out),
+        "{out:?} is one of the files to convert, and may hold more than is written\n  Give another --out, or add --overwrite."
+    );
     choose(&mut character, arguments).with_context(|| format!("{model:?}"))?;
     if arguments.in_place {
         character.clips.iter_mut().for_each(prepare::skip_t_pose);
@@ -62,8 +69,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         prepare::simplify(&mut character, ratio)?;
     }
     prepare::prune(&mut character)?;
+    let lost: String = losses::on_import(model, &character).iter().map(|line| format!("\n  {}", plain(line))).collect();
     ModelFile::new(out, &character)?.write()?;
-    console::print(&report(&character, before, arguments))
+    let heading = if lost.is_empty() { "" } else { "\nLeft out" };
+    console::print(&format!("{}{heading}{lost}", report(&character, before, arguments)))
 }
 
 /// Leaves the clips and the channels that the flags ask for.

@@ -6,8 +6,8 @@ use anyhow::Result;
 use egui::{Color32, Context, Id, Key, Modal, ScrollArea, TextEdit, Ui};
 
 use super::document::Document;
-use super::losses;
 use crate::console::plain;
+use crate::losses;
 use crate::model_file::{Format, ModelFile};
 
 #[derive(Default)]

@@ -9,7 +9,6 @@ mod document;
 mod fields;
 mod gizmo;
 mod inspector;
-mod losses;
 mod outline;
 mod stage;
 #[cfg(test)]

@@ -340,8 +340,7 @@ fn an_overwrite_names_what_it_would_lose() {
         let lamp = r#"<library_lights><light id="l" name="Sun"/></library_lights><scene>"#;
         assert!(!User::open("dog.dae", text.as_bytes()).click("Save").sees("would be lost"));
         assert!(User::open("dog.dae", text.replace("<scene>", lamp).as_bytes()).click("Save").sees("Lights: Sun"));
-        let notice =
-            "<library_nodes><asset><contributor><copyright>CC BY</copyright></contributor></asset></library_nodes>";
+        let notice = "<library_nodes><asset><contributor><author>CC BY</author></contributor></asset></library_nodes>";
         let credited = text.replace("<scene>", &format!("{notice}<scene>"));
         assert!(User::open("dog.dae", credited.as_bytes()).click("Save").sees("Credits: CC BY"));
     }

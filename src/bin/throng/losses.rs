@@ -1,8 +1,10 @@
-//! What a file holds that the one which would replace it doesn't.
+//! What a file holds that the one which is made from it doesn't.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use serde_json::Value;
+use throng::Character;
 
 use crate::model_file::{Format, ModelFile};
 
@@ -21,10 +23,25 @@ pub fn between(file: &ModelFile) -> Vec<String> {
     let Some((old, new)) = old.zip(read(&file.bytes)) else {
         return vec!["Its format, which is not what its name says, and whatever in it isn't imported".into()];
     };
+    lines(&old, &new)
+}
+
+/// The same for a glTF or Collada file, and the character that was made from it.
+pub fn on_import(source: &Path, character: &Character) -> Vec<String> {
+    let bytes = std::fs::read(source).unwrap_or_default();
+    let compared = match glb(&bytes).or_else(|| gltf(&bytes)) {
+        Some(old) => Some(old).zip(throng::to_glb(character).ok().and_then(|new| glb(&new))),
+        None => collada(&bytes)
+            .and_then(|old| Some((old, collada(throng::to_collada(character).ok()?.document.as_bytes())?))),
+    };
+    compared.map_or(Vec::new(), |(old, new)| lines(&old, &new))
+}
+
+fn lines(old: &Contents, new: &Contents) -> Vec<String> {
     let mut kinds = BTreeMap::<_, Vec<_>>::new();
     let short =
         |name: &str| name.char_indices().nth(SHOWN).map_or(name.to_owned(), |(end, _)| format!("{}...", &name[..end]));
-    old.difference(&new).for_each(|(kind, name)| kinds.entry(kind).or_default().push(short(name)));
+    old.difference(new).for_each(|(kind, name)| kinds.entry(kind).or_default().push(short(name)));
     let line = |(kind, mut names): (&&str, Vec<String>)| {
         names.retain(|name| !name.is_empty());
         match names.len() {
@@ -38,7 +55,11 @@ pub fn between(file: &ModelFile) -> Vec<String> {
 
 fn glb(bytes: &[u8]) -> Option<Contents> {
     let length = u32::from_le_bytes(*bytes.strip_prefix(b"glTF")?.get(8..)?.first_chunk()?);
-    let text = String::from_utf8_lossy(bytes.get(20..)?.get(..length as usize)?);
+    gltf(bytes.get(20..)?.get(..length as usize)?)
+}
+
+fn gltf(bytes: &[u8]) -> Option<Contents> {
+    let text = String::from_utf8_lossy(bytes);
     let top: Value = serde_json::from_str(text.trim_matches(['\0', '\u{feff}'])).ok()?;
     let items = |value: &Value| value.as_array().cloned().unwrap_or_default();
     let keys = |value: &Value| Vec::from_iter(value.as_object().into_iter().flat_map(|it| it.keys().cloned()));
@@ -80,8 +101,6 @@ fn collada(bytes: &[u8]) -> Option<Contents> {
         let (tag, name) = (node.tag_name().name(), node.attribute("name").or(node.attribute("id")).unwrap_or_default());
         let (kind, name) = match tag {
             "author" | "comments" | "title" => ("Credits", node.text()?.trim()),
-            // Only those of the whole file are imported.
-            "copyright" if node.ancestors().nth(3) != Some(tree.root_element()) => ("Credits", node.text()?.trim()),
             "camera" => ("Cameras", name),
             "light" => ("Lights", name),
             "node" if node.attribute("type") == Some("JOINT") || node.has_attribute("name") => {
