@@ -137,6 +137,7 @@ fn a_map_that_makes_a_shoulder_a_thigh_as_well_is_refused_by_that_bone() {
 }
 
 #[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
 #[cfg(all(feature = "bvh", feature = "fbx"))]
 fn real_clips_keep_their_limbs_and_their_feet_on_the_knight_and_on_people() {
     let models = corpus::path("models");
