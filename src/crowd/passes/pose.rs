@@ -20,7 +20,7 @@ const MOST_JOINTS_IN_LOOPS: usize = 128;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Needs {
     pub motion: bool,
-    /// Reading packed keys doubles the time that FXC takes over a build, so no adapter gets that unasked.
+    /// Reading packed keys takes more registers and longer to compile, so no adapter gets that unasked.
     pub packed: bool,
     /// Whether a walk can need more than the shallow places of the stack.
     pub deep: bool,
