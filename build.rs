@@ -5,9 +5,10 @@
 use wesl::{CompileOptions, Mangler, ModulePath, NoMangler, Wesl};
 
 /// Each WGSL module that is written to `OUT_DIR`, the file that it starts from, and the conditions that hold in it.
-const SHADERS: [(&str, &str, &[&str]); 16] = [
+const SHADERS: [(&str, &str, &[&str]); 18] = [
     ("scatter", "record::scatter", &[]),
     ("gather", "record::gather", &[]),
+    ("locomotion", "select::locomotion", &[]),
     ("clusters", "select::clusters", &[]),
     ("classify", "select::classify", &[]),
     ("select", "select::entries", &[]),
@@ -21,6 +22,7 @@ const SHADERS: [(&str, &str, &[&str]); 16] = [
     ("backdrop", "draw::backdrop", &[]),
     ("splat", "far::splat", &[]),
     ("resolve", "far::resolve", &[]),
+    ("step", "sim::entries", &[]),
     ("skinning", "draw::placed", &[]),
 ];
 

@@ -33,6 +33,7 @@
 //! | Merge, retarget, simplify, edit and save it | [`prepare`], [`to_glb`], [`to_collada`] |
 //! | Say what actors do | [`Crowd`], [`ActorMut`], [`graph`] |
 //! | Have them follow a server or recorded tracks | [`drive`], [`Follower`] |
+//! | Have them walk by themselves, or move them from your own shader | [`sim`], [`Crowd::set_placement_buffer`] |
 //! | Draw them | [`Renderer`], or [`skinning`] for your own shader |
 //! | Have it load at once | [`to_baked_glb`], [`Baked`] |
 //! | Stage and film a whole scene | [`scene`], [`offscreen`], [`film`] |
@@ -53,6 +54,7 @@
 //! | `fbx`, `collada`, `bvh`, `cal3d` | Those importers. glTF is always there |
 //! | `ktx2` | Textures in KTX2 files |
 //! | `scene` | Whole scenes, a device of their own, pictures, films, files and the benchmark |
+//! | `sim` | Navigation and avoidance |
 //! | `net` | The game protocol's client and server |
 //! | `tables` | Seats and camera paths |
 //! | `replay` | Trajectories |
@@ -91,26 +93,34 @@ pub mod prepare;
 mod render;
 #[cfg(feature = "scene")]
 pub mod scene;
+#[cfg(feature = "sim")]
+pub mod sim;
 mod text;
 mod threads;
+mod toml_text;
+#[cfg(any(feature = "replay", feature = "sim"))]
+mod wkt;
 
 pub use asset::Character;
 pub use bake::{Baked, ClipFormat, to_baked_glb};
 pub use built_in::people;
 pub use crowd::{
-    ActorId, ActorMut, CacheCounts, Crowd, CrowdOptions, Event, Ground, Hit, JointId, KindId, Lod, Placement,
-    Processor, Readback, Snapshot, TwoBoneIk, View, Work, limits, skinning,
+    ActorId, ActorMut, CacheCounts, Crowd, CrowdOptions, Event, Ground, Hit, JointId, KindId, LocomotionOptions, Lod,
+    Placement, Processor, Snapshot, TwoBoneIk, View, Work, limits, skinning,
 };
 pub use error::CrowdError;
 pub use export::{Collada, ExportError, to_collada, to_glb};
 pub use follow::{Fit, Follower};
 pub use glam;
 pub use gpu::Pipelines;
+pub use gpu::readback::Readback;
 #[cfg(feature = "scene")]
 pub use image;
 pub use import::{ImportCause, ImportError, ImportOptions, load, load_bytes};
 pub use pose::chains::{ChainError, Gaze, Limb, Side};
+pub use pose::floors::Floors;
 pub use pose::gait::clip_speeds;
+pub use pose::locomotion::PlacementEntry;
 pub use render::{Lighting, RenderOptions, Renderer};
 pub use text::decode_text;
 pub use wgpu;

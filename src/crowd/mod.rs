@@ -17,14 +17,15 @@ pub(crate) mod tests;
 pub(crate) mod view;
 
 use self::actors::Actors;
-pub use self::actors::{ActorMut, Event, Ground, Placement, Snapshot, TwoBoneIk};
+pub use self::actors::{ActorMut, Event, Ground, LocomotionOptions, Placement, Snapshot, TwoBoneIk};
 pub use self::draw::skinning;
 pub use self::handles::{ActorId, JointId, KindId};
 pub use self::lod::Lod;
 pub use self::options::{CrowdOptions, Processor};
 use self::passes::Passes;
+use self::passes::locomotion::LocomotionPass;
 use self::query::Requests;
-pub use self::query::{Hit, Readback, Work};
+pub use self::query::{Hit, Work};
 pub use self::residency::CacheCounts;
 use self::residency::Residency;
 pub use self::view::View;
@@ -40,6 +41,9 @@ pub struct Crowd {
     pub(crate) gpu: Gpu,
     pub(crate) residency: Residency,
     passes: Passes,
+    /// There is one once there is a placement buffer.
+    locomotion: Option<LocomotionPass>,
+    is_recall_due: bool,
     requests: Requests,
     /// With the levels of detail and the clip format that are in force.
     options: CrowdOptions,
@@ -59,7 +63,17 @@ impl Crowd {
         let (mut gpu, requests) = pipelines.both(|| Gpu::new(pipelines), || Requests::new(pipelines));
         let actors = Actors::new(options.processor, gpu.binding_limit);
         let (residency, passes) = (Residency::new(&mut gpu, &options), Passes::new(&mut gpu, options.motion_vectors));
-        Ok(Self { actors, gpu, residency, passes, requests, options, upload_bytes: 0 })
+        Ok(Self {
+            actors,
+            gpu,
+            residency,
+            passes,
+            locomotion: None,
+            is_recall_due: false,
+            requests,
+            options,
+            upload_bytes: 0,
+        })
     }
 }
 

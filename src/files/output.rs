@@ -35,7 +35,8 @@ pub fn replace(path: &Path, mut contents: impl Read) -> Result<(), FileError> {
 pub struct Inputs(Arc<Mutex<BTreeSet<PathBuf>>>);
 
 impl Inputs {
-    pub(super) fn add(&self, paths: &[PathBuf]) {
+    /// Those that can be found.
+    pub fn add(&self, paths: &[PathBuf]) {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).extend(paths.iter().flat_map(|path| path.canonicalize()));
     }
 

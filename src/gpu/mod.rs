@@ -5,6 +5,7 @@ mod buffer;
 pub(crate) mod context;
 mod pipelines;
 mod ranges;
+pub(crate) mod readback;
 pub(crate) mod shaders;
 mod tuning;
 

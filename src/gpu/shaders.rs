@@ -15,6 +15,7 @@ macro_rules! shader {
 
 pub(crate) static SCATTER: Shader = shader!("scatter");
 pub(crate) static GATHER: Shader = shader!("gather");
+pub(crate) static LOCOMOTION: Shader = shader!("locomotion");
 pub(crate) static CLUSTERS: Shader = shader!("clusters");
 pub(crate) static CLASSIFY: Shader = shader!("classify");
 pub(crate) static SELECT: Shader = shader!("select");
@@ -30,6 +31,8 @@ pub(crate) static READ_VERTICES: Shader = shader!("read_vertices");
 pub(crate) static SKINNING: Shader = shader!("skinning");
 pub(crate) static ACTORS: Shader = shader!("actors");
 pub(crate) static BACKDROP: Shader = shader!("backdrop");
+#[cfg(feature = "sim")]
+pub(crate) static STEP: Shader = shader!("step");
 
 impl PartialEq for Shader {
     fn eq(&self, other: &Self) -> bool {

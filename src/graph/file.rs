@@ -1,17 +1,16 @@
 //! Reads a graph from TOML. `docs/graphs.md` describes the format.
 
-use serde::Deserialize;
 use toml::{Spanned, Value};
 
 use super::allowed::Allowed;
 use super::builder::PARAMETERS;
 use super::describe::Text;
 use super::tables::{
-    EventTable, File, Header, LayerTable, List, Mode, Name, OneShotTable, SampleTable, StateTable, TransitionTable,
-    Travel,
+    EventTable, File, Header, LayerTable, Mode, Name, OneShotTable, SampleTable, StateTable, TransitionTable, Travel,
 };
 use super::{DEFAULT_FADE, Graph, GraphBuilder, GraphError, GraphLayer, Mask, RootMotion, Sample, State, Transition};
 use crate::asset::{Character, ClipEvent};
+use crate::toml_text::{List, Source};
 
 const VERSION: i64 = 1;
 /// Bytes of text.
@@ -25,7 +24,8 @@ impl Graph {
         character.validate()?;
         GraphError::check_count("bytes in the graph's text", text.len(), LONGEST)?;
         let source = Source::new(text);
-        match source.parse::<Header>()?.version {
+        let unread = |(message, line): (String, _)| syntax(message).at(line);
+        match source.parse::<Header>().map_err(unread)?.version {
             Some(version) if *version.get_ref() == VERSION => {}
             Some(version) => {
                 let error = GraphError::Version { found: *version.get_ref(), supported: VERSION };
@@ -33,7 +33,7 @@ impl Graph {
             }
             None => return Err(syntax(format!("the graph has no version. Make `version = {VERSION}` its first line"))),
         }
-        let file: File = source.parse()?;
+        let file: File = source.parse().map_err(unread)?;
         GraphError::check_count("parameters", file.parameters.len(), PARAMETERS)?;
         let conditions = |table: &TransitionTable| {
             table.from.get_ref().0.len().saturating_mul(table.when.as_ref().map_or(1, |it| it.get_ref().0.len().max(1)))
@@ -80,37 +80,7 @@ fn declare<'a>(builder: GraphBuilder<'a>, name: &str, value: &Value) -> Result<G
     }
 }
 
-/// The file's text, and where its lines end.
-struct Source<'a> {
-    text: &'a str,
-    breaks: Vec<usize>,
-}
-
-impl<'a> Source<'a> {
-    fn new(text: &'a str) -> Self {
-        Self { text, breaks: text.match_indices('\n').map(|(offset, _)| offset).collect() }
-    }
-
-    fn parse<T: Deserialize<'a>>(&self) -> Result<T, GraphError> {
-        toml::from_str(self.text).map_err(|error| {
-            let mut message: String = error.message().chars().take(400).filter(|letter| !letter.is_control()).collect();
-            let line = error.span().map(|span| self.line_at(span.start));
-            // Text that was copied from a web page has these, and they look like spaces.
-            if line.and_then(|line| self.text.lines().nth(line - 1)).is_some_and(|text| text.contains('\u{a0}')) {
-                message += ". The line has a no-break space: type a plain one in its place";
-            }
-            syntax(message).at(line)
-        })
-    }
-
-    fn line_at(&self, offset: usize) -> usize {
-        1 + self.breaks.partition_point(|&end| end < offset)
-    }
-
-    fn line<T>(&self, value: &Spanned<T>) -> Option<usize> {
-        Some(self.line_at(value.span().start))
-    }
-
+impl Source<'_> {
     fn text(&self, name: &Name) -> Text {
         Text { text: name.get_ref().clone(), line: self.line(name) }
     }

@@ -1,13 +1,11 @@
 //! The tables and keys of a graph file.
 
 use std::collections::BTreeMap;
-use std::fmt;
-use std::marker::PhantomData;
 
-use serde::de::value::{SeqAccessDeserializer, StrDeserializer};
-use serde::de::{Deserializer, IntoDeserializer, SeqAccess, Visitor};
-use serde::{Deserialize, de};
+use serde::Deserialize;
 use toml::{Spanned, Value};
+
+use crate::toml_text::List;
 
 pub(super) type Name = Spanned<String>;
 
@@ -115,39 +113,4 @@ pub(super) struct EventTable {
     pub clip: Name,
     pub name: String,
     pub time: f32,
-}
-
-/// An array, or one value on its own.
-pub(super) struct List<T>(pub Vec<T>);
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(ListVisitor(PhantomData)).map(Self)
-    }
-}
-
-struct ListVisitor<T>(PhantomData<T>);
-
-impl<'de, T: Deserialize<'de>> Visitor<'de> for ListVisitor<T> {
-    type Value = Vec<T>;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("a name or a number, or an array of them")
-    }
-
-    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Vec<T>, E> {
-        Ok(vec![T::deserialize(value.into_deserializer())?])
-    }
-
-    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Vec<T>, E> {
-        Ok(vec![T::deserialize(value.into_deserializer())?])
-    }
-
-    fn visit_str<E: de::Error>(self, value: &str) -> Result<Vec<T>, E> {
-        Ok(vec![T::deserialize(StrDeserializer::new(value))?])
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, values: A) -> Result<Vec<T>, A::Error> {
-        Vec::deserialize(SeqAccessDeserializer::new(values))
-    }
 }

@@ -1,8 +1,9 @@
 //! Moves feet from the level floor that a clip was made for onto the ground. The twin of `shaders/pose/feet.wgsl`.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 
 use super::affine::{Affine, invert, move_point, move_vector, origin};
+use super::floors::floor_under;
 use super::ground::ground_at;
 use super::ik::LimbTarget;
 use super::inputs::PoseInputs;
@@ -18,11 +19,16 @@ pub(crate) struct Footing {
 pub(crate) fn footing(inputs: &PoseInputs, to_cell: &Affine, ankle: Vec3, drop: f32, weight: f32) -> Footing {
     let (cell, standing) = (inputs.instance.cell, origin(&inputs.instance.to_cell));
     let in_clip = move_point(to_cell, ankle) - Vec3::Y * drop;
-    let ground = ground_at(inputs.field, cell, in_clip);
+    let ground = match &inputs.field.floors {
+        Some(floors) => {
+            floor_under(&floors.0, cell, standing, in_clip, move_vector(&inputs.instance.to_cell, Vec3::Z).xz())
+        }
+        None => ground_at(inputs.field, cell, in_clip) - Vec3::X * ground_at(inputs.field, cell, standing).x,
+    };
     let normal = Vec3::new(-ground.y, 1.0, -ground.z).normalize();
     // The ankle is to be as far from the slope as it was from the floor.
     let clearance = (in_clip.y - standing.y) * (1.0 / normal.y - 1.0);
-    let lift = (ground.x - ground_at(inputs.field, cell, standing).x + clearance) * weight;
+    let lift = (ground.x + clearance) * weight;
 
     let to_base = invert(to_cell);
     let tilt = carry(&to_base, partly(arc(Vec3::Y, normal, Vec3::X), weight));

@@ -3,6 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, IVec3, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 
+use super::floors::Floors;
+
 /// Where the field's first sample is, in x and z.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -19,12 +21,14 @@ pub(crate) struct Field {
     pub size: UVec2,
     /// Row after row along z: the height, and the slope along x and along z.
     pub samples: Vec<Vec4>,
+    /// Planted feet follow these instead.
+    pub floors: Option<Floors>,
 }
 
 impl Default for Field {
     /// Level, at a height of 0.
     fn default() -> Self {
-        Self { place: GroundPlace::default(), size: UVec2::ONE, samples: vec![Vec4::ZERO] }
+        Self { place: GroundPlace::default(), size: UVec2::ONE, samples: vec![Vec4::ZERO], floors: None }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The 16 bytes in which the pose pass reads everything of varying length. An address counts quads.
 
 use bytemuck::Pod;
-use glam::Vec4;
+use glam::{Vec2, Vec4};
 
 pub(crate) type Quad = [u32; 4];
 
@@ -37,4 +37,25 @@ pub(crate) fn append<T: Pod>(quads: &mut Vec<Quad>, values: &[T]) -> u32 {
 #[inline]
 pub(crate) fn bits(word: u32, first: u32, width: u32) -> u32 {
     (word >> first) & ((1 << width) - 1)
+}
+
+// As WGSL's `pack2x16snorm` and its like.
+
+pub(crate) fn pack_2x16(values: Vec2) -> u32 {
+    bytemuck::cast((values.clamp(Vec2::NEG_ONE, Vec2::ONE) * 32767.0 + 0.5).floor().to_array().map(|it| it as i16))
+}
+
+#[inline]
+pub(crate) fn unpack_2x16(word: u32) -> Vec2 {
+    Vec2::from(bytemuck::cast::<_, [i16; 2]>(word).map(f32::from)) / 32767.0
+}
+
+#[inline]
+pub(crate) fn pack_4x8(values: Vec4) -> u32 {
+    bytemuck::cast((values.clamp(Vec4::NEG_ONE, Vec4::ONE) * 127.0 + 0.5).floor().to_array().map(|it| it as i8))
+}
+
+#[inline]
+pub(crate) fn unpack_4x8(word: u32) -> Vec4 {
+    Vec4::from(bytemuck::cast::<_, [i8; 4]>(word).map(f32::from)) / 127.0
 }

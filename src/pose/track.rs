@@ -92,7 +92,7 @@ impl Track {
 }
 
 /// How far a rate goes in some time, less the whole cycles. It is all in integers, so it never gets coarser.
-fn cycles(rate: f32, elapsed: Time) -> u32 {
+pub(crate) fn cycles(rate: f32, elapsed: Time) -> u32 {
     let fixed = (f64::from(rate.abs()) * ONE) as u64;
     let forward = (fixed.wrapping_mul(elapsed.0 as u64) >> 32) as u32;
     if rate < 0.0 { forward.wrapping_neg() } else { forward }

@@ -7,14 +7,19 @@ use glam::{Quat, Vec2};
 
 use super::body::{Body, Unit};
 use super::error::SceneError;
+use super::layer_kit::upper_body;
 use super::wardrobe::Wardrobe;
-use crate::graph::{ClipId, Graph, Parameter, Speeds};
-use crate::{Character, Crowd, Gaze, KindId, prepare};
+use crate::graph::{ClipId, Graph, MaskId, Parameter, Speeds};
+use crate::{ActorMut, Character, Crowd, CrowdError, Gaze, KindId, Limb, LocomotionOptions, prepare};
 
 /// Words in the names of clips that suit someone who stands about, and how often each is dealt beside the idle's 1.
 const GESTURES: [(&str, f32); 4] = [("talk", 0.7), ("wave", 0.08), ("cheer", 0.03), ("dance", 0.03)];
 /// And words that rule a clip out.
 const SEATED: [&str; 2] = ["sit", "lie"];
+
+/// A walker's gestures, as a leg names them.
+pub(super) const TALK: u32 = 1;
+pub(super) const SIT: u32 = 2;
 
 /// How a model is made to stand. Start from `default()`, and set what you need.
 #[derive(Clone, Debug, Default)]
@@ -104,7 +109,9 @@ pub struct Role {
     pub abilities: Abilities,
     /// What its actors do in place, each with a weight. `None` leaves them to the graph.
     pub(super) idles: Vec<(Option<ClipId>, f32)>,
-    pub(super) wave: Option<ClipId>,
+    /// With the upper body.
+    pub(super) wave: Option<(ClipId, MaskId)>,
+    legs: Vec<Limb>,
     pub(super) gaze: Option<Gaze>,
     pub(super) wardrobe: Wardrobe,
     /// In its full mesh.
@@ -126,7 +133,21 @@ pub struct Abilities {
     pub(super) top_speed: f32,
 }
 
+impl Abilities {
+    /// A speed to go at, for a mood from 0, a stroll, to 1, a hurried walk, or a run where there is room.
+    pub(super) fn pace(&self, mood: f32, may_run: bool) -> Option<f32> {
+        let [walk, run] = self.gaits?;
+        let speed = if may_run && mood > 0.96 { 0.9 * run } else { walk * (0.55 + 0.5 * mood) };
+        Some(speed.min(0.9 * self.top_speed))
+    }
+}
+
 impl Role {
+    /// If it has any legs that are known.
+    pub(super) fn plant_feet(&self, actor: &mut ActorMut) -> Result<(), CrowdError> {
+        if self.legs.is_empty() { Ok(()) } else { actor.plant_feet(&self.legs, 1.0, 0.0).map(drop) }
+    }
+
     /// Adds a model to a crowd. With any shares, its actors play those in place.
     pub fn new(crowd: &mut Crowd, model: &Model, play: &[Share]) -> Result<Self, SceneError> {
         Self::add(crowd, model, play).map_err(|error| error.at(&model.label))
@@ -169,6 +190,15 @@ impl Role {
 
         let clips: Vec<ClipId> = crowd.clips(kind)?.collect();
         let idles = idles(model, moves, play).into_iter();
+        let gestures = [gesture(character, "talk"), sitting(character)].map(|clip| clip.map(|clip| clips[clip]));
+        crowd.set_locomotion(
+            kind,
+            LocomotionOptions { offset: body.offset, gestures: gestures.into(), keeps_clips: false },
+        )?;
+        let legs = Limb::legs(character).unwrap_or_default();
+        let wave =
+            gesture(character, "wave").zip(upper_body(character, legs.len() > 2).ok()).filter(|_| abilities.gestures);
+        let wave = wave.map(|(clip, mask)| crowd.add_mask(kind, &mask).map(|mask| (clips[clip], mask))).transpose()?;
         Ok(Self {
             kind,
             path: model.casting.path.clone(),
@@ -177,7 +207,8 @@ impl Role {
             speeds,
             abilities,
             idles: idles.map(|(clip, weight)| (clip.map(|clip| clips[clip]), weight)).collect(),
-            wave: gesture(character, "wave").map(|clip| clips[clip]),
+            wave,
+            legs,
             gaze: Gaze::head(character).ok(),
             wardrobe,
             triangles: character.meshes.iter().map(|mesh| mesh.indices.len() / 3).sum(),
@@ -199,6 +230,16 @@ fn idles(model: &Model, moves: bool, play: &[Share]) -> Vec<(Option<usize>, f32)
     } else {
         clips.map(|(index, _)| (Some(index), 1.0)).collect()
     }
+}
+
+/// A clip of someone who sits, and not one of sitting down or getting up.
+fn sitting(character: &Character) -> Option<usize> {
+    let seated = character.clips.iter().enumerate().map(|(index, clip)| (index, clip.name.to_lowercase()));
+    let rank = |(_, name): &(usize, String)| (!["idle", "loop"].iter().any(|word| name.contains(word)), name.len());
+    seated
+        .filter(|(_, name)| name.contains("sit") && !name.contains("transition"))
+        .min_by_key(rank)
+        .map(|(index, _)| index)
 }
 
 /// A clip with a word in its name, for someone who stands.

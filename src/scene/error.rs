@@ -35,6 +35,21 @@ pub enum SceneError {
     /// A model can't do what a benchmark's tier needs, for this reason.
     #[error("the tier needs more than this model has: it {0}")]
     Lacks(String),
+    /// A scene file has this mistake.
+    #[error("{0}")]
+    Mistake(String),
+    /// A scene has walkers, and no model for them.
+    #[error("none of the models has a clip that walks\n  Add one, with `anim` in the scene file.")]
+    NoGait,
+    /// Walkers are asked for at so many seconds.
+    #[error("walkers are simulated for up to 86400 s, and not {0}\n  Give an earlier time.")]
+    TooLate(f64),
+    /// A table can't be written.
+    #[error("the table can't be written: {0}")]
+    Table(#[from] std::io::Error),
+    /// A floor can't be walked as it was asked for.
+    #[error(transparent)]
+    Sim(#[from] crate::sim::SimError),
     /// A model breaks a rule or a limit.
     #[error(transparent)]
     Invalid(#[from] InvalidCharacter),

@@ -9,7 +9,7 @@ use super::error::SceneError;
 use crate::crowd::CrowdOptions;
 use crate::drive::Mover;
 use crate::gpu::Pipelines;
-use crate::{Crowd, CrowdError, Fit, Follower};
+use crate::{Crowd, CrowdError, Fit, Floors, Follower};
 
 /// A crowd that an outside source moves.
 pub struct Followers {
@@ -18,6 +18,7 @@ pub struct Followers {
     /// It knows each mover's actor.
     pub follower: Follower,
     roles: Vec<Role>,
+    floors: Option<Floors>,
 }
 
 impl Followers {
@@ -31,15 +32,29 @@ impl Followers {
             (fit.scale, fit.offset, fit.height) = (body.scale, body.offset, body.standing.y / body.scale);
             follower.add_kind(&crowd, role.kind, fit)?;
         }
-        Ok(Self { crowd, follower, roles })
+        Ok(Self { crowd, follower, roles, floors: None })
+    }
+
+    /// Has newcomers plant their feet on some floors, and puts everybody who is near one onto it.
+    pub fn set_floors(&mut self, floors: Floors) {
+        self.crowd.set_floors(Some(&floors));
+        self.floors = Some(floors);
     }
 
     /// Takes everybody who is there now. A newcomer's clothes follow from its id.
     pub fn follow(&mut self, movers: impl IntoIterator<Item = Mover>) -> Result<(), CrowdError> {
-        let followed = self.follower.follow(&mut self.crowd, movers);
+        let settle = |mut mover: Mover| {
+            let height = self.floors.as_ref().and_then(|floors| floors.standing_height(mover.position));
+            mover.position.y = height.unwrap_or(mover.position.y);
+            mover
+        };
+        let followed = self.follower.follow(&mut self.crowd, movers.into_iter().map(settle));
         for &id in self.follower.newcomers() {
             if let Some((actor, role)) = find(&self.follower, &self.roles, id) {
                 role.wardrobe.dress(&mut self.crowd.actor(actor)?, &mut Rng::with_seed(id).fork())?;
+                if self.floors.is_some() {
+                    role.plant_feet(&mut self.crowd.actor(actor)?)?;
+                }
             }
         }
         followed

@@ -1,10 +1,10 @@
 //! Rows of actors that play in place.
 
 use fastrand::Rng;
-use glam::{IVec2, Vec2};
+use glam::{DVec3, IVec2, Vec2};
 
 use super::cast::Abilities;
-use super::route::{Route, Spot};
+use super::spot::Spot;
 
 /// Spots without end, in a square spiral, so that any number of them is nearly a square around the origin.
 pub fn spots(cast: Vec<Abilities>, mut dice: Rng) -> impl Iterator<Item = Spot> {
@@ -17,6 +17,6 @@ pub fn spots(cast: Vec<Abilities>, mut dice: Rng) -> impl Iterator<Item = Spot> 
         let (role, at): (_, Vec2) = (index % cast.len(), cell.as_vec2() * spacing);
         let [walk, run] = cast[role].gaits.unwrap_or_default();
         let speed = [walk, run, 0.0][dice.u8(..if cast[role].stands { 3 } else { 2 }) as usize];
-        Spot::new(role, Route::Stay { at, yaw: 0.0 }, speed)
+        Spot { speed, ..Spot::new(role, DVec3::new(at.x.into(), 0.0, at.y.into()), 0.0) }
     })
 }

@@ -69,7 +69,7 @@ fn bones(character: &Character) -> Vec<(usize, usize)> {
 }
 
 /// An animal's forelegs hang from its chest, so its mask starts at the neck.
-fn upper_body(character: &Character, on_all_fours: bool) -> Result<Mask, String> {
+pub(super) fn upper_body(character: &Character, on_all_fours: bool) -> Result<Mask, String> {
     let joints = character.skeleton.joints.iter().map(|joint| &*joint.name).enumerate();
     let top = named(joints, &UPPER_BODY[if on_all_fours { 3 } else { 0 }..]);
     top.map(|top| Mask::subtree(format!("#{top}"))).ok_or_else(|| "has no joint named like a chest or a neck".into())

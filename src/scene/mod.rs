@@ -18,19 +18,25 @@ mod body;
 mod camera;
 mod cast;
 mod error;
+mod file;
+mod floor;
 mod followers;
 mod grid;
 mod idle;
 mod layer_kit;
+mod layout;
 mod light;
 mod options;
 mod plaza;
 mod population;
 #[cfg(feature = "replay")]
 mod replay;
-mod route;
 mod seating;
 mod set;
+mod spot;
+mod tracks;
+mod walking;
+mod walks;
 mod wardrobe;
 
 #[cfg(feature = "net")]
@@ -39,6 +45,7 @@ pub use self::body::Body;
 pub use self::camera::{Camera, Extent, Shot};
 pub use self::cast::{Abilities, Casting, Model, Role, Share};
 pub use self::error::SceneError;
+pub use self::file::{CastEntry, SceneFile};
 pub use self::followers::{Followers, colour_of};
 pub use self::layer_kit::LayerKit;
 pub use self::light::{Moment, Subject};
@@ -49,3 +56,5 @@ pub use self::replay::storey::Storey;
 #[cfg(feature = "replay")]
 pub use self::replay::{Colouring, Replay, SpeedScale};
 pub use self::set::Set;
+pub use self::tracks::Outcome;
+pub use self::walks::Walks;

@@ -2,6 +2,7 @@
 
 use super::cast::Share;
 use super::set::Set;
+use super::walks::Walks;
 use crate::crowd::CrowdOptions;
 use crate::drive::Seats;
 
@@ -23,13 +24,15 @@ impl Budget {
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub enum Layout {
-    /// Some stand in groups, and the rest walk or run between them.
+    /// People cross it, and meet to talk. With a set, they wander over that instead.
     #[default]
     Plaza,
     /// In rows, and in place.
     Grid,
     /// On the seats of a table, with how messages name it.
     Seats(String, Seats),
+    /// As a [scene file](super::SceneFile) says.
+    Walks(Box<Walks>),
 }
 
 /// Start from `default()`, and set what you need.

@@ -1,4 +1,4 @@
-//! Actors on the spots of a layout, who stand, walk their routes, and can be lent to the caller.
+//! Actors on the spots of a layout, who stand, walk, and can be lent to the caller.
 
 use std::collections::BTreeSet;
 
@@ -9,13 +9,16 @@ use super::attention::Attention;
 use super::camera::Extent;
 use super::cast::{Model, Role};
 use super::error::SceneError;
+use super::layout::{Staged, stage};
 use super::light::{Moment, Subject};
 use super::options::{Budget, Layout, SceneOptions};
-use super::route::{Route, Spot};
-use super::{grid, plaza, seating};
+use super::plaza;
+use super::spot::Spot;
+use super::walking::Walking;
 use crate::gpu::Pipelines;
 use crate::graph::{ClipId, Play, RootMotion};
-use crate::{ActorId, Crowd, CrowdError, View};
+use crate::sim::{ItineraryId, SimulationOptions};
+use crate::{ActorId, Crowd, CrowdError, Placement, View};
 
 /// A crowd of some models on a layout.
 pub struct Scene {
@@ -28,14 +31,18 @@ pub struct Scene {
     pub(super) attention: Attention,
     /// Whether anybody pays the camera attention.
     is_plaza: bool,
-    /// That of all the seats, if the user gave some.
-    seats: Option<(usize, Extent)>,
+    /// How many spots there are and how far they reach, unless they go on without end.
+    bounded: Option<(usize, Extent)>,
+    has_floors: bool,
     /// Whether the actors follow the crowd's ground.
     on_ground: bool,
     /// Every spot that has been filled so far, so that an actor who is removed comes back the same.
     pub(super) spots: Vec<Spot>,
     layout: Box<dyn Iterator<Item = Spot> + Send>,
-    /// Members, by when they next need a placement, in microseconds.
+    pub(super) walking: Option<Walking>,
+    /// The members whom someone else places and directs.
+    pub(super) lent: BTreeSet<usize>,
+    /// Members, by when they next need directing, in microseconds.
     due: BTreeSet<(u64, usize)>,
     seed: u64,
 }
@@ -53,8 +60,6 @@ pub struct Member {
     pub(super) reach: f32,
     /// Its key in the scene's `due`.
     due: Option<u64>,
-    /// Whether someone else places and directs it.
-    pub(super) lent: bool,
     /// The clip that it plays in place of its graph.
     pub(super) doing: Option<ClipId>,
 }
@@ -64,29 +69,58 @@ impl Scene {
     pub fn new(pipelines: &Pipelines, models: &[Model], options: SceneOptions) -> Result<Self, SceneError> {
         let SceneOptions { crowd, actors, budget, layout, play, set, seed } = options;
         CrowdError::check(!models.is_empty(), "a scene's models", "at least one")?;
-        let mut crowd = Crowd::with_pipelines(pipelines, crowd)?;
+        let (processor, mut crowd) = (crowd.processor, Crowd::with_pipelines(pipelines, crowd)?);
         let roles = models.iter().map(|model| Role::new(&mut crowd, model, &play)).collect::<Result<Vec<_>, _>>()?;
-        let (cast, dice) = (roles.iter().map(|role| role.abilities).collect(), Rng::with_seed(seed));
-        let (mut seats, is_plaza) = (None, matches!(layout, Layout::Plaza));
-        let layout: Box<dyn Iterator<Item = Spot> + Send> = match layout {
-            Layout::Seats(label, table) => {
-                let spots = seating::spots(&label, table, &crowd, &roles, dice)?;
-                let extent = Extent::of(&roles, 0.0).around(spots.iter().map(|spot| spot.route.roughly(0.0)));
-                seats = Some((spots.len(), extent));
-                Box::new(spots.into_iter())
-            }
-            Layout::Plaza => Box::new(plaza::spots(cast, dice)),
-            Layout::Grid => Box::new(grid::spots(cast, dice)),
-        };
-        set.map(|set| set.add_to(&mut crowd)).transpose()?;
         let triangles = roles.iter().map(|role| role.triangles).sum::<usize>().div_ceil(roles.len()).max(1);
         let (triangles, budget) =
             (if crowd.lod().mesh_error > 0.0 { 1 } else { triangles }, budget.unwrap_or(Budget::GPU));
         let affordable = (budget.triangles / triangles).min(budget.actors).max(roles.len());
-        let (members, attention, on_ground, spots, due) = Default::default();
-        let mut scene = Self { crowd, roles, members, attention, is_plaza, seats, on_ground, spots, layout, due, seed };
-        scene.resize(actors.unwrap_or(seats.map_or(affordable, |(seats, _)| seats)))?;
+        let is_plaza = matches!(layout, Layout::Plaza) && set.is_none();
+        let Staged { spots: layout, actors, bounded, routes, is_steady } =
+            stage((layout, set), &mut crowd, &roles, (actors, affordable), Rng::with_seed(seed))?;
+        let uneven = routes.as_ref().map(|(routes, _)| routes.navigation()).filter(|navigation| navigation.is_uneven());
+        let has_floors = uneven.map(|navigation| crowd.set_floors(Some(&navigation.floors()))).is_some();
+        let walking = routes.map(|(routes, scale)| {
+            Walking::new(pipelines, routes, SimulationOptions { processor, seed, scale }, is_steady)
+        });
+        let (walking, (members, attention, on_ground, spots, lent, due)) = (walking.transpose()?, Default::default());
+        let mut scene = Self {
+            crowd,
+            roles,
+            members,
+            attention,
+            is_plaza,
+            bounded,
+            has_floors,
+            on_ground,
+            spots,
+            layout,
+            walking,
+            lent,
+            due,
+            seed,
+        };
+        scene.resize(actors)?;
+        // This builds the pipeline that takes the placements.
+        scene.walking.iter_mut().try_for_each(|walking| walking.advance(&mut scene.crowd, 0.0))?;
         Ok(scene)
+    }
+
+    /// Whether its people's feet are planted on a set's floors, and not on the crowd's ground.
+    pub fn has_floors(&self) -> bool {
+        self.has_floors
+    }
+
+    /// Has the host hear where the walkers are: for the crowd's queries, and to go on from if the device is lost. It never waits.
+    pub fn recall(&mut self) {
+        self.crowd.recall();
+        self.walking.iter_mut().for_each(|walking| walking.save(self.crowd.pipelines()));
+    }
+
+    /// Moves its walkers to the device that its crowd has been moved to.
+    pub fn follow_crowd_to_its_device(&mut self) {
+        self.attention.forget_survey();
+        self.walking.iter_mut().for_each(|walking| walking.simulation.rebuild_with(self.crowd.pipelines()));
     }
 
     /// Whether people look at a camera that comes near. Switch it off to direct their gaze yourself.
@@ -98,20 +132,23 @@ impl Scene {
     pub fn resize(&mut self, actors: usize) -> Result<(), SceneError> {
         let (before, limit) = (self.members.len(), crate::limits::ACTORS);
         CrowdError::check_count("actors", actors, limit)?;
-        let seats = self.seats.map_or(limit, |(seats, _)| seats);
+        let seats = self.bounded.map_or(limit, |(seats, _)| seats);
         if actors > seats {
             return Err(SceneError::Seats(seats, actors));
         }
-        let grown = (before..actors).try_for_each(|_| self.add());
+        let grown = (before..actors).try_for_each(|index| self.add(index > before));
         let kept = if grown.is_ok() { actors } else { before };
         for (index, member) in (kept..).zip(self.members.split_off(kept)) {
             self.due.remove(&(member.due.unwrap_or_default(), index));
+            self.lent.remove(&index);
             self.crowd.despawn(member.actor)?;
+            self.walking.iter_mut().try_for_each(|walking| walking.part(index))?;
         }
         grown.map_err(|error| error.at(format!("there is no room for {actors} actors")))
     }
 
-    fn add(&mut self) -> Result<(), SceneError> {
+    /// `follows` says whether the member before it has only just been added too.
+    fn add(&mut self, follows: bool) -> Result<(), SceneError> {
         let index = self.members.len();
         if index == self.spots.len() {
             self.spots.push(self.layout.next().ok_or(SceneError::Seats(index, index + 1))?);
@@ -119,17 +156,26 @@ impl Scene {
         let (spot, mut dice) = (self.spots[index], self.dice(index).fork());
         let role = &self.roles[spot.role];
         let scale = role.abilities.body.scale * plaza::LARGEST.powf(2.0 * dice.f32() - 1.0);
-        let reach = self.members.last().map_or(0.0, |last| last.reach).max(spot.route.reach());
+        let reach = self.members.last().map_or(0.0, |last| last.reach).max(spot.position.with_y(0.0).length() as f32);
         let actor = self.crowd.spawn(role.kind, Default::default())?;
-        self.members.push(Member { actor, role: spot.role, scale, reach, due: None, lent: false, doing: None });
+        self.members.push(Member { actor, role: spot.role, scale, reach, due: None, doing: None });
         role.wardrobe.dress(&mut self.crowd.actor(actor)?, &mut dice)?;
         if let Some(colour) = spot.orders.colour {
             role.wardrobe.paint(&mut self.crowd.actor(actor)?, colour)?;
         }
+        if self.has_floors && spot.walker.is_some() {
+            role.plant_feet(&mut self.crowd.actor(actor)?)?;
+        }
+        if let Some((walking, walker)) = self.walking.as_mut().zip(spot.walker) {
+            walking.join(index, walker, follows)?;
+        }
+        let placement = self.placement_of(index);
+        let velocity = placement.rotation * Vec3::Z * if spot.walks() { spot.speed } else { 0.0 };
+        self.crowd.actor(actor)?.place(Placement { on_ground: self.on_ground, ..placement.velocity(velocity) })?;
         Ok(self.cue(index)?)
     }
 
-    /// Gives a member its part, and has the next update put it on its route.
+    /// Gives a member its part, and has the next update put it on its spot or its way.
     fn cue(&mut self, index: usize) -> Result<(), CrowdError> {
         self.members[index].doing = None;
         let (spot, member, mut dice) = (self.spots[index], self.members[index], self.dice(index));
@@ -138,6 +184,11 @@ impl Scene {
             actor.set(speed, spot.speed / member.scale)?;
         }
         actor.set_phase(dice.f32())?;
+        if spot.walks() {
+            return actor
+                .place_from_buffer(self.walking.as_ref().and_then(|walking| walking.walker_of(index)))
+                .map(drop);
+        }
         if spot.speed == 0.0 && !spot.restless {
             match (spot.orders.clip.or_else(|| self.deal(index, &mut dice)), spot.orders.start) {
                 (Some(clip), Some(start)) => {
@@ -163,25 +214,39 @@ impl Scene {
     }
 
     /// Halts a member where it is, and stops placing it, so that the caller can.
-    pub fn lend(&mut self, index: usize) -> Result<(), CrowdError> {
-        self.members[index].lent = true;
+    pub fn lend(&mut self, index: usize) -> Result<(), SceneError> {
+        self.lent.insert(index);
+        self.send(index, None)?;
         self.schedule(index, None);
         let actor = self.members[index].actor;
         let mut placement = self.crowd.placement(actor)?.velocity(Vec3::ZERO).spin(0.0);
         placement.on_ground = self.on_ground;
-        self.crowd.actor(actor)?.place(placement).map(drop)
+        Ok(self.crowd.actor(actor)?.place_from_buffer(None)?.place(placement).map(drop)?)
     }
 
-    /// Sends a member that was lent back to its spot and its part.
-    pub fn take_back(&mut self, index: usize) -> Result<(), CrowdError> {
-        if std::mem::take(&mut self.members[index].lent) { self.cue(index) } else { Ok(()) }
+    fn send(&mut self, index: usize, itinerary: Option<ItineraryId>) -> Result<(), SceneError> {
+        let Some(walking) = &mut self.walking else { return Ok(()) };
+        Ok(walking.walker_of(index).map_or(Ok(()), |walker| walking.simulation.send(walker, itinerary))?)
+    }
+
+    /// Sends a member that was lent back to its part: to its spot, or on its way from where it is.
+    pub fn take_back(&mut self, index: usize) -> Result<(), SceneError> {
+        if self.lent.remove(&index) {
+            let Spot { walker, position, .. } = self.spots[index];
+            self.send(index, walker.and_then(|walker| walker.itinerary))?;
+            if let Some(walking) = self.walking.as_mut().filter(|_| !self.spots[index].walks()) {
+                walking.walker_of(index).map_or(Ok(()), |walker| walking.simulation.put(walker, position))?;
+            }
+            self.cue(index)?;
+        }
+        Ok(())
     }
 
     /// Has everybody follow the crowd's ground, or not.
-    pub fn set_on_ground(&mut self, on_ground: bool) -> Result<(), CrowdError> {
+    pub fn set_on_ground(&mut self, on_ground: bool) -> Result<(), SceneError> {
         self.on_ground = on_ground;
         for index in 0..self.members.len() {
-            if self.members[index].lent {
+            if self.lent.contains(&index) {
                 self.lend(index)?;
             } else {
                 self.schedule(index, Some(0));
@@ -190,23 +255,32 @@ impl Scene {
         Ok(())
     }
 
-    /// Places the few who have come to the end of a leg. Call it before each update, with times from 0 up.
-    pub fn advance(&mut self, seconds: f64) -> Result<(), CrowdError> {
+    /// Steps the walkers, and directs the few others who are due. Call it before each update, with times from 0 up.
+    pub fn advance(&mut self, seconds: f64) -> Result<(), SceneError> {
         let now = (seconds * 1e6) as u64;
         while let Some(&(_, index)) = self.due.first().filter(|&&(due, _)| due <= now) {
-            let Member { actor, role, scale, .. } = self.members[index];
-            let (mut placement, until) = self.spots[index].route.at(seconds);
-            placement.position += (placement.rotation * self.roles[role].abilities.body.offset * scale).as_dvec3();
-            placement.on_ground = self.on_ground;
-            let (Spot { route, restless, .. }, mut actor) = (self.spots[index], self.crowd.actor(actor)?);
-            actor.place(placement.scale(scale))?;
-            if let (Route::Ring(_), Some(speed)) = (route, self.roles[role].speed) {
-                actor.set(speed, placement.velocity.length() / scale)?;
-            }
-            let until = if restless { Some(self.fidget(index, seconds)?) } else { until };
+            let (actor, Spot { restless, .. }) = (self.members[index].actor, self.spots[index]);
+            let placement =
+                if self.spots[index].walks() { self.crowd.placement(actor)? } else { self.placement_of(index) };
+            self.crowd.actor(actor)?.place(Placement { on_ground: self.on_ground, ..placement })?;
+            let until = if restless { Some(self.fidget(index, seconds)?) } else { None };
             self.schedule(index, until.map(|until| ((until * 1e6) as u64).max(now + 1)));
         }
-        Ok(())
+        let Some(walking) = &mut self.walking else { return Ok(()) };
+        for &index in &self.lent {
+            let position = self.crowd.placement(self.members[index].actor)?.position;
+            // One who is led off the floor is no longer walked around.
+            walking.walker_of(index).and_then(|walker| walking.simulation.put(walker, position).ok());
+        }
+        walking.advance(&mut self.crowd, seconds)
+    }
+
+    /// On its spot.
+    fn placement_of(&self, index: usize) -> Placement {
+        let (Spot { position, yaw, .. }, Member { role, scale, .. }) = (self.spots[index], self.members[index]);
+        let placement = Placement::at(position).yaw(yaw).scale(scale);
+        let offset = placement.rotation * self.roles[role].abilities.body.offset * scale;
+        Placement { position: position + offset.as_dvec3(), ..placement }
     }
 
     /// The member at a point of a view's picture.
@@ -242,6 +316,6 @@ impl Subject for Scene {
 
     fn extent(&self) -> Extent {
         let reach = self.members.last().map_or(0.0, |last| last.reach);
-        self.seats.map_or_else(|| Extent::of(&self.roles, reach), |(_, extent)| extent)
+        self.bounded.map_or_else(|| Extent::of(&self.roles, reach), |(_, extent)| extent)
     }
 }

@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::Role;
 use super::error::SceneError;
-use super::route::{Orders, Route, Spot};
+use super::spot::{Orders, Spot};
 use crate::Crowd;
 use crate::drive::{Seat, Seats};
 
@@ -31,8 +31,10 @@ pub fn spots(label: &str, table: Seats, crowd: &Crowd, roles: &[Role], mut dice:
         };
         let found = candidates.iter().find_map(|&role| cast(role).ok());
         let (role, clip) = found.map_or_else(|| cast(candidates[0]), Ok)?;
-        let route = Route::Seat { at: seat.position, yaw: seat.yaw.unwrap_or(0.0) };
-        Ok(Spot { orders: Orders { clip, start: seat.start, colour: seat.colour }, ..Spot::new(role, route, 0.0) })
+        Ok(Spot {
+            orders: Orders { clip, start: seat.start, colour: seat.colour },
+            ..Spot::new(role, seat.position, seat.yaw.unwrap_or(0.0))
+        })
     };
     let spots = seats.iter().map(spot).zip(&seats);
     let mut spots: Vec<Spot> = spots

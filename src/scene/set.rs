@@ -2,17 +2,21 @@
 
 use std::collections::HashMap;
 
-use glam::{Affine3A, Mat3A};
+use glam::{Affine3A, DVec3, Mat3A, Vec3};
 
 use super::error::SceneError;
-use crate::asset::Mesh;
-use crate::{Character, Crowd, Placement};
+use crate::asset::{Influences, Mesh, Skeleton, names};
+use crate::{Character, Crowd, CrowdError, Placement};
 
 /// A model that never moves.
 pub struct Set {
-    label: String,
+    pub(super) label: String,
     character: Character,
     placement: Placement,
+    /// Its meshes before any cut.
+    uncut: Option<Vec<Mesh>>,
+    /// Each node's name, and the corners of a box around all that is under it, in the world.
+    nodes: Vec<(String, [DVec3; 2])>,
 }
 
 impl Set {
@@ -27,7 +31,15 @@ impl Set {
         if model.meshes.is_empty() {
             return Err(SceneError::NoMesh.at(label));
         }
+        let joint = |vertex: &Influences| model.bindings[usize::from(vertex.bindings[0])].joint;
+        let joints = Vec::from_iter(model.meshes.iter().flat_map(|mesh| &mesh.influences).map(joint));
         let mut meshes = at_rest(&mut model);
+        let nodes = node_bounds(
+            &model.skeleton,
+            joints.into_iter().zip(meshes.iter().flat_map(|mesh| &mesh.positions)),
+            placement,
+        );
+        let uncut = height.map(|_| meshes.clone());
         if let Some(height) = height {
             meshes
                 .iter_mut()
@@ -39,20 +51,58 @@ impl Set {
             // The cut leaves walls open at the top.
             model.materials.iter_mut().for_each(|material| material.double_sided = true);
         }
-        Ok(Self::new(label, model, meshes, placement))
+        Ok(Self { uncut, nodes, ..Self::new(label, model, meshes, placement) })
     }
 
     /// Of `looks`, only the materials and the textures are kept. The meshes need no influences.
     pub(super) fn new(label: String, looks: Character, meshes: Vec<Mesh>, placement: Placement) -> Self {
         let mut character = Character::rigid(meshes, looks.materials);
         (character.name, character.textures) = (looks.name, looks.textures);
-        Self { label, character, placement }
+        Self { label, character, placement, uncut: None, nodes: Vec::new() }
+    }
+
+    /// All of it, in the world.
+    pub(super) fn triangles(&self) -> Vec<[DVec3; 3]> {
+        let meshes = self.uncut.as_ref().unwrap_or(&self.character.meshes).iter();
+        let corners =
+            |mesh: &Mesh, indices: &[u32; 3]| indices.map(|at| in_world(self.placement, mesh.positions[at as usize]));
+        meshes.flat_map(|mesh| mesh.indices.as_chunks().0.iter().map(move |indices| corners(mesh, indices))).collect()
+    }
+
+    /// The corners of a box around a node, in the world. For one with no mesh, both are its origin.
+    pub(super) fn node(&self, name: &str) -> Result<[DVec3; 2], CrowdError> {
+        Ok(self.nodes[names::find("node", name, self.nodes.iter().map(|(name, _)| name.as_str()).enumerate())?].1)
     }
 
     pub(super) fn add_to(&self, crowd: &mut Crowd) -> Result<(), SceneError> {
         let spawned = crowd.add_character(&self.character).and_then(|kind| crowd.spawn(kind, self.placement));
         spawned.map(drop).map_err(|error| SceneError::from(error).at(&self.label))
     }
+}
+
+fn in_world(placement: Placement, point: Vec3) -> DVec3 {
+    placement.position + (placement.rotation * point * placement.scale).as_dvec3()
+}
+
+/// `vertices` are at rest, each with the joint that it follows.
+fn node_bounds<'a>(
+    skeleton: &Skeleton,
+    vertices: impl Iterator<Item = (usize, &'a Vec3)>,
+    placement: Placement,
+) -> Vec<(String, [DVec3; 2])> {
+    let mut boxes = vec![[DVec3::MAX, DVec3::MIN]; skeleton.joints.len()];
+    let grow = |[min, max]: [DVec3; 2], [low, high]: [DVec3; 2]| [min.min(low), max.max(high)];
+    vertices.for_each(|(joint, &at)| boxes[joint] = grow(boxes[joint], [in_world(placement, at); 2]));
+    for (index, joint) in skeleton.joints.iter().enumerate().rev() {
+        joint.parent.into_iter().for_each(|parent| boxes[parent] = grow(boxes[parent], boxes[index]));
+    }
+    let origins =
+        skeleton.to_model_space(&skeleton.rest_pose()).into_iter().map(|it| in_world(placement, it.translation.into()));
+    let boxes = boxes
+        .into_iter()
+        .zip(origins)
+        .map(|([min, max], origin)| if min.x <= max.x { [min, max] } else { [origin; 2] });
+    skeleton.joints.iter().map(|joint| joint.name.clone()).zip(boxes).collect()
 }
 
 /// Takes a model's meshes, in its own space and in its rest pose.
@@ -117,7 +167,7 @@ fn cut(mesh: &mut Mesh, height: f32) {
 
 #[cfg(test)]
 mod tests {
-    use glam::{Vec3, Vec3Swizzles};
+    use glam::Vec3Swizzles;
 
     use super::*;
 

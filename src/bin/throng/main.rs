@@ -32,6 +32,8 @@ struct Cli {
 enum Command {
     /// Renders a crowd to a PNG, numbered frames, a GIF or an MP4
     Render(Box<commands::render::Arguments>),
+    /// Walks the people of a scene file, and writes their tracks
+    Simulate(commands::simulate::Arguments),
     /// Shows recorded or simulated trajectories as walking people
     #[cfg(feature = "replay")]
     Replay(Box<commands::replay::Arguments>),
@@ -88,6 +90,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
     match cli.command {
         None => check_for_slip(&cli.scene).map_err(misuse::misuse).and_then(|()| commands::view::run(&cli.scene)),
         Some(Command::Render(arguments)) => commands::render::run(&arguments),
+        Some(Command::Simulate(arguments)) => commands::simulate::run(&arguments),
         #[cfg(feature = "replay")]
         Some(Command::Replay(arguments)) => commands::replay::run(&arguments),
         Some(Command::Inspect(arguments)) => commands::inspect::run(&arguments),

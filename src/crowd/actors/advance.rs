@@ -25,6 +25,11 @@ impl Actors {
             result = result.and(self.take_tracks(slot));
             self.reconsider_bounds(slot);
         }
+        for slot in std::mem::take(&mut self.buffered.stale) {
+            if self.table.states[slot as usize].serial != 0 {
+                result = result.and(self.take_tracks(slot));
+            }
+        }
         while let Some(slot) = self.timers.pop(now) {
             self.touch(slot);
         }
@@ -44,7 +49,8 @@ impl Actors {
 
     /// Writes the tracks that the animator has for an actor, and notes any clips that come and go.
     fn take_tracks(&mut self, slot: u32) -> Result<(), CrowdError> {
-        let (since, tracks) = self.animator.tracks(slot);
+        let ((since, tracks), buffered) = (self.animator.tracks(slot), self.buffered_tracks(slot));
+        let tracks = buffered.as_deref().unwrap_or(tracks);
         let clip = |track: Track| track.clip;
         if self.table.tracks(slot).map(clip).eq(tracks.iter().copied().map(clip)) {
             return self.table.set_tracks(slot, since, tracks);

@@ -47,6 +47,7 @@ impl Ground {
             place: GroundPlace { cell: cell.xz(), offset: offset.xz(), density: 1.0 / self.spacing, padding: [0; 3] },
             size: UVec2::new(columns as u32, rows as u32),
             samples: self.heights.iter().enumerate().map(sample).collect(),
+            floors: None,
         }
     }
 }

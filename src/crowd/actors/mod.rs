@@ -4,6 +4,7 @@ mod actor_mut;
 mod advance;
 mod appearance;
 mod bounds;
+pub(crate) mod buffered;
 pub(crate) mod clip_uses;
 mod clock;
 pub(crate) mod counts;
@@ -25,6 +26,8 @@ pub(super) mod tracked;
 pub(crate) mod twin;
 
 pub use self::actor_mut::ActorMut;
+use self::buffered::Buffered;
+pub use self::buffered::LocomotionOptions;
 use self::clip_uses::ClipUses;
 use self::clock::{Clock, REFRESH_SECONDS};
 pub use self::event::Event;
@@ -46,6 +49,7 @@ pub(crate) struct Actors {
     pub(super) kinds: Kinds,
     pub(super) table: ActorTable,
     pub animator: Animator,
+    pub(crate) buffered: Buffered,
     pub(super) field: Field,
     pub(super) field_changed: bool,
     pub(super) clip_uses: ClipUses,
@@ -72,6 +76,7 @@ impl Actors {
             kinds,
             table,
             animator,
+            buffered: Buffered::default(),
             field,
             field_changed,
             clip_uses,
@@ -87,6 +92,12 @@ impl Actors {
 
     pub(super) fn kind_of(&self, slot: u32) -> &Kind {
         &self.kinds[usize::from(self.table.states[slot as usize].kind)]
+    }
+
+    /// Those of its record.
+    #[cfg(test)]
+    pub(crate) fn tracks_of(&self, actor: ActorId) -> Vec<crate::pose::track::Track> {
+        self.table.tracks(self.table.find(actor).unwrap()).collect()
     }
 
     pub(super) fn check_room(&self, kind: KindId, more: usize) -> Result<(), CrowdError> {
@@ -106,15 +117,17 @@ impl Actors {
         let kind = self.table.states[slot as usize].kind.into();
         self.table.tracks(slot).for_each(|track| self.clip_uses.of(kind, track.clip).released += 1);
         self.table.remove(slot);
+        self.buffered.set_entry(slot, None);
         self.animator.despawn(slot);
     }
 
     /// Replaces a clip, or adds one after the last.
     pub(super) fn set_clip(&mut self, id: ClipId, clip: Clip) -> Result<(), CrowdError> {
         let (kind, index) = (self.kinds.owner_of(id)?, id.index as usize);
-        self.kinds
-            .set_clip(kind, index, clip)
-            .map(|()| self.animator.set_clip(kind, &self.kinds[kind].character, index))
+        self.kinds.set_clip(kind, index, clip)?;
+        self.animator.set_clip(kind, &self.kinds[kind].character, index);
+        self.refresh_gait_table(kind);
+        Ok(())
     }
 
     pub(super) fn placement_at(&self, slot: u32, time: Time) -> Placement {
@@ -157,7 +170,7 @@ impl Actors {
             },
         );
         self.table.set_placement(slot, for_gpu);
-        if moves {
+        if moves && !self.buffered.has(slot) {
             // Actors that start together come due apart.
             let stagger = f64::from(slot.wrapping_mul(0x9e37_79b9)) / f64::from(u32::MAX);
             self.timers.ring_by(slot, self.now.after(REFRESH_SECONDS * (1.0 + stagger)));

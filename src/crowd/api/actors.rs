@@ -8,7 +8,8 @@ use crate::crowd::handles::{ActorId, KindId};
 use crate::crowd::options::Processor;
 use crate::error::CrowdError;
 use crate::graph::{Parameter, StateId, Status};
-use crate::pose::ground::ground_at;
+use crate::pose::floors::Floors;
+use crate::pose::ground::{Field, ground_at};
 use crate::pose::record::split_position;
 
 impl Crowd {
@@ -128,7 +129,15 @@ impl Crowd {
     /// Sets what [`Placement::on_ground`](crate::Placement::on_ground) and [planted feet](crate::ActorMut::plant_feet)
     /// follow. `None` is level, at a height of 0.
     pub fn set_ground(&mut self, ground: Option<&Ground>) {
-        (self.actors.field, self.actors.field_changed) = (ground.map(Ground::field).unwrap_or_default(), true);
+        let field = Field { floors: self.actors.field.floors.take(), ..ground.map(Ground::field).unwrap_or_default() };
+        (self.actors.field, self.actors.field_changed) = (field, true);
+    }
+
+    /// Has [planted feet](crate::ActorMut::plant_feet) follow a building's floors and treads, and not the ground. Place
+    /// the actors at [their standing height](Floors::standing_height). The first call builds a pipeline.
+    pub fn set_floors(&mut self, floors: Option<&Floors>) {
+        (self.actors.field.floors, self.actors.field_changed) = (floors.cloned(), true);
+        self.passes.pose.allow_for_floors(floors.is_some());
     }
 
     /// The ground's height under or over a point.

@@ -6,6 +6,7 @@ use crate::crowd::kinds::Kind;
 use crate::crowd::lod::Lod;
 use crate::crowd::passes::Passes;
 use crate::crowd::passes::frame::Inputs;
+use crate::crowd::passes::locomotion::LocomotionPass;
 use crate::crowd::passes::occlusion::check_depth;
 use crate::crowd::query::Requests;
 use crate::crowd::residency::meshes::Meshes;
@@ -37,12 +38,15 @@ impl Crowd {
         CrowdError::check_count("views with occlusion", views.iter().filter(|view| view.has_occlusion()).count(), 1)?;
         let now = self.actors.clock.read(seconds)?;
         if self.gpu.lost_commands() {
-            let timestamps = self.passes.timestamps.take();
+            let (timestamps, source) = (self.passes.timestamps.take(), self.locomotion.take().map(|pass| pass.source));
             self.restart(&self.gpu.pipelines.clone());
             self.passes.timestamps = timestamps;
+            self.locomotion = source.map(|source| LocomotionPass::new(&mut self.gpu, source));
         }
+        self.hear_recall();
         let advanced = self.actors.advance(now);
         let fitted = self.upload(encoder, views);
+        self.take_placement_buffer(encoder);
         self.passes.record(encoder, &self.residency);
         self.requests.record(encoder, &mut self.actors, DrawLists::new(&self.gpu, &self.residency, &self.passes));
         advanced.and(fitted)
@@ -126,7 +130,7 @@ impl Crowd {
     }
 
     /// Makes everything again on another device, after the old one was lost. Every handle stays good, and every actor
-    /// goes on from where it is. Make a new [`Renderer`](crate::Renderer) too, and update before you draw.
+    /// goes on from where it is. Make a new [`Renderer`](crate::Renderer) and any placement buffer too, and update before you draw.
     ///
     /// Until then, calls to a crowd whose device is lost still take effect. Readbacks that are under way fail.
     /// wgpu reports errors meanwhile, so the device needs a handler for them that doesn't panic.
@@ -151,9 +155,10 @@ impl Crowd {
 
     /// Starts again with empty buffers, but for the meshes'.
     fn restart(&mut self, pipelines: &Pipelines) {
-        self.gpu = Gpu::new(pipelines);
+        (self.gpu, self.locomotion) = (Gpu::new(pipelines), None);
         self.residency.restart(&mut self.gpu, &mut self.actors);
         self.passes = Passes::new(&mut self.gpu, self.options.motion_vectors);
+        self.passes.pose.allow_for_floors(self.actors.field.floors.is_some());
         self.actors.kinds.iter().for_each(|kind| self.passes.pose.allow_for(&kind.rig, kind.format));
     }
 
@@ -172,7 +177,7 @@ impl Crowd {
 
     /// The bytes in the crowd's buffers and textures.
     pub fn gpu_bytes(&self) -> u64 {
-        self.residency.bytes() + self.passes.bytes()
+        self.residency.bytes() + self.passes.bytes() + self.locomotion.as_ref().map_or(0, LocomotionPass::bytes)
     }
 
     /// The part of [`Self::gpu_bytes`] that holds palettes, both actors' own and shared.

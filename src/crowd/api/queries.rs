@@ -7,9 +7,10 @@ use crate::crowd::Crowd;
 use crate::crowd::actors::twin::to_world;
 use crate::crowd::handles::{ActorId, JointId};
 use crate::crowd::query::pick::Picker;
-use crate::crowd::query::{Hit, Readback, Work, work};
+use crate::crowd::query::{Hit, Work, work};
 use crate::crowd::view::View;
 use crate::error::CrowdError;
+use crate::gpu::readback::Readback;
 
 impl Crowd {
     /// From an actor's model space to world space at the last update, with the ground and any carrier counted in.

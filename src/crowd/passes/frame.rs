@@ -68,8 +68,14 @@ pub(crate) struct Inputs<'a> {
 impl Frame {
     /// For the first phase.
     pub(super) fn new(inputs: &Inputs, tables: &Tables, sort: &Division) -> Self {
-        let Inputs { actors: Actors { now, before, kinds, table, .. }, residency, stale, views, lod, is_counted } =
-            inputs;
+        let Inputs {
+            actors: Actors { now, before, kinds, table, buffered, .. },
+            residency,
+            stale,
+            views,
+            lod,
+            is_counted,
+        } = inputs;
         let Residency { cache, palettes, terrain, records, .. } = residency;
         let occluded_view = views.iter().position(View::has_occlusion);
         // The second phase has the lists of one more view.
@@ -83,7 +89,7 @@ impl Frame {
             (stale.poses, RESET),
             (lod.repeatable, REPEATABLE),
             (cache.sharing, SHARES),
-            (stale.bounds || stale.poses, REFIT),
+            (stale.bounds || stale.poses || buffered.count > 0, REFIT),
             (!views.is_empty() && !records.changed_clusters.is_empty(), CHANGES),
             (*is_counted, COUNTS),
             (table.counts.riders() > 0, CARRIES),

@@ -3,6 +3,7 @@
 pub(crate) mod buffers;
 pub(crate) mod far;
 pub(crate) mod frame;
+pub(crate) mod locomotion;
 pub(crate) mod occlusion;
 pub(crate) mod pose;
 pub(crate) mod select;

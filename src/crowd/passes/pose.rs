@@ -19,12 +19,13 @@ pub(crate) const SHALLOW: u32 = 3;
 const MOST_JOINTS_IN_LOOPS: usize = 128;
 
 /// The shader's bindings, by number.
-pub(crate) const SLOTS: [Slot; 12] = {
+pub(crate) const SLOTS: [Slot; 13] = {
     use Slot::{OneOfUniforms, Quads, Read, Uniform, Write};
-    [Uniform, FLOAT_TEXTURE, Quads, OneOfUniforms, Read, Read, Read, Write, Write, Write, Write, Write]
+    let floors = Slot::Texture(wgpu::TextureSampleType::Uint);
+    [Uniform, FLOAT_TEXTURE, Quads, OneOfUniforms, Read, Read, Read, Write, Write, Write, Write, Write, floors]
 };
 /// Those for posing, and those for `ride`. Apart, each keeps a storage buffer spare.
-pub(crate) const GROUPS: [&[u32]; 2] = [&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10], &[0, 3, 4, 6, 7, 8, 9, 10, 11]];
+pub(crate) const GROUPS: [&[u32]; 2] = [&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12], &[0, 3, 4, 6, 7, 8, 9, 10, 11]];
 
 /// What a crowd asks of the shader.
 #[derive(Clone, Copy, Default)]
@@ -36,6 +37,8 @@ pub(crate) struct Needs {
     pub deep: bool,
     /// Whether a rig has too many joints for loops.
     pub large: bool,
+    /// Whether feet are planted on a building's floors.
+    pub floors: bool,
 }
 
 /// For goals, for simple actors with one track and with two, for rigged and layered ones, and for riders.
@@ -49,6 +52,7 @@ pub(crate) fn builds(tuning: Tuning, needs: Needs) -> [Build; 6] {
             ("PAIRS", pairs.into()),
             ("INTERLEAVED", tuning.spends_registers.into()),
             ("PACKED", needs.packed.into()),
+            ("FLOORS", (needs.floors && entry == "solve").into()),
             ("IN_REGISTERS", tuning.spends_registers.into()),
         ];
         let is_unrolled = needs.large && tuning.limits_loops && tier != Tier::Simple;
@@ -93,6 +97,17 @@ impl PosePass {
         self.needs.packed = format == ClipFormat::Packed;
         self.needs.deep |= rig.most_stack_places() > SHALLOW;
         self.needs.large |= rig.joints.len() > MOST_JOINTS_IN_LOOPS;
+        self.build();
+    }
+
+    pub fn allow_for_floors(&mut self, floors: bool) {
+        self.needs.floors = floors;
+        if !self.pipelines.is_empty() {
+            self.build();
+        }
+    }
+
+    fn build(&mut self) {
         let builds = builds(self.cache.tuning(), self.needs);
         self.pipelines = self
             .cache
@@ -118,6 +133,7 @@ impl PosePass {
             palettes.buffer.as_entire_binding(),
             buffers.states.binding(),
             buffers.previous.binding(),
+            wgpu::BindingResource::TextureView(&terrain.floors),
         ];
         self.groups = Vec::from_iter(
             GROUPS.iter().zip(&self.layouts).map(|(numbers, it)| bindings::group_of(device, it, &resources, numbers)),

@@ -2,9 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::readback::Span;
 use crate::crowd::draw::DrawLists;
 use crate::gpu::bindings::{self, Slot};
+use crate::gpu::readback::Span;
 use crate::gpu::{Build, Kernel, Pipelines, filled_buffer, shaders, storage_buffer};
 use crate::pose::affine::Affine;
 use crate::pose::record::Instance;

@@ -54,7 +54,7 @@ impl Picker<'_> {
             let along = (centre - origin).dot(direction);
             (centre.distance(origin + direction * along.max(0.0)) <= radius).then_some((along - radius, slot))
         };
-        let mut candidates: Vec<(f64, u32)> = self.0.table.live().filter_map(nearest_possible).collect();
+        let mut candidates: Vec<(f64, u32)> = self.present().filter_map(nearest_possible).collect();
         candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut best: Option<Hit> = None;
         for (nearest, slot) in candidates.into_iter().filter(|&(_, slot)| counts(self.0.table.id(slot))) {
@@ -101,7 +101,11 @@ impl Picker<'_> {
                 certain => certain == Overlap::Wholly,
             }
         };
-        self.0.table.live().filter(is_in).map(|slot| self.0.table.id(slot)).collect()
+        self.present().filter(is_in).map(|slot| self.0.table.id(slot)).collect()
+    }
+
+    fn present(&self) -> impl Iterator<Item = u32> {
+        self.0.table.live().filter(|&slot| !self.0.buffered.is_absent(slot))
     }
 
     /// Around any pose that an actor can be in. A rider is within the sphere of the actor at the bottom.

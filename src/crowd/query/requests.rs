@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use glam::{Affine3A, DAffine3, Vec3, Vec4};
 
 use super::gather::{Gathered, copy_entries, gatherer};
-use super::readback::{Plan, Readback, answer, elements, fetch};
 use super::vertices::{Skinner, skin};
 use crate::crowd::actors::Actors;
 use crate::crowd::actors::table::ActorTable;
@@ -13,6 +12,7 @@ use crate::crowd::actors::twin::to_world;
 use crate::crowd::draw::DrawLists;
 use crate::crowd::handles::{ActorId, JointId};
 use crate::error::CrowdError;
+use crate::gpu::readback::{Plan, Readback, answer, elements, fetch};
 use crate::gpu::{Kernel, Pipelines};
 use crate::pose::record::{WANTED, is_host, kind_of};
 

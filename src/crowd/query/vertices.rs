@@ -2,10 +2,10 @@
 
 use glam::Vec4;
 
-use super::readback::Span;
 use crate::bake::mesh::Vertex;
 use crate::crowd::draw::DrawLists;
 use crate::gpu::bindings::{self, Slot};
+use crate::gpu::readback::Span;
 use crate::gpu::{Build, Pipelines, filled_buffer, shaders};
 
 /// Vertices in one dispatch. All of a large character's wouldn't fit one binding.

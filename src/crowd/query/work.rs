@@ -1,11 +1,11 @@
 //! Counts what an update did, from the tallies that the select pass leaves.
 
-use super::readback::{Plan, Span, elements};
 use crate::bake::levels::LEVELS;
 use crate::bake::mesh::{OUTSIDE, SPECKS, SPLATS};
 use crate::crowd::actors::Actors;
 use crate::crowd::draw::DrawLists;
 use crate::crowd::lists::{POSE_LISTS, POSED, SHARERS, WORKGROUP, draw_list, tally_of};
+use crate::gpu::readback::{Plan, Span, elements};
 
 /// What one update gave the GPU and the host to do.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

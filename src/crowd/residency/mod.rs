@@ -6,9 +6,9 @@ mod host_poses;
 mod library;
 pub(crate) mod meshes;
 mod palettes;
-mod records;
+pub(crate) mod records;
 pub(crate) mod shared;
-mod terrain;
+pub(crate) mod terrain;
 
 pub use self::cache::CacheCounts;
 use self::cache::{Cache, Store};
@@ -157,7 +157,7 @@ impl Residency {
 
     pub fn bytes(&self) -> u64 {
         let meshes: u64 = self.meshes.iter().map(|meshes| meshes.buffers.bytes()).sum();
-        let terrain = 16 * u64::from(self.terrain.size.element_product());
+        let terrain = self.terrain.bytes();
         meshes + terrain + self.records.bytes() + self.library.bytes() + self.palettes.bytes()
     }
 }

@@ -37,11 +37,11 @@ impl Records {
             self.changed_clusters.resize(table.states.len().div_ceil(32 * WORKGROUP as usize), 0);
             mark_clusters(&mut self.changed_clusters, changed, has_riders.then_some(&table.states));
         }
-        let mut sender = Sender { gpu, encoder, sends_all: std::mem::take(&mut self.are_blank) };
-        table.records.send(|values, changed| sender.send(&mut self.actors, values, changed));
-        table.placements.send(|values, changed| sender.send(&mut self.placements, values, changed));
-        table.host_palettes.send(|values, changed| sender.send(&mut self.host_palettes, values, changed));
-        table.pool.quads.send(|values, changed| sender.send(&mut self.pool, values, changed));
+        let all = std::mem::take(&mut self.are_blank);
+        table.records.send(|values, changed| send(gpu, encoder, &mut self.actors, (values, changed), all));
+        table.placements.send(|values, changed| send(gpu, encoder, &mut self.placements, (values, changed), all));
+        table.host_palettes.send(|values, changed| send(gpu, encoder, &mut self.host_palettes, (values, changed), all));
+        table.pool.quads.send(|values, changed| send(gpu, encoder, &mut self.pool, (values, changed), all));
         table.count_flush();
     }
 
@@ -61,29 +61,26 @@ fn mark_clusters(bits: &mut [u32], slots: &[u32], states: Option<&[ActorState]>)
     }
 }
 
-struct Sender<'a> {
-    gpu: &'a mut Gpu,
-    encoder: &'a mut wgpu::CommandEncoder,
+/// Brings a buffer up to date with some values, of which some have changed, in a few writes at most.
+pub(crate) fn send<T: Pod>(
+    gpu: &mut Gpu,
+    encoder: &mut wgpu::CommandEncoder,
+    to: &mut Growing,
+    (values, changed): (&[T], &[u32]),
     sends_all: bool,
-}
-
-impl Sender<'_> {
-    /// In a few writes at most.
-    fn send<T: Pod>(&mut self, to: &mut Growing, values: &[T], changed: &[u32]) {
-        let Self { gpu, encoder, sends_all } = self;
-        if to.reserve(gpu, size_of_val(values)) || *sends_all {
-            return gpu.write(&to.buffer, 0, values);
-        }
-        let (Some(&first), Some(&last)) = (changed.iter().min(), changed.iter().max()) else { return };
-        let (span, quads) = (first as usize..last as usize + 1, (size_of::<T>() / size_of::<Quad>()) as u32);
-        if span.len() <= 2 * changed.len() || quads as usize * changed.len() > MOST_SCATTERED {
-            gpu.write(&to.buffer, span.start, &values[span]);
-        } else if changed.len() <= FEW {
-            changed.iter().for_each(|&index| gpu.write(&to.buffer, index as usize, &values[index as usize..][..1]));
-        } else {
-            let places: Vec<u32> = changed.iter().flat_map(|&index| index * quads..(index + 1) * quads).collect();
-            let all: &[Quad] = bytemuck::cast_slice(values);
-            gpu.scatter(encoder, &to.buffer, &places, &Vec::from_iter(places.iter().map(|&place| all[place as usize])));
-        }
+) {
+    if to.reserve(gpu, size_of_val(values)) || sends_all {
+        return gpu.write(&to.buffer, 0, values);
+    }
+    let (Some(&first), Some(&last)) = (changed.iter().min(), changed.iter().max()) else { return };
+    let (span, quads) = (first as usize..last as usize + 1, (size_of::<T>() / size_of::<Quad>()) as u32);
+    if span.len() <= 2 * changed.len() || quads as usize * changed.len() > MOST_SCATTERED {
+        gpu.write(&to.buffer, span.start, &values[span]);
+    } else if changed.len() <= FEW {
+        changed.iter().for_each(|&index| gpu.write(&to.buffer, index as usize, &values[index as usize..][..1]));
+    } else {
+        let places: Vec<u32> = changed.iter().flat_map(|&index| index * quads..(index + 1) * quads).collect();
+        let all: &[Quad] = bytemuck::cast_slice(values);
+        gpu.scatter(encoder, &to.buffer, &places, &Vec::from_iter(places.iter().map(|&place| all[place as usize])));
     }
 }

@@ -20,10 +20,11 @@ fn each_setting<const N: usize>() -> impl Iterator<Item = [bool; N]> {
 /// It goes through the functions that the crowd and the renderer call, with every value of what those look at.
 pub(crate) fn every_build(tuning: Tuning) -> HashSet<Build> {
     let mut builds = HashSet::from([context::scatter_build(), gather::build(), vertices::build()]);
-    for [motion, packed, deep, large] in each_setting() {
+    builds.extend(crate::sim::pass::builds().into_iter().chain([passes::locomotion::build()]));
+    for [motion, packed, deep, large, floors] in each_setting() {
         builds.extend(select::builds(tuning, motion));
         builds.extend(occlusion::builds(motion).into_iter().chain(passes::far::builds(tuning, motion)));
-        builds.extend(pose::builds(tuning, Needs { motion, packed, deep, large }));
+        builds.extend(pose::builds(tuning, Needs { motion, packed, deep, large, floors }));
     }
     let mut add = |build: RenderBuild| builds.extend(build.fragment.into_iter().chain([build.vertex]));
     for [encodes, tone_mapping, motion, shadowed, multisampled] in each_setting() {

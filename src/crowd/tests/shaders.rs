@@ -8,21 +8,24 @@ use crate::bake::mesh::{Vertex, batches, vertex};
 use crate::bake::{levels, splats};
 use crate::crowd::passes::far::{self, FarUniform};
 use crate::crowd::passes::frame::{self, Frame};
+use crate::crowd::passes::locomotion::Source;
 use crate::crowd::passes::tables::{Command, KindUniform};
 use crate::crowd::passes::{buffers, pose, sort};
 use crate::crowd::query::gather::Gathered;
 use crate::crowd::residency::meshes::BatchUniform;
-use crate::crowd::residency::shared;
+use crate::crowd::residency::{shared, terrain};
 use crate::crowd::view::{Eye, ViewUniform};
 use crate::crowd::{limits, lists};
 use crate::gpu::shaders::{
-    ACTORS, BACKDROP, CLASSIFY, CLUSTERS, GATHER, OCCLUSION, POSE, READ_VERTICES, RESOLVE, SCATTER, SELECT,
-    SHALLOW_POSE, SORT, SPLAT, Shader, UNROLLED_POSE,
+    ACTORS, BACKDROP, CLASSIFY, CLUSTERS, GATHER, LOCOMOTION, OCCLUSION, POSE, READ_VERTICES, RESOLVE, SCATTER, SELECT,
+    SHALLOW_POSE, SORT, SPLAT, STEP, Shader, UNROLLED_POSE,
 };
 use crate::pose::affine::Affine;
 use crate::pose::channel::{self, ClipHead, Header};
+use crate::pose::floors;
 use crate::pose::goal::{self, Goal, GoalsHead};
 use crate::pose::ground::GroundPlace;
+use crate::pose::locomotion::{self, GaitHead, Locomotion, PlacementEntry};
 use crate::pose::record::{self, Actor, Fade, GpuPlacement, Instance, Tier};
 use crate::pose::rig::{self, RigHead, Step};
 use crate::pose::supplied::Supplied;
@@ -31,8 +34,12 @@ use crate::render::backdrop::TerrainUniform;
 use crate::render::lighting::LightUniform;
 use crate::render::materials::MaterialUniform;
 use crate::render::shadows::{self, Cascade};
+use crate::sim::pass::Found;
+use crate::sim::step::{neighbours, node, record as walking};
 
-static ALL: [&Shader; 15] = [
+static ALL: [&Shader; 17] = [
+    &LOCOMOTION,
+    &STEP,
     &SCATTER,
     &GATHER,
     &CLUSTERS,
@@ -132,6 +139,19 @@ fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {
     same_layout!(pose, "Supplied", Supplied: fade seconds pose morphs joints);
     same_layout!(pose, "GoalsHead", GoalsHead: count overrides solved);
     same_layout!(pose, "Goal", Goal: joints shares fade cell form offset seconds axis links ahead yaw_limit up pitch_limit);
+    let [locomote, step] = [&LOCOMOTION, &STEP].map(|shader| parse(shader).0);
+    same_layout!(locomote, "Source", Source: cell entries offset revision);
+    same_layout!(locomote, "PlacementEntry", PlacementEntry: position gesture velocity facing);
+    same_layout!(locomote, "GaitHead", GaitHead: offset top_speed gaits gestures);
+    same_layout!(locomote, "Locomotion", Locomotion: facing speed strides frequency gesture gesture_weight source);
+    same_layout!(step, "PlacementEntry", PlacementEntry: position gesture velocity facing);
+    same_layout!(step, "WalkerRecord", walking::WalkerRecord: position speed direction heading leg stage timer spot home home_facing pace radius partner dice moved passages facing stalled gesture);
+    same_layout!(step, "LegRecord", walking::LegRecord: action ways next gesture steps first_spot spots reach);
+    same_layout!(step, "Spot", walking::Spot: position facing);
+    same_layout!(step, "World", walking::World: columns buckets spacing walkers early scale);
+    same_layout!(step, "Node", node::Node: height slope wall next);
+    same_layout!(step, "Body", neighbours::Body: position link motion);
+    same_layout!(step, "Found", Found: entry walker);
     same_layout!(read, "StoredVertex", Vertex: words bearing colour uv);
     same_layout!(actors, "Batch", BatchUniform: grid_origin grid_step list material splats likeness);
     same_layout!(actors, "Likeness", splats::Likeness: stretch tilt facing);
@@ -167,10 +187,16 @@ fn shared_constants_have_the_same_values_in_rust_and_wgsl() {
         goal: LINKS PROBE PELVIS PLANT LOOK REACH HAS_POLE LEVEL_TIP LOOSE_TIP TIP_MISSES_DROP;
         lists: POSE_LISTS RIDERS WORKGROUP SHARERS FIRST_POSE_LIST FIRST_KIND POSED KIND_TALLIES PYRAMID_LEVELS;
         limits: VIEWS KINDS COLOUR_ZONES;
+        locomotion: ENTRY_BITS GAIT_SPANS;
+        floors: FLOORS_HEAD;
+        terrain: FLOORS_WIDTH;
+        walking: NONE LEAVE GO WAIT WANDER MEET QUEUE SIT APPROACHING ASKING SETTLING BUSY;
+        neighbours: LINK_BITS;
     };
     let tiers = [Tier::Simple, Tier::Layered, Tier::Rigged, Tier::Host].map(|tier| tier as u64);
     expected.extend(["SIMPLE", "LAYERED", "RIGGED", "HOST"].into_iter().zip(tiers));
-    let modules = [&POSE, &SORT, &CLASSIFY, &OCCLUSION, &ACTORS, &SPLAT].map(|shader| parse(shader).0);
+    let modules =
+        [&POSE, &SORT, &CLASSIFY, &OCCLUSION, &ACTORS, &SPLAT, &LOCOMOTION, &STEP].map(|shader| parse(shader).0);
     for (name, value) in expected {
         let found = modules.iter().find_map(|module| {
             let (_, constant) = module.constants.iter().find(|(_, constant)| constant.name.as_deref() == Some(name))?;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use smallvec::SmallVec;
 
 use super::track::Point;
-use super::{Person, Polygon, Trajectories, Visit, area, axes, heading, scales};
+use super::{Person, Polygon, Trajectories, Visit, axes, heading, scales};
 use crate::drive::Unit;
 use crate::drive::table::FURTHEST;
 use crate::drive::table::error::{TableCause, quoted};
@@ -95,7 +95,9 @@ impl Collector {
 
     /// From well-known text.
     pub fn add_area(&mut self, text: &str) {
-        match area::polygons(text, &mut self.corners).map_err(|fault| format!("a walkable area is left out: {fault}")) {
+        match crate::wkt::polygons(text, &mut self.corners)
+            .map_err(|fault| format!("a walkable area is left out: {fault}"))
+        {
             Ok(polygons) => self.area.extend(polygons),
             Err(warning) if !self.warnings.contains(&warning) => self.warnings.push(warning),
             Err(_) => {}

@@ -5,9 +5,9 @@ use std::path::Path;
 use glam::DVec2;
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
 
+use super::TrajectoryOptions;
 use super::collect::{Collector, ROWS, frame_rate};
 use super::track::Point;
-use super::{TrajectoryOptions, area};
 use crate::drive::Unit;
 use crate::drive::table::error::{Fault, TableCause};
 
@@ -52,7 +52,7 @@ pub fn read(path: &Path, options: TrajectoryOptions, progress: &mut dyn FnMut(f3
         }
     }
     if has_table(&database, "geometry")? {
-        let mut query = database.prepare(&format!("SELECT wkt FROM geometry LIMIT {}", area::CORNERS))?;
+        let mut query = database.prepare(&format!("SELECT wkt FROM geometry LIMIT {}", crate::wkt::CORNERS))?;
         for text in query.query_map([], |row| row.get::<_, String>(0))? {
             collector.add_area(&text?);
         }

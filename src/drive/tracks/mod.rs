@@ -1,6 +1,5 @@
 //! Recorded or simulated trajectories. `docs/replay.md` describes the formats.
 
-mod area;
 mod axes;
 mod collect;
 mod columns;
@@ -20,10 +19,10 @@ use std::ops::{Range, RangeInclusive};
 
 use glam::{DVec2, DVec3};
 
-pub use self::area::Polygon;
 pub use self::columns::{Columns, ColumnsError};
 use self::track::{Point, Track};
 use super::{Mover, Unit};
+pub use crate::wkt::Polygon;
 
 /// What a file of trajectories may not say, or may say wrongly.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -5,6 +5,7 @@ mod animator;
 pub(crate) mod change;
 mod drive;
 mod events;
+mod gait_table;
 mod kind;
 mod mixer;
 mod progress;

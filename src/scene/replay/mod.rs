@@ -1,7 +1,6 @@
 //! The people of some trajectory files, as a crowd at any time.
 
 mod colour;
-mod floor;
 pub(crate) mod storey;
 
 use std::collections::HashMap;
@@ -15,9 +14,10 @@ use super::error::SceneError;
 use super::followers::{Followers, colour_of};
 use super::light::Subject;
 use super::set::Set;
-use super::{Extent, Moment};
+use super::{Extent, Moment, floor};
 use crate::Crowd;
 use crate::drive::Mover;
+use crate::sim::Area;
 
 /// The people of some trajectory files, as a crowd at any time.
 pub struct Replay {
@@ -48,10 +48,18 @@ impl Replay {
             let bounds = storey.tracks.bounds().map(|corner| corner + DVec3::Y * storey.elevation);
             corners.extend(bounds);
             if set.is_none() {
-                floor::under(storey, bounds).map(|floor| floor.add_to(&mut followers.crowd)).transpose()?;
+                let area = Area { polygons: storey.tracks.walkable_area().to_vec(), floor: bounds[0].y };
+                floor::of_area(&area)
+                    .or_else(|| floor::under(bounds))
+                    .map(|floor| floor.add_to(&mut followers.crowd))
+                    .transpose()?;
             }
         }
         set.map(|set| set.add_to(&mut followers.crowd)).transpose()?;
+        // A set that nobody could walk in is still scenery.
+        if let Some(navigation) = set.and_then(|set| set.navigation(0.0).ok()) {
+            followers.set_floors(navigation.floors());
+        }
         let (span, extent, (colouring, movers, painted)) =
             (Storey::span(&storeys), followers.extent(0.0).around(corners), Default::default());
         Ok(Self { scale, span, storeys, followers, extent, colouring, movers, painted })

@@ -16,4 +16,5 @@ pub mod render;
 pub mod replay;
 #[cfg(feature = "net")]
 pub mod serve;
+pub mod simulate;
 pub mod view;

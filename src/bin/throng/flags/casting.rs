@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use clap::{Args, ValueEnum};
 use throng::limits::KINDS;
 use throng::offscreen::Gpu;
-use throng::scene::{Model, SceneError};
+use throng::scene::{CastEntry, Model, SceneError};
 
 use super::import::{Import, read_text};
 use super::values::{self, Lod, Mode};
@@ -46,17 +46,34 @@ impl Casting {
         options
     }
 
-    /// Some models, or else the built-in people, with any graph file. This needs no GPU.
-    pub fn load(&self, paths: &[PathBuf], graph: Option<&Path>) -> Result<Vec<Model>> {
-        self.profile.obey();
-        let (count, yaws) = (paths.len(), self.yaw.len());
+    /// A scene file's models. The flags add to what it says, or replace it.
+    pub fn load_cast(&self, cast: &[CastEntry], graph: Option<&Path>) -> Result<Vec<Model>> {
+        self.check_count(cast.len())?;
+        let load = |(index, entry): (usize, &CastEntry)| {
+            let (yaw, scale) =
+                (self.yaw.get(index).or(self.yaw.first()).copied().into_iter().collect(), self.scale.or(entry.scale));
+            Self { import: self.import.with(entry), yaw, scale, ..self.clone() }
+                .load(std::slice::from_ref(&entry.model), graph)
+        };
+        Ok(cast.iter().enumerate().map(load).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    }
+
+    fn check_count(&self, count: usize) -> Result<()> {
+        let yaws = self.yaw.len();
         require!(count <= KINDS, "there are {count} models, and the limit is {KINDS}\n  Leave some out.");
         require!(
             yaws <= 1 || yaws == count,
             "--yaw has {yaws} values, for {count} models\n  Give one for all, or one for each."
         );
+        Ok(())
+    }
+
+    /// Some models, or else the built-in people, with any graph file. This needs no GPU.
+    pub fn load(&self, paths: &[PathBuf], graph: Option<&Path>) -> Result<Vec<Model>> {
+        self.profile.obey();
+        self.check_count(paths.len())?;
         let mut casting = throng::scene::Casting::default();
-        (casting.scale, casting.z_up, casting.built_in) = (self.scale, self.up == Up::Z, count == 0);
+        (casting.scale, casting.z_up, casting.built_in) = (self.scale, self.up == Up::Z, paths.is_empty());
         casting.graph = graph.map(|path| read_text(path, "--graph")).transpose()?;
         let mut cast = |index: usize, label: String, character| {
             casting.yaw = self.yaw.get(index).or(self.yaw.first()).and_then(|yaw| yaw.0).map(values::radians);

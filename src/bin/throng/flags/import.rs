@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use throng::files::{Inputs, Loader};
 use throng::prepare::{self, BoneMap};
+use throng::scene::CastEntry;
 use throng::{Character, ImportOptions};
 
 use crate::console;
@@ -36,6 +37,16 @@ pub struct Import {
 }
 
 impl Import {
+    /// With no added clips.
+    pub fn plain(allow_outside_files: bool) -> Self {
+        Self { anim: Vec::new(), retarget: false, bone_map: None, allow_outside_files }
+    }
+
+    /// With the clips of a scene file's cast too.
+    pub fn with(&self, entry: &CastEntry) -> Self {
+        Self { anim: [&self.anim[..], &entry.anim].concat(), retarget: self.retarget || entry.retarget, ..self.clone() }
+    }
+
     /// Loads a model, and tells the user what had to be repaired or ignored.
     pub fn load(&self, path: &Path) -> Result<Character> {
         self.load_with(path, &[])
@@ -48,7 +59,7 @@ impl Import {
 
     /// As [`Self::load`], for scenery, which takes no added clips.
     pub fn load_alone(&self, path: &Path) -> Result<Character> {
-        Self { anim: Vec::new(), retarget: false, bone_map: None, ..*self }.load(path)
+        Self::plain(self.allow_outside_files).load(path)
     }
 
     pub fn load_quietly(&self, path: &Path) -> Result<Character> {

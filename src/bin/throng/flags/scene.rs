@@ -1,21 +1,22 @@
 //! The flags that say what a scene holds.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use throng::glam::DVec3;
 use throng::offscreen::Gpu;
-use throng::scene::{Budget, Model, Scene, SceneOptions, Share, Shot};
+use throng::scene::{Budget, Model, Scene, SceneFile, SceneOptions, Share, Shot};
 
 use super::casting::{Casting, warn_of_graph};
+use super::import::{INPUTS, read_text};
 use super::set::SetFlags;
 use super::values;
-use crate::misuse::misuse;
+use crate::misuse::{misuse, require};
 
 #[derive(Args, Clone)]
 pub struct SceneFlags {
-    /// .glb, .gltf, .fbx, .dae, .bvh or Cal3D .cfg files. With none, the built-in people appear
+    /// .glb, .gltf, .fbx, .dae, .bvh or Cal3D .cfg files, and any scene file (.toml). With no model, the built-in people appear
     #[arg(value_name = "MODEL")]
     pub models: Vec<PathBuf>,
     /// How many actors there are [default: thousands on a GPU, fewer on a software adapter]
@@ -39,9 +40,9 @@ pub struct SceneFlags {
     /// A graph in TOML [default: one made from the clips' names]
     #[arg(long, value_name = "FILE")]
     pub graph: Option<PathBuf>,
-    /// Chooses who stands where, and what they wear and do
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub seed: u64,
+    /// Chooses who stands where, and what they wear and do [default: 0, or the scene file's]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
     #[command(flatten)]
     pub set: SetFlags,
     #[command(flatten)]
@@ -50,7 +51,7 @@ pub struct SceneFlags {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum Layout {
-    /// Some stand in groups, and the rest walk or run between them
+    /// People cross it, and meet to talk
     #[default]
     Plaza,
     /// In rows, and in place
@@ -60,28 +61,66 @@ pub enum Layout {
 impl SceneFlags {
     /// The models that they name, or else the built-in people. This needs no GPU.
     pub fn load(&self) -> Result<Vec<Model>> {
-        let models = self.casting.load(&self.models, self.graph.as_deref())?;
+        let paths = Vec::from_iter(self.models.iter().filter(|path| !is_scene_file(path)).cloned());
+        let models = match self.file()?.map(|file| file.cast).filter(|cast| !cast.is_empty() && paths.is_empty()) {
+            Some(cast) => self.casting.load_cast(&cast, self.graph.as_deref())?,
+            None => self.casting.load(&paths, self.graph.as_deref())?,
+        };
         models.iter().filter(|_| self.play.is_empty()).for_each(warn_of_graph);
         check_shares(&models, &self.play).map_err(misuse)?;
         Ok(models)
     }
 
+    /// The scene file among its models.
+    fn file(&self) -> Result<Option<SceneFile>> {
+        let mut paths = self.models.iter().filter(|path| is_scene_file(path));
+        let Some(path) = paths.next() else { return Ok(None) };
+        require!(paths.next().is_none(), "there are several scene files\n  Give one.");
+        let flags = [
+            ("--actors", self.actors.is_some()),
+            ("--scene", self.scene != Layout::Plaza),
+            ("--place", self.place.is_some()),
+            ("--play", !self.play.is_empty()),
+            ("--set", self.set.set.is_some()),
+        ];
+        let flag = flags.into_iter().find(|flag| flag.1).map(|flag| flag.0);
+        require!(
+            flag.is_none(),
+            "{} is given with a scene file, which settles that\n  Leave the flag out.",
+            flag.unwrap_or_default()
+        );
+        read_file(path, self.seed).map(Some)
+    }
+
     pub fn scene(&self, gpu: &Gpu, models: &[Model], budget: Budget) -> Result<Scene> {
-        let mut options = SceneOptions::default();
-        options.layout = match (&self.place, self.scene) {
-            (Some(path), _) => {
+        let (mut options, file) = (SceneOptions::default(), self.file()?);
+        options.set = self.set.load_from(file.as_ref().and_then(|file| file.set.as_deref()), &self.casting.import)?;
+        options.layout = match (&file, &self.place, self.scene) {
+            (Some(file), ..) => throng::scene::Layout::Walks(Box::new(file.walks(options.set.as_ref())?)),
+            (None, Some(path), _) => {
                 let mut table = throng::drive::Seats::load(path)?;
                 table.seats.iter_mut().for_each(|seat| seat.position += self.place_offset.unwrap_or_default());
                 throng::scene::Layout::Seats(format!("{path:?}"), table)
             }
-            (None, Layout::Plaza) => throng::scene::Layout::Plaza,
-            (None, Layout::Grid) => throng::scene::Layout::Grid,
+            (None, None, Layout::Plaza) => throng::scene::Layout::Plaza,
+            (None, None, Layout::Grid) => throng::scene::Layout::Grid,
         };
         (options.crowd, options.actors, options.budget) = (self.casting.options(gpu), self.actors, Some(budget));
-        (options.play, options.set, options.seed) =
-            (self.play.clone(), self.set.load(&self.casting.import)?, self.seed);
+        (options.play, options.seed) = (self.play.clone(), file.map(|file| file.seed).or(self.seed).unwrap_or(0));
         Ok(Scene::new(&gpu.pipelines, models, options)?)
     }
+}
+
+pub fn is_scene_file(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+}
+
+/// With a seed in place of its own.
+pub fn read_file(path: &Path, seed: Option<u64>) -> Result<SceneFile> {
+    let mut file = SceneFile::parse(path, &read_text(path, "the command")?)?;
+    INPUTS.add(&Vec::from_iter(file.seats.iter().cloned().chain([path.to_owned()])));
+    file.seed = seed.unwrap_or(file.seed);
+    Ok(file)
 }
 
 /// Every clip of `--play` must be in some model, and every model must have one of them.

@@ -1,6 +1,6 @@
 //! The flags that put a building around the actors.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
@@ -10,12 +10,13 @@ use throng::scene::Set;
 
 use super::import::Import;
 use super::values;
+use crate::misuse::require;
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 pub struct SetFlags {
-    /// A model to draw around the actors, at rest
+    /// A model to draw around the actors, at rest. Unless they are placed, they wander over it
     #[arg(long, value_name = "MODEL")]
-    set: Option<PathBuf>,
+    pub set: Option<PathBuf>,
     /// Where its origin goes, in metres
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true, requires = "set")]
     set_offset: Option<DVec3>,
@@ -26,14 +27,24 @@ pub struct SetFlags {
     #[arg(long, value_name = "X", value_parser = values::positive, requires = "set")]
     set_scale: Option<f32>,
     /// Cut away all of it above this height, to see inside
-    #[arg(long, value_name = "METRES", value_parser = values::finite, allow_negative_numbers = true, requires = "set")]
+    #[arg(long, value_name = "METRES", value_parser = values::finite, allow_negative_numbers = true)]
     set_cut: Option<f64>,
 }
 
 impl SetFlags {
     /// This needs no GPU.
     pub fn load(&self, import: &Import) -> Result<Option<Set>> {
-        let Some(path) = &self.set else { return Ok(None) };
+        self.load_from(None, import)
+    }
+
+    /// With the set of a scene file, if that has one.
+    pub fn load_from(&self, named: Option<&Path>, import: &Import) -> Result<Option<Set>> {
+        let path = self.set.as_deref().or(named);
+        require!(
+            path.is_some() || self.set_cut.is_none(),
+            "--set-cut is given with no set\n  To cut one, --set is required."
+        );
+        let Some(path) = path else { return Ok(None) };
         let placement =
             Placement::at(self.set_offset.unwrap_or_default()).yaw(values::radians(self.set_yaw.unwrap_or_default()));
         let placement = placement.scale(self.set_scale.unwrap_or(1.0));

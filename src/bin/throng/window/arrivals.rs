@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use throng::offscreen::Gpu;
 use throng::scene::{Budget, Scene};
 
-use crate::flags::scene::SceneFlags;
+use crate::flags::scene::{SceneFlags, is_scene_file};
 
 pub struct Arrivals {
     /// The window's own, less those that are about its first models.
@@ -38,7 +38,13 @@ impl Arrivals {
     /// Takes the files that were dropped in this frame, and gives a scene of any that have finished loading.
     pub fn poll(&mut self, gpu: &Gpu, dropped: Vec<PathBuf>) -> Option<Result<Scene>> {
         if !dropped.is_empty() {
-            self.waiting = dropped;
+            // New models take the place of a scene file's cast.
+            let kept = self
+                .arguments
+                .models
+                .iter()
+                .filter(|path| is_scene_file(path) && !dropped.iter().any(|it| is_scene_file(it)));
+            self.waiting = kept.chain(&dropped).cloned().collect();
         }
         let finished = self.loading.take_if(|(_, loading)| loading.is_finished());
         if self.loading.is_none() && !self.waiting.is_empty() {

@@ -94,7 +94,9 @@ impl Effects {
     fn apply(&self, scene: &mut Scene, effect: Effect, first: usize) -> Result<()> {
         let on = self.is_on(effect);
         scene.set_attentive(!self.is_on(Effect::Look));
-        if effect == Effect::Ik {
+        // On a set's floors, feet are planted anyway.
+        let has_hills = !scene.has_floors();
+        if effect == Effect::Ik && has_hills {
             scene.crowd.set_ground(on.then(|| hills(scene.extent())).transpose()?.as_ref());
             scene.set_on_ground(on)?;
         }
@@ -111,7 +113,9 @@ impl Effects {
                     actor.layer(ADDITIVE_LAYER, Layer::add(play(clip)), FADE)?
                 }
                 (Effect::Look, LayerKit { gaze: Ok(gaze), .. }) => actor.look_at(gaze, self.eye, on.into(), FADE)?,
-                (Effect::Ik, LayerKit { legs: Ok(legs), .. }) => actor.plant_feet(legs, on.into(), FADE)?,
+                (Effect::Ik, LayerKit { legs: Ok(legs), .. }) if has_hills => {
+                    actor.plant_feet(legs, on.into(), FADE)?
+                }
                 _ => continue,
             };
         }

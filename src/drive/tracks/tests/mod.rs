@@ -199,7 +199,7 @@ fn in_the_bottleneck_people_face_the_way_out_and_keep_near_their_rows() {
 #[test]
 fn walkable_areas_keep_their_holes_and_their_pieces() {
     let rings = |text: &str| {
-        let area = area::polygons(text, &mut 0)?;
+        let area = crate::wkt::polygons(text, &mut 0)?;
         Ok::<_, String>(
             area.iter().map(|polygon| polygon.rings.iter().map(Vec::len).collect()).collect::<Vec<Vec<_>>>(),
         )

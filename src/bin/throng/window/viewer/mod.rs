@@ -33,6 +33,8 @@ const SOFTWARE: Budget = Budget { actors: 300, triangles: 160_000 };
 const MOST_FULL_TRIANGLES: usize = 50_000_000;
 /// How many of the nearest actors get skeletons, reach for targets and log their events.
 const FEATURED: usize = 12;
+/// The host hears where the walkers are in every frame. Past this many, it does only while something needs that.
+const ALWAYS_RECALLED: usize = 10_000;
 
 pub struct Viewer {
     quitting: bool,
@@ -100,7 +102,9 @@ impl Show for Viewer {
         self.recorder = None;
         self.posing.forget_readback();
         self.arrivals.restart();
-        Ok(self.canvas.rebuild(gpu, format, &mut self.scene.crowd)?)
+        self.canvas.rebuild(gpu, format, &mut self.scene.crowd)?;
+        self.scene.follow_crowd_to_its_device();
+        Ok(())
     }
 
     fn title(&self) -> String {
@@ -127,6 +131,10 @@ impl Show for Viewer {
         let camera = self.controls.camera(&self.scene.crowd, self.scene.extent());
         self.view = camera.view(size);
         let featured = self.featured();
+        let is_pointing = stage.is_pointer_button_down_on() && !stage.dragged();
+        if self.scene.members.len() <= ALWAYS_RECALLED || is_pointing || self.needs_places() {
+            self.scene.recall();
+        }
         let directed = self.direct(&featured);
         self.notices.report(directed);
         self.canvas.profiler.is_shown = self.shown.contains(&Panel::Profile);
@@ -259,11 +267,18 @@ impl Viewer {
         self.pilot.pick(&mut self.scene, Some(index))
     }
 
+    fn features(&self) -> bool {
+        let panels = [Panel::Skeletons, Panel::Events].iter().any(|panel| self.shown.contains(panel));
+        panels || self.effects.is_on(Effect::Look) || self.effects.is_on(Effect::Ik)
+    }
+
+    fn needs_places(&self) -> bool {
+        self.features() || self.pilot.picked().is_some()
+    }
+
     /// The picked actor and the nearest in sight. Finding them visits everybody, so it is done only if they are needed.
     fn featured(&self) -> Vec<Member> {
-        let panels = [Panel::Skeletons, Panel::Events].iter().any(|panel| self.shown.contains(panel));
-        let needed = panels || self.effects.is_on(Effect::Look) || self.effects.is_on(Effect::Ik);
-        let mut indices = if needed { self.nearest(1.0, FEATURED) } else { Vec::new() };
+        let mut indices = if self.features() { self.nearest(1.0, FEATURED) } else { Vec::new() };
         indices.extend(self.pilot.picked().filter(|picked| !indices.contains(picked)));
         indices.into_iter().filter_map(|index| self.scene.members.get(index).copied()).collect()
     }

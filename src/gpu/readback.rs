@@ -1,30 +1,31 @@
 //! Bytes on their way back from the GPU.
 
-use std::sync::mpsc;
+use std::sync::{Mutex, PoisonError, mpsc};
 
+use super::Pipelines;
 use crate::error::CrowdError;
-use crate::gpu::Pipelines;
 
-/// A result that comes once the next update's encoder has been submitted, and the GPU has got through it.
+/// A result that comes once its encoder, such as the next update's, has been submitted, and the GPU has got through it.
 #[derive(Debug)]
 #[must_use]
 pub struct Readback<T> {
     device: wgpu::Device,
     queue: wgpu::Queue,
-    result: mpsc::Receiver<Result<T, CrowdError>>,
+    /// The lock only lets threads share it.
+    result: Mutex<mpsc::Receiver<Result<T, CrowdError>>>,
 }
 
 impl<T> Readback<T> {
-    pub(super) fn new(pipelines: &Pipelines) -> (Reply<T>, Self) {
+    pub(crate) fn new(pipelines: &Pipelines) -> (Reply<T>, Self) {
         let (reply, result) = mpsc::channel();
-        (reply, Self { device: pipelines.device().clone(), queue: pipelines.queue().clone(), result })
+        (reply, Self { device: pipelines.device().clone(), queue: pipelines.queue().clone(), result: result.into() })
     }
 
     /// The result if it has come, once. It never waits.
     pub fn try_take(&mut self) -> Option<Result<T, CrowdError>> {
         // This runs the finished callbacks as a poll does. A poll panics if it is the first to find the device lost.
         self.queue.submit([]);
-        match self.result.try_recv() {
+        match self.result.get_mut().unwrap_or_else(PoisonError::into_inner).try_recv() {
             Ok(result) => Some(result),
             Err(mpsc::TryRecvError::Empty) => None,
             Err(_) => Some(Err(CrowdError::NotRead)),
@@ -37,11 +38,12 @@ impl<T> Readback<T> {
     pub fn wait(self) -> Result<T, CrowdError> {
         self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|_| CrowdError::NotRead)?;
         // Another thread's poll may be running the callback just now.
-        self.result.recv_timeout(std::time::Duration::from_secs(1)).unwrap_or(Err(CrowdError::NotRead))
+        let result = self.result.into_inner().unwrap_or_else(PoisonError::into_inner);
+        result.recv_timeout(std::time::Duration::from_secs(1)).unwrap_or(Err(CrowdError::NotRead))
     }
 }
 
-pub(super) type Reply<T> = mpsc::Sender<Result<T, CrowdError>>;
+pub(crate) type Reply<T> = mpsc::Sender<Result<T, CrowdError>>;
 
 /// Some bytes of a buffer.
 pub(crate) struct Span {
@@ -60,7 +62,7 @@ impl Span {
 /// What to copy, and what to make of those bytes, one span after another.
 pub(crate) type Plan<T> = (Vec<Span>, Box<dyn FnOnce(&[u8]) -> T + Send>);
 
-pub(super) fn fetch<T: Send + 'static>(
+pub(crate) fn fetch<T: Send + 'static>(
     device: &wgpu::Device,
     encoder: &mut wgpu::CommandEncoder,
     plan: Plan<T>,
@@ -92,11 +94,11 @@ pub(super) fn fetch<T: Send + 'static>(
     });
 }
 
-pub(super) fn answer<T>(reply: &Reply<T>, result: Result<T, CrowdError>) {
+pub(crate) fn answer<T>(reply: &Reply<T>, result: Result<T, CrowdError>) {
     // It fails only if the caller has dropped the readback.
     reply.send(result).ok();
 }
 
-pub(super) fn elements<T: bytemuck::Pod>(bytes: &[u8]) -> impl Iterator<Item = T> {
+pub(crate) fn elements<T: bytemuck::Pod>(bytes: &[u8]) -> impl Iterator<Item = T> {
     bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned)
 }

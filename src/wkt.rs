@@ -1,9 +1,9 @@
-//! Walkable areas, from well-known text.
+//! Areas and lines, from well-known text.
 
 use glam::DVec2;
 
-use crate::drive::table::FURTHEST;
-
+/// No coordinate is larger.
+const FURTHEST: f64 = 1e8;
 /// Corners in all of a file's areas.
 pub const CORNERS: usize = 200_000;
 
@@ -47,6 +47,18 @@ pub fn polygons(text: &str, total: &mut usize) -> Result<Vec<Polygon>, String> {
     }
     *total = corners;
     Ok(polygons)
+}
+
+/// The corners of a `LINESTRING`, of which there are at least two.
+#[cfg(feature = "scene")]
+pub fn line(text: &str) -> Result<Vec<DVec2>, String> {
+    let parts = text.trim().strip_suffix(')').and_then(|text| text.split_once('('));
+    let (_, corners) =
+        parts.filter(|(word, _)| word.trim().eq_ignore_ascii_case("LINESTRING")).ok_or("it is no LINESTRING")?;
+    let mut corners: Vec<DVec2> =
+        corners.split(',').map(corner).collect::<Option<_>>().ok_or("a corner is no place")?;
+    corners.dedup();
+    if corners.len() < 2 { Err("it has no length".into()) } else { Ok(corners) }
 }
 
 fn corner(text: &str) -> Option<DVec2> {

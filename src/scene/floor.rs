@@ -2,10 +2,10 @@
 
 use glam::{DVec2, DVec3, Vec3, Vec4};
 
-use super::storey::Storey;
+use super::set::Set;
 use crate::asset::{Material, Mesh};
-use crate::drive::Polygon;
-use crate::scene::set::Set;
+use crate::sim::Area;
+use crate::wkt::Polygon;
 use crate::{Character, Placement};
 
 const FLOOR: Vec4 = Vec4::new(0.62, 0.64, 0.66, 1.0);
@@ -13,24 +13,34 @@ const KERB: Vec4 = Vec4::new(0.1, 0.13, 0.2, 1.0);
 /// A walkable area's edge may be a wall or a way out, so it is marked by a kerb of this height and width, in metres.
 const KERB_SIZE: [f32; 2] = [0.15, 0.08];
 /// People whose floor is within this many metres of a level are on it.
+#[cfg(feature = "replay")]
 const LEVEL: f64 = 0.1;
 /// How far a plain floor goes beyond the places where anybody stands.
+#[cfg(feature = "replay")]
 const MARGIN: f64 = 0.6;
 
-/// The walkable area if the file has one, or else a plain floor for a level that is off the ground.
-pub fn under(storey: &Storey, [min, max]: [DVec3; 2]) -> Option<Set> {
-    let (area, origin) = (storey.tracks.walkable_area(), min.midpoint(max).with_y(min.y));
+/// A plan's area, with a kerb along its edges.
+pub fn of_area(Area { polygons, floor }: &Area) -> Option<Set> {
+    let first = polygons.first()?.rings.first()?.first()?;
+    let origin = DVec3::new(first.x, *floor, -first.y);
     let local = |corner: &DVec2| DVec3::new(corner.x - origin.x, 0.0, -corner.y - origin.z).as_vec3();
     let rings = |polygon: &Polygon| polygon.rings.iter().map(|ring| ring.iter().map(local).collect()).collect();
-    let mut polygons: Vec<Vec<Vec<Vec3>>> = area.iter().map(rings).collect();
-    if area.is_empty() && min.y.abs() > LEVEL && max.y - min.y < LEVEL {
-        let half = ((max - min) / 2.0 + MARGIN).as_vec3();
-        let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(|[x, z]| Vec3::new(x, 0.0, z) * half);
-        polygons.push(vec![corners.into()]);
-    }
+    drawn(&Vec::from_iter(polygons.iter().map(rings)), true, origin)
+}
+
+/// A plain floor under people who keep within a box, if that is a level off the ground.
+#[cfg(feature = "replay")]
+pub fn under([min, max]: [DVec3; 2]) -> Option<Set> {
+    let half = ((max - min) / 2.0 + MARGIN).as_vec3();
+    let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(|[x, z]| Vec3::new(x, 0.0, z) * half);
+    drawn(&[vec![corners.into()]], false, min.midpoint(max).with_y(min.y))
+        .filter(|_| min.y.abs() > LEVEL && max.y - min.y < LEVEL)
+}
+
+fn drawn(polygons: &[Vec<Vec<Vec3>>], has_kerb: bool, origin: DVec3) -> Option<Set> {
     let (mut floor, mut kerb) = (Mesh::default(), Mesh::default());
     polygons.iter().for_each(|rings| fill(rings, &mut floor));
-    polygons.iter().flatten().filter(|_| !area.is_empty()).for_each(|ring| edge(ring, &mut kerb));
+    polygons.iter().flatten().filter(|_| has_kerb).for_each(|ring| edge(ring, &mut kerb));
     kerb.material = 1;
     let mut looks = Character::default();
     looks.materials.extend([FLOOR, KERB].map(|colour| {

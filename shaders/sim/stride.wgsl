@@ -1,0 +1,72 @@
+// From what a walker wants and who is near to its next step. Its twin, src/sim/step/stride.rs, describes each number.
+
+import super::avoid::avoid;
+import super::ground::{Ground, ground_at, pace_on};
+import super::itinerary::Intent;
+import super::record::{STEP, chance, is_present, perp, perp_dot, unit_or, walker};
+
+const NEAREST_WALL = 0.13;
+const ROOM_TO_ENTER = 0.25;
+const ACCELERATION = 2.2;
+const FRUSTRATION = 16.0;
+const CREEP = 0.25;
+const RESIGNATION = 100u;
+
+fn pace_among(density: f32) -> f32 {
+    return max(1.0 - exp(-1.913 * (1.0 / max(density, 0.1) - 1.0 / 5.4)), 0.55);
+}
+
+fn turn(start: vec2f, to: vec2f) -> vec2f {
+    let aside = perp_dot(start, to);
+    return unit_or(start + perp(start) * (0.22 * select(select(1.0, -1.0, aside < 0.0), aside, dot(start, to) > 0.0)), vec2f(0.0, 1.0));
+}
+
+// It goes the way that the last step chose, and chooses that of the next.
+fn take_stride(index: u32, ground: Ground, intent: Intent) {
+    let crowding = avoid(index, intent.wish);
+    let direction = walker.direction;
+    let pace = length(intent.wish);
+    let ahead = unit_or(intent.wish, vec2f());
+    if !is_present() {
+        walker.passages += u32(crowding.room > ROOM_TO_ENTER);
+        walker.direction = unit_or(ahead, direction);
+        walker.speed = 0.0;
+        walker.facing = walker.direction;
+        walker.moved = vec3f();
+        return;
+    }
+
+    let frustration = min(f32(walker.stalled) / FRUSTRATION, 1.0);
+    let unrest = 0.35 * frustration * (2.0 * chance(index, walker.stalled / 12u) - 1.0);
+    let gives_way = walker.stalled > RESIGNATION && chance(~index, walker.stalled / 16u) < 0.2;
+    let pull = select(ahead + perp(ahead) * (crowding.sidestep + unrest), vec2f(), gives_way);
+    let gap = select(ground.clearance - walker.radius, 1.0, intent.docks);
+    let push = select(crowding.push + ground.away * (0.63 * exp(min(-gap / 0.07, 2.0))), vec2f(), intent.docks);
+    // Against a wall it slides along.
+    let sliding = max(-dot(pull + push, ground.away), 0.0) * clamp(0.7 - gap / 0.06, 0.0, 1.1);
+    let aim = unit_or(pull + push + ground.away * sliding, direction);
+
+    let onwards = pace * pace_on(dot(ground.slope, direction)) * clamp(1.0 + dot(direction, ahead), 0.26, 1.0);
+    // One who stands moves only for those who press.
+    let unhindered = select(clamp(0.5 * (length(push) - 0.5), 0.0, 0.5), onwards, pace > 0.0);
+    let wanted = min(unhindered * saturate(0.5 + dot(direction, aim)), walker.pace * pace_among(crowding.density));
+    let allowed = min(min(max(crowding.headway, CREEP * frustration), crowding.safe), walker.speed + ACCELERATION * STEP);
+    let speed = min(wanted, allowed);
+
+    let stepped = walker.position + vec3f(direction.x, 0.0, direction.y) * (speed * STEP);
+    let landing = ground_at(stepped);
+    let nearest = select(NEAREST_WALL, 0.0, intent.docks);
+    let escapes = ground.clearance < nearest && landing.clearance >= -2.0 && dot(direction, ground.away) > 0.0;
+    let moves = speed > 0.0 && (landing.clearance >= nearest || escapes);
+    let reached = select(walker.position, vec3f(stepped.x, landing.height, stepped.z), moves);
+    walker.moved = reached - walker.position;
+    walker.position = reached;
+    walker.speed = select(0.0, speed, moves);
+    walker.stalled = select(0u, walker.stalled + 1u, walker.speed < 0.15 * pace);
+    walker.direction = unit_or(mix(direction, aim, select(0.3, 0.53, walker.speed < 0.1)), aim);
+
+    // A body follows its steps when they are brisk, and else keeps to where it wants to go.
+    let briskness = saturate((walker.speed - 0.15) * 2.5);
+    let at_rest = select(unit_or(intent.look, walker.facing), ahead, pace > 0.0 && !intent.docks);
+    walker.facing = turn(walker.facing, unit_or(mix(at_rest, direction, briskness), direction));
+}
