@@ -5,8 +5,8 @@ override FLOORS = false;
 
 const FLOORS_HEAD = 3u;
 const FLOORS_WIDTH = 4096u;
-const TOE = 0.13;
-const HEEL = 0.02;
+const TOE = 0.16;
+const HEEL = 0.06;
 const FLOOR_REACH = 0.6;
 const TALLEST = 1.5;
 

@@ -12,6 +12,7 @@ const PATIENCE = 600u;
 const RISING = 14u;
 const SHUFFLE = 1.0;
 const THERE = 0.12;
+const MEANDER = 22.0;
 const ABREAST = 0.66;
 
 struct Intent {
@@ -36,7 +37,9 @@ fn distance_to_spot() -> f32 {
 
 // The spot that it has and the one that it asks for. Either may be NONE.
 fn claims(leg: LegRecord) -> vec2u {
-    let moves_up = leg.action == QUEUE && walker.spot > leg.first_spot && distance_to_spot() < SHUFFLE;
+    // One who joins gets to the back first, so that the next doesn't end up before it.
+    let shuffle = select(SHUFFLE, 2.0 * THERE, walker.spot + 1u == leg.first_spot + leg.spots);
+    let moves_up = leg.action == QUEUE && walker.spot > leg.first_spot && distance_to_spot() < shuffle;
     let has_none = walker.spot == NONE || walker.stage == ASKING;
     return select(vec2u(walker.spot, select(NONE, walker.spot - 1u, moves_up)), vec2u(NONE, walker.spot), has_none);
 }
@@ -57,16 +60,24 @@ fn turn_from(inwards: vec2f, urgency: f32) -> f32 {
     return urgency * max(0.25 - dot(walker.heading, inwards), 0.0) * select(1.0, -1.0, perp_dot(walker.heading, inwards) < 0.0);
 }
 
-// Turns its heading away from walls and the goal's edge, and now and then at a whim.
+// Turns its heading away from walls and the goal's edge, when it is held up, and now and then at a whim.
 fn roam(index: u32, leg: LegRecord, ground: Ground, way: Way) {
     let homewards = walker.home.xz - walker.position.xz;
     let strayed = select(0.0, saturate(length(homewards) - leg.reach), leg.reach > 0.0);
     let whim = 2.0 * chance(index ^ walker.dice, walker.timer / WHIM) - 1.0;
-    let turning = 0.02 * whim * whim * whim
+    let turning = 0.02 * whim * whim * whim * (1.0 - strayed)
+        + select(0.0, 0.1, walker.stalled > 10u)
         + turn_from(ground.away, 0.2 * saturate(1.0 - ground.clearance))
         + turn_from(way.direction, 0.2 * min(1.0 - way.depth, 1.0))
-        + turn_from(unit_or(homewards, walker.heading), 0.04 * strayed);
+        + turn_from(unit_or(homewards, walker.heading), 0.07 * strayed);
     walker.heading = unit_or(walker.heading + perp(walker.heading) * turning, vec2f(0.0, 1.0));
+}
+
+// How far beside the shortest way it aims. That swings slowly as it goes, so a stream spreads over the room that it has.
+// One who is slowed by others keeps to its line.
+fn drift() -> f32 {
+    let swing = fract(distance(walker.position, walker.home) / MEANDER + chance(walker.dice, 1u));
+    return (0.04 + 0.2 * (4.0 * abs(swing - 0.5) - 1.0)) * max(2.5 * walker.speed / max(walker.pace, 1e-3) - 1.5, 0.0);
 }
 
 // The nearest of a leg's spots that nobody bids for.
@@ -149,9 +160,9 @@ fn keep_company(index: u32, wish: vec2f) -> Intent {
         return Intent(wish, vec2f(), false);
     }
     let aside = perp_dot(ahead, offset);
-    let drift = clamp(aside - select(ABREAST, -ABREAST, aside < 0.0), -0.5, 0.5);
+    let closing = clamp(aside - select(ABREAST, -ABREAST, aside < 0.0), -0.5, 0.5);
     let together = max(dot(other.direction, ahead), 0.0) * min(4.0 * other.speed, 1.0);
-    let pull = ahead * clamp(0.4 * dot(offset, ahead), -0.4, 0.15) + perp(ahead) * 0.6 * drift;
+    let pull = ahead * clamp(0.4 * dot(offset, ahead), -0.4, 0.15) + perp(ahead) * 0.6 * closing;
     if index > walker.partner && other.speed > 0.0 {
         walker.heading = unit_or(mix(ahead, other.direction, 0.1), ahead);
     }
@@ -163,9 +174,9 @@ fn intend(index: u32, leg: LegRecord, ground: Ground) -> Intent {
     let roams = leg.action == WANDER || (leg.action == WAIT && walker.stage == SETTLING);
     var wish = vec2f();
     walker.gesture = 0u;
-    if walker.stage == APPROACHING || (roams && way.depth < 0.0 && walker.stalled > WHIM) {
+    if walker.stage == APPROACHING {
         walker.heading = unit_or(way.direction, walker.heading);
-        wish = select(vec2f(), unit_or(way.direction, vec2f()) * walker.pace, way.depth < 0.0);
+        wish = select(vec2f(), unit_or(way.direction + perp(way.direction) * drift(), vec2f()) * walker.pace, way.depth < 0.0);
     } else if roams {
         if !(leg.action == WANDER && leg.reach == 0.0 && chance(walker.dice, walker.timer / WHIM) < 0.12) {
             roam(index, leg, ground, way);

@@ -65,8 +65,8 @@ fn take_stride(index: u32, ground: Ground, intent: Intent) {
     walker.stalled = select(0u, walker.stalled + 1u, walker.speed < 0.15 * pace);
     walker.direction = unit_or(mix(direction, aim, select(0.3, 0.53, walker.speed < 0.1)), aim);
 
-    // A body follows its steps when they are brisk, and else keeps to where it wants to go.
-    let briskness = saturate((walker.speed - 0.15) * 2.5);
+    // A body follows its steps when they are brisk and not backwards, and else keeps to where it wants to go.
+    let briskness = saturate((walker.speed - 0.15) * 2.5) * saturate(1.0 + 2.0 * dot(direction, ahead));
     let at_rest = select(unit_or(intent.look, walker.facing), ahead, pace > 0.0 && !intent.docks);
     walker.facing = turn(walker.facing, unit_or(mix(at_rest, direction, briskness), direction));
 }

@@ -14,6 +14,10 @@ pub enum Failure {
     /// The check couldn't get that far.
     #[error(transparent)]
     Crowd(#[from] CrowdError),
+    /// Nor could one of the walkers.
+    #[cfg(feature = "sim")]
+    #[error(transparent)]
+    Sim(#[from] crate::sim::SimError),
 }
 
 pub(super) fn require(holds: bool, complaint: impl FnOnce() -> String) -> Result<(), Failure> {

@@ -23,12 +23,18 @@ pub(crate) mod poses;
 mod selection;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "sim")]
+pub(crate) mod walking;
 
 pub use self::harness::Failure;
 use crate::gpu::Pipelines;
 
 /// Every check, in the order of a frame's passes.
 pub const CHECKS: &[Check] = &[
+    #[cfg(feature = "sim")]
+    Check { name: "walkers' steps", run: walking::steps },
+    #[cfg(feature = "sim")]
+    Check { name: "the placement buffer and stairs", run: walking::placements },
     Check { name: "culling and palette slots", run: selection::check },
     Check { name: "blended clips", run: poses::blends },
     Check { name: "layers and supplied poses", run: poses::layers },

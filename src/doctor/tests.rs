@@ -62,3 +62,13 @@ fn splats_cover_the_twins_ellipses_and_specks_cover_as_much() {
 fn occlusion_leaves_out_the_hidden_and_changes_no_picture() {
     passes_unless_broken("occlusion", |text| text.replace("list_to_settle(id.x, 9u);", ""));
 }
+
+#[test]
+fn walkers_step_as_their_twins_do() {
+    passes_unless_broken("steps", |text| text.replace("const TIME_GAP = 0.68;", "const TIME_GAP = 0.7;"));
+}
+
+#[test]
+fn headings_gaits_and_feet_on_stairs_match_the_twin() {
+    passes_unless_broken("placement buffer", |text| text.replace("const TOE = 0.16;", "const TOE = 0.1;"));
+}

@@ -8,8 +8,8 @@ use super::record::split_position;
 /// The quads before the first column's.
 pub(crate) const FLOORS_HEAD: u32 = 3;
 /// How far before and behind the ankle a sole reaches, in metres.
-const TOE: f32 = 0.13;
-const HEEL: f32 = 0.02;
+const TOE: f32 = 0.16;
+const HEEL: f32 = 0.06;
 /// A floor that is further above or below a body's is a wall's top or a drop, and no foot goes there.
 const REACH: f32 = 0.6;
 /// A body's origin may be this far above its soles.

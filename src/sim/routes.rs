@@ -188,7 +188,7 @@ impl Routes {
     }
 
     /// With nobody in them.
-    pub(super) fn inputs<'a>(&'a self, world: &'a World) -> Inputs<'a> {
+    pub(crate) fn inputs<'a>(&'a self, world: &'a World) -> Inputs<'a> {
         let Self { navigation, ways, legs, spots, .. } = self;
         Inputs { world, nodes: &navigation.nodes, ways, legs, spots, heads: &[], bids: &[], bodies: &[] }
     }

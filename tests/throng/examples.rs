@@ -49,3 +49,10 @@ fn the_own_shader_example_draws_two_teams_and_a_wall_that_they_partly_hide() {
         (0..picture.width()).map(|x| picture.get_pixel(x, 285)).map(|it| it[1] > it[0].max(it[2])).collect();
     assert!(is_wall.windows(2).filter(|pair| pair[0] != pair[1]).count() >= 8);
 }
+
+#[test]
+fn the_own_steering_example_draws_a_crowd_and_uploads_nothing_for_it() {
+    let (folder, printed) = run("own_steering");
+    let bytes: u32 = printed.split_whitespace().find_map(|word| word.parse().ok()).unwrap();
+    assert!(bytes < 2000 && primaries(&folder.picture("own_steering.png")).iter().sum::<usize>() > 10_000, "{printed}");
+}

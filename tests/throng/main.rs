@@ -24,5 +24,6 @@ mod replay;
 mod reports;
 mod staging;
 mod stored;
+mod walking;
 #[cfg(target_os = "linux")]
 mod window;

@@ -1,5 +1,6 @@
 //! What users stored with a release opens whole. The files of `stored/` are in the formats of commit 821ae0b, whose
-//! program wrote the clips and printed the places that are expected here. Never write them again.
+//! program wrote the clips and printed the places that are expected here. `scene.toml` is in version 1 of its
+//! format. Never write them again.
 
 use std::path::{Path, PathBuf};
 
@@ -85,4 +86,23 @@ fn saved_clips_have_their_poses_and_their_events() {
         let foot = Vec3::from_array(serde_json::from_value(foot["position"].clone()).unwrap());
         assert!(foot.abs_diff_eq(Vec3::new(0.0724, 0.1112, -0.1553), 1e-3), "{foot}");
     }
+}
+
+#[test]
+fn a_scene_file_has_its_places_its_cast_and_its_walkers() {
+    let folder = Folder::new();
+    for name in ["scene.toml", "clips.glb"] {
+        std::fs::copy(path(name), folder.path(name)).unwrap();
+    }
+    let report = folder.json("simulate scene.toml --seconds 80 --out tracks.csv");
+    assert!(report["people"] == 6 && report["arrived"] == 4, "{report}");
+    let rows = crate::walking::rows(&folder, "tracks.csv");
+    for id in (0..4).map(f64::from) {
+        let own = || rows.iter().filter(|row| row[0] == id);
+        assert!(
+            own().any(|row| (row[2] - 10.0).hypot(row[3] - 9.0) < 0.25) && own().any(|row| (row[3] - 1.7).abs() < 0.1)
+        );
+    }
+    let file = throng::scene::SceneFile::parse(&path("scene.toml"), &text("scene.toml")).unwrap();
+    assert_eq!((&file.cast[0].model, file.cast[0].scale, file.seed), (&path("clips.glb"), Some(1.0), 7));
 }

@@ -65,6 +65,12 @@ impl Buffered {
         self.has(slot) && self.known[slot as usize].0.gesture == PlacementEntry::ABSENT
     }
 
+    /// With the gait table of a kind.
+    #[cfg(feature = "sim")]
+    pub fn known(&self, slot: u32, kind: usize) -> (Locomotion, &[Quad]) {
+        (self.known[slot as usize].0, &self.kinds[kind].1)
+    }
+
     pub fn set_entry(&mut self, slot: u32, entry: Option<u32>) {
         if entry.is_some() || self.has(slot) {
             self.count = self.count + usize::from(entry.is_some()) - usize::from(self.has(slot));

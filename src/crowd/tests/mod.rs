@@ -1,5 +1,7 @@
 //! Tests of whole crowds, on real adapters.
 
+#[cfg(feature = "sim")]
+mod buffer;
 pub(crate) mod builds;
 mod cache;
 mod clocks;

@@ -19,6 +19,8 @@ const RISING: u32 = 14;
 const SHUFFLE: f32 = 1.0;
 /// Within this, it is at its spot.
 const THERE: f32 = 0.12;
+/// Metres in which a walker drifts to one side of its route and back.
+const MEANDER: f32 = 22.0;
 /// Partners walk this far apart.
 const ABREAST: f32 = 0.66;
 
@@ -41,7 +43,9 @@ pub fn claims(inputs: &Inputs, walker: &WalkerRecord, leg: &LegRecord) -> [u32; 
     if walker.spot == NONE || walker.stage == ASKING {
         return [NONE, walker.spot];
     }
-    let is_near = inputs.spots[walker.spot as usize].position.xz().distance(walker.position.xz()) < SHUFFLE;
+    // One who joins gets to the back first, so that the next doesn't end up before it.
+    let shuffle = if walker.spot + 1 == leg.first_spot + leg.spots { 2.0 * THERE } else { SHUFFLE };
+    let is_near = inputs.spots[walker.spot as usize].position.xz().distance(walker.position.xz()) < shuffle;
     [walker.spot, if leg.action == QUEUE && walker.spot > leg.first_spot && is_near { walker.spot - 1 } else { NONE }]
 }
 
@@ -58,7 +62,7 @@ fn move_on(walker: &mut WalkerRecord, leg: &LegRecord) {
     begin(walker, APPROACHING, 0);
 }
 
-/// Turns its heading away from walls and the goal's edge, and now and then at a whim.
+/// Turns its heading away from walls and the goal's edge, when it is held up, and now and then at a whim.
 fn roam(index: u32, walker: &mut WalkerRecord, leg: &LegRecord, ground: &Ground, way: &Way) {
     let homewards = walker.home.xz() - walker.position.xz();
     let strayed = if leg.reach > 0.0 { (homewards.length() - leg.reach).clamp(0.0, 1.0) } else { 0.0 };
@@ -67,11 +71,19 @@ fn roam(index: u32, walker: &mut WalkerRecord, leg: &LegRecord, ground: &Ground,
         urgency * (0.25 - heading.dot(inwards)).max(0.0) * if heading.perp_dot(inwards) < 0.0 { -1.0 } else { 1.0 }
     };
     let whim = (2.0 * chance(index ^ walker.dice, walker.timer / WHIM) - 1.0).powi(3);
-    let turn = 0.02 * whim
+    let turn = 0.02 * whim * (1.0 - strayed)
+        + if walker.stalled > 10 { 0.1 } else { 0.0 }
         + turn_from(ground.away, 0.2 * (1.0 - ground.clearance).clamp(0.0, 1.0))
         + turn_from(way.direction, 0.2 * (1.0 - way.depth).min(1.0))
-        + turn_from(unit_or(homewards, heading), 0.04 * strayed);
+        + turn_from(unit_or(homewards, heading), 0.07 * strayed);
     walker.heading = unit_or(heading + heading.perp() * turn, Vec2::Y);
+}
+
+/// How far beside the shortest way it aims. That swings slowly as it goes, so a stream spreads over the room that it has.
+/// One who is slowed by others keeps to its line.
+fn drift(walker: &WalkerRecord) -> f32 {
+    let swing = (walker.position.distance(walker.home) / MEANDER + chance(walker.dice, 1)).fract();
+    (0.04 + 0.2 * (4.0 * (swing - 0.5).abs() - 1.0)) * (2.5 * walker.speed / walker.pace.max(1e-3) - 1.5).max(0.0)
 }
 
 /// The nearest of a leg's spots that nobody bids for.
@@ -144,9 +156,9 @@ fn keep_company(inputs: &Inputs, index: u32, walker: &mut WalkerRecord, wish: Ve
         return alone;
     }
     let aside = ahead.perp_dot(offset);
-    let drift = (aside - if aside < 0.0 { -ABREAST } else { ABREAST }).clamp(-0.5, 0.5);
+    let closing = (aside - if aside < 0.0 { -ABREAST } else { ABREAST }).clamp(-0.5, 0.5);
     let together = other.direction.dot(ahead).max(0.0) * (4.0 * other.speed).min(1.0);
-    let pull = ahead * (0.4 * offset.dot(ahead)).clamp(-0.4, 0.15) + ahead.perp() * 0.6 * drift;
+    let pull = ahead * (0.4 * offset.dot(ahead)).clamp(-0.4, 0.15) + ahead.perp() * 0.6 * closing;
     if index > walker.partner && other.speed > 0.0 {
         walker.heading = unit_or(ahead.lerp(other.direction, 0.1), ahead);
     }
@@ -157,9 +169,13 @@ pub fn intend(inputs: &Inputs, index: u32, walker: &mut WalkerRecord, leg: &LegR
     let (way, mut wish) = (way_at(inputs, leg.ways, ground), Vec2::ZERO);
     let roams = leg.action == WANDER || leg.action == WAIT && walker.stage == SETTLING;
     walker.gesture = 0;
-    if walker.stage == APPROACHING || roams && way.depth < 0.0 && walker.stalled > WHIM {
+    if walker.stage == APPROACHING {
         walker.heading = unit_or(way.direction, walker.heading);
-        wish = if way.depth < 0.0 { unit_or(way.direction, Vec2::ZERO) * walker.pace } else { Vec2::ZERO };
+        wish = if way.depth < 0.0 {
+            unit_or(way.direction + way.direction.perp() * drift(walker), Vec2::ZERO) * walker.pace
+        } else {
+            Vec2::ZERO
+        };
     } else if roams {
         let pauses = leg.action == WANDER && leg.reach == 0.0 && chance(walker.dice, walker.timer / WHIM) < 0.12;
         if !pauses {

@@ -78,8 +78,8 @@ pub fn take_stride(inputs: &Inputs, index: u32, walker: &mut WalkerRecord, groun
     walker.stalled = if walker.speed < 0.15 * pace { walker.stalled + 1 } else { 0 };
     walker.direction = unit_or(direction.lerp(aim, if walker.speed < 0.1 { 0.53 } else { 0.3 }), aim);
 
-    // A body follows its steps when they are brisk, and else keeps to where it wants to go.
-    let briskness = ((walker.speed - 0.15) * 2.5).clamp(0.0, 1.0);
+    // A body follows its steps when they are brisk and not backwards, and else keeps to where it wants to go.
+    let briskness = ((walker.speed - 0.15) * 2.5).clamp(0.0, 1.0) * (1.0 + 2.0 * direction.dot(ahead)).clamp(0.0, 1.0);
     let at_rest = if pace > 0.0 && !intent.docks { ahead } else { unit_or(intent.look, walker.facing) };
     walker.facing = turn(walker.facing, unit_or(at_rest.lerp(direction, briskness), direction));
 }
