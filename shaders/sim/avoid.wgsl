@@ -6,7 +6,8 @@ import super::record::{STEP, heads, is_present, perp_dot, unit_or, walker};
 const PARTS = 4096.0;
 const REPULSION = 0.85;
 const REPULSION_RANGE = 0.096;
-const TIME_GAP = 0.68;
+const SPREADING_RANGE = 0.28;
+const TIME_GAP = 0.62;
 const SQUEEZE = 0.76;
 const HORIZON = 1.2;
 const MARGIN = 0.1;
@@ -21,7 +22,8 @@ struct Crowding {
 }
 
 // `wish` is the velocity that it would like.
-fn avoid(index: u32, wish: vec2f) -> Crowding {
+fn avoid(index: u32, wish: vec2f, spreads: bool) -> Crowding {
+    let range = select(REPULSION_RANGE, SPREADING_RANGE, spreads);
     let position = walker.position.xz;
     let centre = position + walker.direction * (0.5 * SIGHT);
     let ahead = unit_or(wish, vec2f());
@@ -57,13 +59,13 @@ fn avoid(index: u32, wish: vec2f) -> Crowding {
             let headway = max(gap, 0.0) / TIME_GAP / max(1.0 - grazing, 1e-6) + 0.6 * grazing + 1e3 * floor(grazing);
             least = min(least, vec3f(select(vec2f(1e3), vec2f(headway, safe), along > 0.0), gap));
             let pressing = select(0.0, 2.0 * max(1.0 - slack / 0.03, 0.0), along > 0.0);
-            let repulsion = REPULSION * (0.62 + 0.38 * dot(towards, ahead)) * exp(min(-gap / REPULSION_RANGE, 4.0));
+            let repulsion = REPULSION * (0.62 + 0.38 * dot(towards, ahead)) * exp(min(-gap / range, 4.0));
 
             let closing = wish - other.direction * other.speed;
             let soon = clamp(dot(offset, closing) / max(dot(closing, closing), 1e-3), 0.0, HORIZON);
             let miss = offset - closing * soon;
             let threat = max(1.0 - length(miss) / (reach + MARGIN), 0.0) * (1.0 - soon / HORIZON);
-            let against = 0.52 - select(0.0, 0.48 * dot(other.direction, ahead), other.speed > 0.0);
+            let against = 0.52 - 0.48 * dot(other.direction, ahead);
             // Where either side would do, everybody takes the same one.
             let side = clamp(0.6 - 20.0 * perp_dot(ahead, miss), -1.0, 1.0);
             let heeds = dot(offset, ahead) > 0.0 && other_index != walker.partner;

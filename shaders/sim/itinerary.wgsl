@@ -19,6 +19,7 @@ struct Intent {
     wish: vec2f,
     look: vec2f,
     docks: bool,
+    spreads: bool,
 }
 
 // Its place among the heads.
@@ -28,7 +29,7 @@ fn bids_for(spot: u32) -> u32 {
 
 // A spot goes to the highest bid. Whoever has it outbids all who ask.
 fn bid(index: u32, has_it: bool) -> u32 {
-    return (~index >> 1u) | select(0u, 0x80000000u, has_it);
+    return (~index & 0x7fffffffu) | select(0u, 0x80000000u, has_it);
 }
 
 fn distance_to_spot() -> f32 {
@@ -56,8 +57,8 @@ fn move_on(leg: LegRecord) {
     begin(APPROACHING, 0u);
 }
 
-fn turn_from(inwards: vec2f, urgency: f32) -> f32 {
-    return urgency * max(0.25 - dot(walker.heading, inwards), 0.0) * select(1.0, -1.0, perp_dot(walker.heading, inwards) < 0.0);
+fn turn_from(inwards: vec2f, urgency: f32, until: f32) -> f32 {
+    return urgency * max(until - dot(walker.heading, inwards), 0.0) * select(1.0, -1.0, perp_dot(walker.heading, inwards) < 0.0);
 }
 
 // Turns its heading away from walls and the goal's edge, when it is held up, and now and then at a whim.
@@ -67,9 +68,9 @@ fn roam(index: u32, leg: LegRecord, ground: Ground, way: Way) {
     let whim = 2.0 * chance(index ^ walker.dice, walker.timer / WHIM) - 1.0;
     let turning = 0.02 * whim * whim * whim * (1.0 - strayed)
         + select(0.0, 0.1, walker.stalled > 10u)
-        + turn_from(ground.away, 0.2 * saturate(1.0 - ground.clearance))
-        + turn_from(way.direction, 0.2 * min(1.0 - way.depth, 1.0))
-        + turn_from(unit_or(homewards, walker.heading), 0.07 * strayed);
+        + turn_from(ground.away, 0.2 * saturate(1.0 - ground.clearance), 0.25)
+        + turn_from(way.direction, 0.2 * min(1.0 - way.depth, 1.0), clamp(0.9 - 1.3 * way.depth, 0.25, 0.9))
+        + turn_from(unit_or(homewards, walker.heading), 0.07 * strayed, 0.25);
     walker.heading = unit_or(walker.heading + perp(walker.heading) * turning, vec2f(0.0, 1.0));
 }
 
@@ -101,13 +102,15 @@ fn progress(index: u32, leg: LegRecord, way: Way) {
     let is_there = claimed.x != NONE && distance_to_spot() < 2.0 * THERE;
     let duration = leg.steps.x + hash(walker.dice) % (leg.steps.y - leg.steps.x + 1u);
     let stage = walker.stage;
-    walker.timer = max(walker.timer, 1u) - 1u;
+    // One who looks for somewhere to wait counts the way that it goes, and hardly the time, or it would block the rest.
+    let lingers = leg.action == WAIT && stage == SETTLING && chance(bitcast<u32>(walker.position.x), walker.stalled) > max(walker.speed / max(walker.pace, 1e-3), 0.15);
+    walker.timer -= u32(walker.timer > 0u && !lingers);
     if leg.action == LEAVE || (stage == APPROACHING && way.depth < 0.0) {
         return;
     } else if stage == APPROACHING && leg.action == GO {
         move_on(leg);
     } else if stage == APPROACHING && leg.action == WAIT && leg.ways != NONE {
-        begin(SETTLING, 10u + hash(index ^ walker.dice) % 90u);
+        begin(SETTLING, leg.settling - hash(index ^ walker.dice) % (leg.settling * 3u / 4u));
     } else if stage == APPROACHING && leg.action == QUEUE {
         walker.stage = ASKING;
         walker.spot = leg.first_spot + leg.spots - 1u;
@@ -148,7 +151,7 @@ fn go_to_spot(leg: LegRecord) -> Intent {
     let is_served = walker.stage == BUSY && all(wish == vec2f()) && dot(walker.facing, facing) > 0.95;
     walker.gesture = select(0u, leg.gesture, is_served && walker.timer > RISING);
     walker.heading = unit_or(wish, walker.heading);
-    return Intent(wish, facing, leg.action == SIT && apart < 0.7);
+    return Intent(wish, facing, leg.action == SIT && apart < 0.7, false);
 }
 
 // Partners walk abreast, wait for each other, and face each other when they stand.
@@ -157,7 +160,7 @@ fn keep_company(index: u32, wish: vec2f) -> Intent {
     let offset = other.position - walker.position.xz;
     let ahead = walker.heading;
     if walker.partner == NONE || other.radius <= 0.0 || !other.is_on_same_floor || length(offset) > 5.0 {
-        return Intent(wish, vec2f(), false);
+        return Intent(wish, vec2f(), false, false);
     }
     let aside = perp_dot(ahead, offset);
     let closing = clamp(aside - select(ABREAST, -ABREAST, aside < 0.0), -0.5, 0.5);
@@ -166,7 +169,7 @@ fn keep_company(index: u32, wish: vec2f) -> Intent {
     if index > walker.partner && other.speed > 0.0 {
         walker.heading = unit_or(mix(ahead, other.direction, 0.1), ahead);
     }
-    return Intent(wish + pull * (together * length(wish)), unit_or(offset, vec2f()), false);
+    return Intent(wish + pull * (together * length(wish)), unit_or(offset, vec2f()), false, false);
 }
 
 fn intend(index: u32, leg: LegRecord, ground: Ground) -> Intent {
@@ -180,12 +183,16 @@ fn intend(index: u32, leg: LegRecord, ground: Ground) -> Intent {
     } else if roams {
         if !(leg.action == WANDER && leg.reach == 0.0 && chance(walker.dice, walker.timer / WHIM) < 0.12) {
             roam(index, leg, ground, way);
-            wish = walker.heading * walker.pace;
+            wish = walker.heading * walker.pace * clamp(0.45 + 0.8 * way.depth, 0.45, 1.0);
         }
     } else if leg.action == MEET || (walker.spot != NONE && walker.stage != ASKING) {
         return go_to_spot(leg);
+    } else if leg.action == WAIT && way.depth < 0.0 {
+        wish = way.direction * (0.3 * walker.pace);
     } else if leg.action == WAIT && walker.timer > RISING {
         walker.gesture = leg.gesture;
     }
-    return keep_company(index, wish);
+    var intent = keep_company(index, wish);
+    intent.spreads = leg.action == WAIT && all(wish == vec2f());
+    return intent;
 }

@@ -28,8 +28,10 @@ fn level_of() -> u32 {
 }
 
 fn body_of(next: u32) -> Body {
+    // One who stands by choice goes no way, so it is in the way of those from any side.
+    let direction = select(walker.direction, vec2f(), walker.speed == 0.0 && walker.stalled == 0u);
     let radius = select(-walker.radius, walker.radius, is_present());
-    return Body(walker.position.xz, next | level_of(), pack4x8snorm(vec4f(walker.direction, walker.speed / FASTEST, radius / WIDEST)));
+    return Body(walker.position.xz, next | level_of(), pack4x8snorm(vec4f(direction, walker.speed / FASTEST, radius / WIDEST)));
 }
 
 fn neighbour(body: Body) -> Neighbour {

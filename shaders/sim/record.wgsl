@@ -46,7 +46,8 @@ struct LegRecord {
     steps: vec2u,
     first_spot: u32,
     spots: u32,
-    @size(8) reach: f32,
+    reach: f32,
+    settling: u32,
 }
 
 struct Spot {

@@ -6,24 +6,33 @@ import super::itinerary::Intent;
 import super::record::{STEP, chance, is_present, perp, perp_dot, unit_or, walker};
 
 const NEAREST_WALL = 0.13;
-const ROOM_TO_ENTER = 0.25;
+const ROOM_TO_ENTER = 0.2;
 const ACCELERATION = 2.2;
 const FRUSTRATION = 16.0;
 const CREEP = 0.25;
 const RESIGNATION = 100u;
 
 fn pace_among(density: f32) -> f32 {
-    return max(1.0 - exp(-1.913 * (1.0 / max(density, 0.1) - 1.0 / 5.4)), 0.55);
+    return max(1.0 - exp(-1.913 * (1.0 / max(density, 0.1) - 1.0 / 5.4)), clamp(1.2 - 0.26 * density, 0.15, 0.52));
 }
 
-fn turn(start: vec2f, to: vec2f) -> vec2f {
+fn turn(start: vec2f, to: vec2f, share: f32) -> vec2f {
     let aside = perp_dot(start, to);
-    return unit_or(start + perp(start) * (0.22 * select(select(1.0, -1.0, aside < 0.0), aside, dot(start, to) > 0.0)), vec2f(0.0, 1.0));
+    return unit_or(start + perp(start) * (share * select(select(1.0, -1.0, aside < 0.0), aside, dot(start, to) > 0.0)), vec2f(0.0, 1.0));
+}
+
+// One whose way in is blocked tries another place near it. No wall can be between two whose clear circles overlap.
+fn try_nearby(index: u32) {
+    let offset = vec3f(chance(index, 2u * walker.stalled) - 0.5, 0.0, chance(index, 2u * walker.stalled + 1u) - 0.5) * 3.0;
+    let point = walker.home + offset;
+    let other = ground_at(point);
+    let is_clear = other.clearance > walker.radius && length(offset) < ground_at(walker.home).clearance + other.clearance - 0.2;
+    walker.position = select(walker.home, vec3f(point.x, other.height, point.z), is_clear);
 }
 
 // It goes the way that the last step chose, and chooses that of the next.
 fn take_stride(index: u32, ground: Ground, intent: Intent) {
-    let crowding = avoid(index, intent.wish);
+    let crowding = avoid(index, intent.wish, intent.spreads);
     let direction = walker.direction;
     let pace = length(intent.wish);
     let ahead = unit_or(intent.wish, vec2f());
@@ -33,6 +42,10 @@ fn take_stride(index: u32, ground: Ground, intent: Intent) {
         walker.speed = 0.0;
         walker.facing = walker.direction;
         walker.moved = vec3f();
+        walker.stalled = select(walker.stalled + 1u, 0u, is_present());
+        if walker.stalled > 20u {
+            try_nearby(index);
+        }
         return;
     }
 
@@ -47,8 +60,8 @@ fn take_stride(index: u32, ground: Ground, intent: Intent) {
     let aim = unit_or(pull + push + ground.away * sliding, direction);
 
     let onwards = pace * pace_on(dot(ground.slope, direction)) * clamp(1.0 + dot(direction, ahead), 0.26, 1.0);
-    // One who stands moves only for those who press.
-    let unhindered = select(clamp(0.5 * (length(push) - 0.5), 0.0, 0.5), onwards, pace > 0.0);
+    // One who stands moves only for those who press, and not for a wall that it leans on.
+    let unhindered = select(clamp(1.5 * (length(push) - 0.2 - 0.5 * saturate(1.0 - gap / 0.1)), 0.0, 0.5), onwards, pace > 0.0);
     let wanted = min(unhindered * saturate(0.5 + dot(direction, aim)), walker.pace * pace_among(crowding.density));
     let allowed = min(min(max(crowding.headway, CREEP * frustration), crowding.safe), walker.speed + ACCELERATION * STEP);
     let speed = min(wanted, allowed);
@@ -68,5 +81,5 @@ fn take_stride(index: u32, ground: Ground, intent: Intent) {
     // A body follows its steps when they are brisk and not backwards, and else keeps to where it wants to go.
     let briskness = saturate((walker.speed - 0.15) * 2.5) * saturate(1.0 + 2.0 * dot(direction, ahead));
     let at_rest = select(unit_or(intent.look, walker.facing), ahead, pace > 0.0 && !intent.docks);
-    walker.facing = turn(walker.facing, unit_or(mix(at_rest, direction, briskness), direction));
+    walker.facing = turn(walker.facing, unit_or(mix(at_rest, direction, briskness), direction), select(0.22, 0.06, walker.stalled > 0u));
 }

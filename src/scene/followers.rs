@@ -9,6 +9,7 @@ use super::error::SceneError;
 use crate::crowd::CrowdOptions;
 use crate::drive::Mover;
 use crate::gpu::Pipelines;
+use crate::sim::Navigation;
 use crate::{Crowd, CrowdError, Fit, Floors, Follower};
 
 /// A crowd that an outside source moves.
@@ -19,6 +20,7 @@ pub struct Followers {
     pub follower: Follower,
     roles: Vec<Role>,
     floors: Option<Floors>,
+    plants_feet: bool,
 }
 
 impl Followers {
@@ -32,13 +34,13 @@ impl Followers {
             (fit.scale, fit.offset, fit.height) = (body.scale, body.offset, body.standing.y / body.scale);
             follower.add_kind(&crowd, role.kind, fit)?;
         }
-        Ok(Self { crowd, follower, roles, floors: None })
+        Ok(Self { crowd, follower, roles, floors: None, plants_feet: false })
     }
 
-    /// Has newcomers plant their feet on some floors, and puts everybody who is near one onto it.
-    pub fn set_floors(&mut self, floors: Floors) {
-        self.crowd.set_floors(Some(&floors));
-        self.floors = Some(floors);
+    /// Puts everybody who is near a floor onto it. If there are steps or slopes, newcomers plant their feet.
+    pub fn set_floors(&mut self, navigation: &Navigation) {
+        (self.floors, self.plants_feet) = (Some(navigation.floors()), navigation.is_uneven());
+        self.crowd.set_floors(self.floors.as_ref().filter(|_| self.plants_feet));
     }
 
     /// Takes everybody who is there now. A newcomer's clothes follow from its id.
@@ -52,7 +54,7 @@ impl Followers {
         for &id in self.follower.newcomers() {
             if let Some((actor, role)) = find(&self.follower, &self.roles, id) {
                 role.wardrobe.dress(&mut self.crowd.actor(actor)?, &mut Rng::with_seed(id).fork())?;
-                if self.floors.is_some() {
+                if self.plants_feet {
                     role.plant_feet(&mut self.crowd.actor(actor)?)?;
                 }
             }
@@ -82,4 +84,31 @@ pub fn colour_of(id: u64) -> Vec3 {
     let hue = (id.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as f32 / (1 << 24) as f32;
     let ramps = (Vec3::new(0.0, 4.0, 2.0) + 6.0 * hue).map(|sixths| ((sixths % 6.0 - 3.0).abs() - 1.0).clamp(0.0, 1.0));
     0.04 + 0.76 * ramps * ramps
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::crowd::tests::stage::Stage;
+    use crate::scene::Casting;
+
+    #[test]
+    fn one_whose_track_has_each_treads_height_rises_smoothly_and_keeps_its_feet_out_of_the_steps() {
+        let (stage, person) =
+            (Stage::new(), Model::cast(String::new(), crate::people().remove(0), &Casting::default()).unwrap());
+        let mut followers = Followers::new(stage.crowd.pipelines(), &[person], CrowdOptions::default()).unwrap();
+        followers.set_floors(&Navigation::of_triangles(&crate::doctor::walking::house()).unwrap());
+        let tread = |x: f64| 0.15 * ((x - 6.0) / 0.3).ceil();
+        for frame in 0..90 {
+            let (seconds, x) = (f64::from(frame) / 30.0, 7.0 + 0.02 * f64::from(frame));
+            followers.follow([Mover::new(1, [x, tread(x), -1.0], std::f32::consts::FRAC_PI_2, 0.6)]).unwrap();
+            let ((actor, kind), crowd) = (followers.follower.actor(1).unwrap(), &mut followers.crowd);
+            let mut encoder = stage.gpu.0.create_command_encoder(&Default::default());
+            crowd.update(&mut encoder, seconds, &[]).unwrap();
+            stage.gpu.1.submit([encoder.finish()]);
+            let ankle = crowd.joint_transform(actor, crowd.joint(kind, "LeftFoot").unwrap()).unwrap().translation;
+            assert!((0.05..0.45).contains(&(ankle.y - tread(ankle.x + 0.1))), "{ankle}");
+            assert!((crowd.placement(actor).unwrap().position.y - 0.5 * (x - 5.85)).abs() < 0.06);
+        }
+    }
 }

@@ -136,7 +136,7 @@ impl Scene {
         if actors > seats {
             return Err(SceneError::Seats(seats, actors));
         }
-        let grown = (before..actors).try_for_each(|index| self.add(index > before));
+        let grown = (before..actors).try_for_each(|_| self.add());
         let kept = if grown.is_ok() { actors } else { before };
         for (index, member) in (kept..).zip(self.members.split_off(kept)) {
             self.due.remove(&(member.due.unwrap_or_default(), index));
@@ -147,8 +147,7 @@ impl Scene {
         grown.map_err(|error| error.at(format!("there is no room for {actors} actors")))
     }
 
-    /// `follows` says whether the member before it has only just been added too.
-    fn add(&mut self, follows: bool) -> Result<(), SceneError> {
+    fn add(&mut self) -> Result<(), SceneError> {
         let index = self.members.len();
         if index == self.spots.len() {
             self.spots.push(self.layout.next().ok_or(SceneError::Seats(index, index + 1))?);
@@ -167,7 +166,7 @@ impl Scene {
             role.plant_feet(&mut self.crowd.actor(actor)?)?;
         }
         if let Some((walking, walker)) = self.walking.as_mut().zip(spot.walker) {
-            walking.join(index, walker, follows)?;
+            walking.join(index, walker)?;
         }
         let placement = self.placement_of(index);
         let velocity = placement.rotation * Vec3::Z * if spot.walks() { spot.speed } else { 0.0 };
@@ -317,5 +316,28 @@ impl Subject for Scene {
     fn extent(&self) -> Extent {
         let reach = self.members.last().map_or(0.0, |last| last.reach);
         self.bounded.map_or_else(|| Extent::of(&self.roles, reach), |(_, extent)| extent)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::crowd::tests::stage::Stage;
+    use crate::scene::Casting;
+
+    #[test]
+    fn the_plaza_shrinks_and_grows_by_any_numbers_and_only_its_members_walk_in_it() {
+        let (stage, person) =
+            (Stage::new(), Model::cast(String::new(), crate::people().remove(0), &Casting::default()).unwrap());
+        let options = SceneOptions { actors: Some(3), ..SceneOptions::default() };
+        let (mut scene, mut seconds) = (Scene::new(stage.crowd.pipelines(), &[person], options).unwrap(), 0.0);
+        for actors in (4..40).flat_map(|most| [most - 3, most]) {
+            scene.resize(actors).unwrap();
+            seconds += 4.0;
+            scene.advance(seconds).unwrap();
+            let present =
+                scene.walking.as_ref().unwrap().near(stage.crowd.pipelines(), Default::default(), 99.0).wait().unwrap();
+            assert!(present.iter().map(|it| it.walker as usize).eq(0..actors), "{actors}: {present:?}");
+        }
     }
 }

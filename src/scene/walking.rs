@@ -46,12 +46,16 @@ impl Walking {
     }
 
     /// A member that was there before goes on with its old walker. A latecomer waits for room.
-    pub fn join(&mut self, member: usize, walker: Walker, follows_partner: bool) -> Result<(), SimError> {
+    pub fn join(&mut self, member: usize, walker: Walker) -> Result<(), SimError> {
         if let Some(number) = self.walker_of(member) {
             return self.simulation.send(number, walker.itinerary);
         }
         let delay = if self.simulation.seconds() > 0.0 { walker.delay.max(f32::MIN_POSITIVE) } else { walker.delay };
-        self.simulation.add(Walker { delay, accompanies: walker.accompanies && follows_partner, ..walker })?;
+        self.simulation.add(Walker {
+            delay,
+            accompanies: walker.accompanies && self.simulation.has_single(),
+            ..walker
+        })?;
         self.members.push(member);
         Ok(())
     }

@@ -50,10 +50,9 @@ impl Area {
     /// How far inside a point is, which is negative outside, and the way in which that grows.
     pub(super) fn depth(&self, point: DVec2) -> (f64, DVec2) {
         let depth = |polygon| {
-            let crossed = edges(polygon).filter_map(|edge| crossing(edge, point.y)).filter(|&x| x > point.x).count();
             let offsets = edges(polygon).map(|edge| point - nearest_on(edge, point));
             let offset = offsets.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or(DVec2::MAX);
-            let side = if crossed % 2 == 1 { 1.0 } else { -1.0 };
+            let side = if holds(polygon, point) { 1.0 } else { -1.0 };
             (side * offset.length(), side * offset.normalize_or_zero())
         };
         self.polygons.iter().map(depth).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((f64::MIN, DVec2::ZERO))
@@ -68,6 +67,10 @@ fn mirror(point: DVec2) -> DVec2 {
 pub(super) fn edges(polygon: &Polygon) -> impl Iterator<Item = [DVec2; 2]> {
     let sides = polygon.rings.iter().flat_map(|ring| ring.iter().zip(ring.iter().cycle().skip(1)));
     sides.map(|(&from, &to)| [from, to].map(mirror))
+}
+
+pub(super) fn holds(polygon: &Polygon, point: DVec2) -> bool {
+    edges(polygon).filter(|&edge| crossing(edge, point.y) > Some(point.x)).count() % 2 == 1
 }
 
 /// The x at which an edge crosses a z.

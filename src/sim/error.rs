@@ -19,16 +19,16 @@ pub enum SimError {
     #[error("it has no floor that anybody can stand on\n  Check that it is in metres, with Y up.")]
     NoFloor,
     /// An area has no floor at its height. There are floors at these.
-    #[error("it has no walkable floor at a height of {0} m\n  {hint}", hint = remedy(.1))]
+    #[error("it has no walkable floor at a height of {0:.2} m\n  {hint}", hint = remedy(.1))]
     OffFloor(f64, Vec<f32>),
     /// A point, on the plan, has no floor, or is in a wall.
     #[error("nobody can stand at ({0:.2}, {1:.2})\n  Move it onto the floor, and at least 0.2 m from any wall.")]
     NoFooting(f64, f64),
+    /// A queue's line crosses a wall after this point on the plan.
+    #[error("its line goes through a wall, after ({0:.2}, {1:.2})\n  Lead it around, at least 0.2 m from any wall.")]
+    Walled(f64, f64),
     /// No route leads to a goal, for a grid with cells of this many metres.
-    #[error(
-        "no route leads there\n  Join them by a way that is {width:.1} m wide and 1.8 m high, with steps of at most 0.25 m.",
-        width = (.0 * 3.0 + 0.4)
-    )]
+    #[error("no route leads there\n  {}", way(*.0))]
     Unreachable(f32),
     /// An area holds about so many people, and is asked to hold so many.
     #[error("it has room for about {0} people, and not {1}\n  Make it larger, or have fewer there at once.")]
@@ -44,7 +44,17 @@ pub enum SimError {
 fn remedy(floors: &[f32]) -> String {
     let heights = Vec::from_iter(floors.iter().map(|height| format!("{height:.2}")));
     match heights.is_empty() {
-        true => "Move it onto the floor, or make it wider. A plan's y is the world's −z.".into(),
+        true => "Move it onto the floor, or make it wider. A plan's y is the world's −z. A set with no floor needs `ground = true`.".into(),
         false => format!("Give its `floor`. There are floors at {} m.", heights.join(", ")),
     }
+}
+
+fn way(spacing: f32) -> String {
+    let width = 3.0 * spacing + 0.4;
+    let cause = if width > 0.75 {
+        " The floor is so large that its cells are coarse: crop it to keep narrower ways open."
+    } else {
+        ""
+    };
+    format!("Join them by a way that is {width:.1} m wide and 1.8 m high, with steps of at most 0.25 m.{cause}")
 }

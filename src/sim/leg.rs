@@ -86,8 +86,13 @@ impl Leg {
         Self { gesture, ..self }
     }
 
-    /// `ways` and `spots` are its goal's.
-    pub(super) fn record(&self, ways: u32, spots: std::ops::Range<u32>, next: u32) -> Result<LegRecord, CrowdError> {
+    /// `ways`, the `size` in square metres and `spots` are its goal's.
+    pub(super) fn record(
+        &self,
+        (ways, size): (u32, f32),
+        spots: std::ops::Range<u32>,
+        next: u32,
+    ) -> Result<LegRecord, CrowdError> {
         let Self { action, gesture, reach, .. } = *self;
         let (least, most) = self.seconds.clone().into_inner();
         CrowdError::check(0.0 <= least && least <= most, "a leg's seconds", "0 or more, with the least first")?;
@@ -96,6 +101,16 @@ impl Leg {
         CrowdError::check(!needs_spots || !spots.is_empty(), "the goal to queue or to sit at", "a queue or a bench")?;
         let steps = UVec2::from([least, most].map(|seconds| (seconds / STEP).round().min(FOR_EVER) as u32));
         let (first_spot, spots) = (spots.start, if needs_spots { spots.len() as u32 } else { 0 });
-        Ok(LegRecord { action, ways, next, gesture, steps, first_spot, spots, reach, padding: 0 })
+        Ok(LegRecord {
+            action,
+            ways,
+            next,
+            gesture,
+            steps,
+            first_spot,
+            spots,
+            reach,
+            settling: (0.8 * size.sqrt() / 1.3 / STEP).clamp(10.0, 400.0) as u32,
+        })
     }
 }

@@ -14,7 +14,7 @@ use super::step::inputs::Inputs;
 use super::step::node::Way;
 use super::step::record::{LegRecord, NONE, Spot, World};
 use crate::error::CrowdError;
-use crate::pose::quad::pack_2x16;
+use crate::pose::quad::{pack_2x16, unpack_2x16};
 use crate::threads;
 
 /// Metres from one place in a queue or on a bench to the next.
@@ -54,7 +54,7 @@ impl Routes {
     pub fn new(navigation: Navigation) -> Self {
         static OWNERS: AtomicU32 = AtomicU32::new(0);
         let fixed = [(Leg::leave(), GONE), (Leg::wait(None, f32::INFINITY..=f32::INFINITY), STANDING)];
-        let legs = fixed.iter().flat_map(|(leg, next)| leg.record(NONE, 0..0, *next)).collect();
+        let legs = fixed.iter().flat_map(|(leg, next)| leg.record((NONE, 0.0), 0..0, *next)).collect();
         let (owner, (obstacles, goals, ways, spots)) = (OWNERS.fetch_add(1, Ordering::Relaxed), Default::default());
         Self { owner, navigation, obstacles, goals, ways, legs, spots, revisions: [1; 3] }
     }
@@ -77,23 +77,33 @@ impl Routes {
     /// People stand 0.7 m apart along a line of points in the world, whose first is the head. They join at its other end.
     pub fn add_queue(&mut self, line: &[DVec3]) -> Result<GoalId, SimError> {
         let places = places_along(line, 0.0)?;
-        let spots = places.iter().map(|&(point, along)| self.spot(point, 0.2, |_| -along)).collect::<Result<_, _>>()?;
-        let back = Vec::from_iter(places.last().map(|&(point, _)| Area::disc(point, 1.2)));
-        self.add(self.navigation.region(&back)?, spots)
+        let spots: Vec<_> =
+            places.iter().map(|&(point, along)| self.spot(point, 0.2, |_| -along)).collect::<Result<_, _>>()?;
+        for (pair, (point, _)) in spots.windows(2).zip(&places) {
+            if !self.navigation.is_in_sight(pair[0].position, pair[1].position) {
+                return Err(SimError::Walled(point.x, -point.z));
+            }
+        }
+        // Those who wait to join keep behind it.
+        let behind = |back: &Spot| {
+            self.navigation.approach(back.position, 1.1, |offset| offset.dot(unpack_2x16(back.facing)) < 0.15)
+        };
+        self.add(spots.last().map(behind).unwrap_or_default(), spots)
     }
 
     /// People sit 0.7 m apart, with their feet on a line of points in the world. They face away from the bench or the wall
     /// that is behind them, and where there is none, to the line's left.
     pub fn add_bench(&mut self, line: &[DVec3]) -> Result<GoalId, SimError> {
-        let (mut spots, mut fronts) = (Vec::new(), Vec::new());
+        let (mut spots, mut fronts) = (Vec::new(), Region::default());
         for (point, along) in places_along(line, 0.5)? {
             let left = -along.perp();
             let spot = self.spot(point, 0.03, |away| if away.dot(left) < -0.5 { -left } else { left })?;
-            let facing = crate::pose::quad::unpack_2x16(spot.facing).as_dvec2();
-            fronts.push(Area::disc(point + DVec3::new(facing.x, 0.0, facing.y) * 0.8, 0.6));
+            let facing = unpack_2x16(spot.facing);
+            let front = point + DVec3::new(facing.x.into(), 0.0, facing.y.into()) * 0.4;
+            fronts.join(self.navigation.approach(self.footing(front, 0.2)?.0, 0.9, |offset| offset.dot(facing) > 0.0));
             spots.push(spot);
         }
-        self.add(self.navigation.region(&fronts)?, spots)
+        self.add(fronts, spots)
     }
 
     /// `facing` is given the way from any wall that is near.
@@ -160,8 +170,10 @@ impl Routes {
         let (first_leg, end) = (self.legs.len() as u32, (self.legs.len() + legs.len()) as u32);
         let record = |(leg, next): (&Leg, u32)| -> Result<_, SimError> {
             let goal = leg.goal.map(|id| self.goal(id)).transpose()?;
-            let (ways, spots) = goal.map_or((NONE, 0..0), |(ways, goal)| (ways.start as u32, goal.spots.clone()));
-            Ok(leg.record(ways, spots, if next == end { then } else { next })?)
+            let (ways, spots) =
+                goal.as_ref().map_or((NONE, 0..0), |(ways, goal)| (ways.start as u32, goal.spots.clone()));
+            let size = goal.as_ref().map_or(0.0, |(_, goal)| self.navigation.size_of(&goal.region));
+            Ok(leg.record((ways, size), spots, if next == end { then } else { next })?)
         };
         let records = legs.iter().zip(first_leg + 1..).map(record).collect::<Result<Vec<_>, _>>()?;
         self.legs.extend(records);

@@ -52,7 +52,8 @@ pub struct Simulation {
     /// How many of them the GPU has, and the quads that have changed among those.
     sent: usize,
     changes: BTreeMap<u32, Quad>,
-    saving: Option<Readback<Vec<WalkerRecord>>>,
+    /// With the quads that have changed since it was asked for.
+    saving: Option<(Readback<Vec<WalkerRecord>>, BTreeMap<u32, Quad>)>,
     steps: u64,
     /// The share of the last step that hasn't passed yet.
     early: f32,
@@ -83,9 +84,8 @@ impl Simulation {
             "a delay and a yaw",
             "numbers, and the delay not negative",
         )?;
-        let is_single = self.walkers.last().is_some_and(|last| last.partner == NONE) && self.sent < self.walkers.len();
         CrowdError::check(
-            !walker.accompanies || is_single,
+            !walker.accompanies || self.has_single(),
             "one who is accompanied",
             "alone, and added since the last step",
         )?;
@@ -118,6 +118,11 @@ impl Simulation {
         Ok(index)
     }
 
+    /// Whether the last walker can still get a partner.
+    pub(crate) fn has_single(&self) -> bool {
+        self.walkers[self.sent..].last().is_some_and(|last| last.partner == NONE)
+    }
+
     fn footing(&self, point: DVec3) -> Result<Vec3, SimError> {
         Ok(self.routes.footing(point / f64::from(self.options.scale), 0.1)?.0)
     }
@@ -146,6 +151,7 @@ impl Simulation {
         let record = self.walkers.get_mut(walker as usize..=walker as usize).ok_or(SimError::Stale("walker"))?;
         bytemuck::cast_slice_mut::<_, Quad>(record)[quad as usize] = value;
         self.changes.extend(((walker as usize) < self.sent).then_some((walker * QUADS + quad, value)));
+        self.saving.iter_mut().for_each(|(_, later)| later.extend([(walker * QUADS + quad, value)]));
         Ok(())
     }
 
@@ -247,14 +253,15 @@ impl Simulation {
     pub fn save(&mut self, encoder: &mut wgpu::CommandEncoder) {
         self.collect_saved();
         if self.saving.is_none() && self.sent > 0 {
-            self.saving = Some(self.read(encoder, |walkers| walkers));
+            self.saving = Some((self.read(encoder, |walkers| walkers), self.changes.clone()));
         }
     }
 
     fn collect_saved(&mut self) {
-        if let Some(saved) = self.saving.as_mut().and_then(Readback::try_take) {
-            self.saving = None;
-            self.walkers.iter_mut().zip(saved.unwrap_or_default()).for_each(|(own, saved)| *own = saved);
+        let Some(saved) = self.saving.as_mut().and_then(|(readback, _)| readback.try_take()) else { return };
+        self.walkers.iter_mut().zip(saved.unwrap_or_default()).for_each(|(own, saved)| *own = saved);
+        for (place, quad) in self.saving.take().into_iter().flat_map(|(_, later)| later) {
+            bytemuck::cast_slice_mut(&mut self.walkers)[place as usize] = quad;
         }
     }
 

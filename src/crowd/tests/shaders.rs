@@ -146,7 +146,7 @@ fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {
     same_layout!(locomote, "Locomotion", Locomotion: facing speed strides frequency gesture gesture_weight source);
     same_layout!(step, "PlacementEntry", PlacementEntry: position gesture velocity facing);
     same_layout!(step, "WalkerRecord", walking::WalkerRecord: position speed direction heading leg stage timer spot home home_facing pace radius partner dice moved passages facing stalled gesture);
-    same_layout!(step, "LegRecord", walking::LegRecord: action ways next gesture steps first_spot spots reach);
+    same_layout!(step, "LegRecord", walking::LegRecord: action ways next gesture steps first_spot spots reach settling);
     same_layout!(step, "Spot", walking::Spot: position facing);
     same_layout!(step, "World", walking::World: columns buckets spacing walkers early scale);
     same_layout!(step, "Node", node::Node: height slope wall next);

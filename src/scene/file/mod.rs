@@ -17,7 +17,7 @@ use self::places::Places;
 use self::tables::{CastTable, File, Header};
 use super::error::SceneError;
 use super::set::Set;
-use super::walks::Walks;
+use super::walks::{Walks, add_ground};
 use crate::drive::Seats;
 use crate::error::CrowdError;
 use crate::sim::navigation::Taken;
@@ -123,7 +123,15 @@ impl SceneFile {
                 )
             }
             (None, Some((set, key))) if !groups.is_empty() => {
-                (set.navigation(0.0).map_err(|error| blame.on(key, SceneError::from(error).at("the set")))?, None)
+                let mut triangles = set.triangles();
+                if self.tables.ground {
+                    add_ground(&mut triangles, 0.0);
+                }
+                (
+                    Navigation::of_triangles(&triangles)
+                        .map_err(|error| blame.on(key, SceneError::from(error).at("the set")))?,
+                    None,
+                )
             }
             _ => (Navigation::open(), None),
         };

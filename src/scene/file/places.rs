@@ -11,11 +11,12 @@ use crate::asset::names;
 use crate::scene::error::SceneError;
 use crate::scene::set::Set;
 use crate::sim::navigation::Region;
-use crate::sim::{Area, GoalId, Routes, SimError};
+use crate::sim::{Area, GoalId, Navigation, Routes, SimError};
 use crate::wkt;
 
-/// A node that is no thicker is a floor. People stand around any other, within this many metres.
+/// A node that is no thicker, and has this many square metres, is a floor. People stand around any other, within a metre.
 const SLAB: f64 = 0.35;
+const LEAST_SLAB: f64 = 6.0;
 const AROUND: f64 = 1.0;
 
 enum Place {
@@ -37,6 +38,8 @@ pub struct Places<'a> {
     /// Each with its line.
     all: BTreeMap<&'a str, (Place, Option<usize>)>,
     goals: HashMap<(Purpose, Vec<String>), GoalId>,
+    /// How many people end in each goal.
+    pub stayers: HashMap<GoalId, usize>,
 }
 
 impl<'a> Places<'a> {
@@ -47,16 +50,12 @@ impl<'a> Places<'a> {
         routes: Routes,
     ) -> Result<Self, SceneError> {
         let place = |(name, table): (&'a String, &Spanned<PlaceTable>)| {
-            let place =
-                read(table.get_ref(), set).map_err(|error| blame.on(table, error.at(format!("the place {name:?}"))))?;
+            let place = read(table.get_ref(), set, routes.navigation())
+                .map_err(|error| blame.on(table, error.at(format!("the place {name:?}"))))?;
             Ok((name.as_str(), (place, blame.source.line(table))))
         };
-        Ok(Self {
-            blame,
-            routes,
-            all: tables.iter().map(place).collect::<Result<_, SceneError>>()?,
-            goals: HashMap::new(),
-        })
+        let all = tables.iter().map(place).collect::<Result<_, SceneError>>()?;
+        Ok(Self { blame, routes, all, goals: HashMap::new(), stayers: HashMap::new() })
     }
 
     /// `key` is where the file names it.
@@ -113,7 +112,7 @@ impl<'a> Places<'a> {
     }
 }
 
-fn read(table: &PlaceTable, set: Option<&Set>) -> Result<Place, SceneError> {
+fn read(table: &PlaceTable, set: Option<&Set>, navigation: &Navigation) -> Result<Place, SceneError> {
     let mistake = |message: &str| SceneError::Mistake(message.into());
     if table.floor.is_some_and(|floor| !floor.is_finite()) {
         return Err(mistake("`floor` must be a height in metres"));
@@ -130,11 +129,16 @@ fn read(table: &PlaceTable, set: Option<&Set>) -> Result<Place, SceneError> {
             let [min, max] = set
                 .ok_or_else(|| mistake("there is no set to have a node\n  Give the place an `area`."))?
                 .node(name)?;
-            let is_floor = max.y - min.y <= SLAB && min != max;
-            let (margin, height) = if is_floor { (0.0, max.y) } else { (AROUND, min.y) };
-            let (min, max) = (min - margin, max + margin);
-            let corners = [[min.x, min.z], [max.x, min.z], [max.x, max.z], [min.x, max.z]].map(DVec2::from);
-            Ok(Place::Area(Area::outlined(corners, table.floor.unwrap_or(height))))
+            let is_floor = max.y - min.y <= SLAB && (max.x - min.x) * (max.z - min.z) >= LEAST_SLAB;
+            let [low, high] = if is_floor { [min, max] } else { [min - AROUND, max + AROUND] };
+            let area = Area::outlined(
+                [[low.x, low.z], [high.x, low.z], [high.x, high.z], [low.x, high.z]].map(DVec2::from),
+                max.y,
+            );
+            // A sign or a table's top has its floor some way below it.
+            let mut floors = navigation.heights_in(&area).into_iter().map(f64::from);
+            let under = floors.find(|floor| (-0.3..2.8).contains(&(min.y - floor))).unwrap_or(min.y);
+            Ok(Place::Area(area.floor(table.floor.unwrap_or(if is_floor { max.y } else { under }))))
         }
         _ => Err(mistake("it must have one of `area`, `line` and `node`")),
     }

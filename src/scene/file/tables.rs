@@ -23,6 +23,7 @@ pub struct File {
     pub _version: Option<i64>,
     pub set: Option<Spanned<PathBuf>>,
     pub area: Option<Spanned<String>>,
+    pub ground: bool,
     pub seats: Option<Spanned<PathBuf>>,
     pub seed: u64,
     pub places: BTreeMap<String, Spanned<PlaceTable>>,

@@ -82,6 +82,13 @@ fn a_mistake_names_its_line_and_its_remedy() {
         ("[\"exit\", \"vault\"]", "[]", 11, "names no place"),
         ("[1, 1.6]", "[1.6, 1]", 12, "the least and the most"),
         ("[1, 1.6]", "nan", 12, "from 0.1 to 4 m/s"),
+        (
+            "\"gate\"\nto = [\"exit\", \"vault\"]",
+            "[\"gate\", \"vault\"]\nto = \"exit\"",
+            11,
+            "from \"vault\" to \"exit\": no route",
+        ),
+        ("count = 10\nfrom = \"gate\"", "count = 10\nfrom = []", 10, "names no place"),
         ("pairs = 0.5", "pairs = 2", 13, "from 0 to 1"),
         ("queue = \"desk\"", "queue = \"exit\"", 18, "Give it `line"),
         (", seconds = 3", "", 19, "it needs `seconds`"),

@@ -54,8 +54,11 @@ pub fn add(
     let (speeds, pairs) = (speeds.unwrap_or(Ok(USUAL_SPEED))?, (f64::from(share) * count as f64 / 2.0) as usize);
 
     let from = &table.from.get_ref().0;
-    let (mut region, stops) = (places.region(&table.from, from)?, stops(table, places)?);
-    region = check_routes(places, region, from, &stops)?;
+    let (mut region, stops) = (Region::default(), stops(table, places)?);
+    // An empty list is one chunk too, which is refused.
+    for name in from.chunks(1).chain(from.is_empty().then_some(&[][..])) {
+        region.join(check_routes(places, places.region(&table.from, name)?, name, &stops)?);
+    }
     let mut legs = Vec::from_iter(stops.iter().map(|stop| stop.leg.clone()));
     legs.extend(table.to.as_ref().map(|_| Leg::leave()));
     let itinerary = if table.repeat { places.routes.add_round(&legs) } else { places.routes.add_itinerary(&legs) };
@@ -161,6 +164,7 @@ fn read_stop<'a>(
         (None, ..) => FOR_EVER,
     };
     if let Some(count) = stayers.filter(|_| purpose == Purpose::Entering) {
+        let count = *places.stayers.entry(goal).and_modify(|all| *all += count).or_insert(count);
         let room = (DENSEST * places.routes.navigation().size_of(&places.region(key, names)?)) as usize;
         if count > room {
             return Err(blame.on(key, SceneError::from(SimError::Crowded(room, count)).at(named(names))));

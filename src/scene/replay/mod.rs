@@ -17,7 +17,7 @@ use super::set::Set;
 use super::{Extent, Moment, floor};
 use crate::Crowd;
 use crate::drive::Mover;
-use crate::sim::Area;
+use crate::sim::{Area, Navigation};
 
 /// The people of some trajectory files, as a crowd at any time.
 pub struct Replay {
@@ -57,8 +57,8 @@ impl Replay {
         }
         set.map(|set| set.add_to(&mut followers.crowd)).transpose()?;
         // A set that nobody could walk in is still scenery.
-        if let Some(navigation) = set.and_then(|set| set.navigation(0.0).ok()) {
-            followers.set_floors(navigation.floors());
+        if let Some(navigation) = set.and_then(|set| Navigation::of_triangles(&set.triangles()).ok()) {
+            followers.set_floors(&navigation);
         }
         let (span, extent, (colouring, movers, painted)) =
             (Storey::span(&storeys), followers.extent(0.0).around(corners), Default::default());

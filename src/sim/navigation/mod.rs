@@ -1,31 +1,33 @@
 //! Where people can walk, and which way leads to a goal.
 
 mod grid;
+mod parts;
 mod plan;
+mod region;
 mod route;
 mod scatter;
 mod surface;
 mod voxels;
 mod walls;
 
-use fastrand::Rng;
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use self::grid::{Grid, NOWHERE};
+use self::parts::Parts;
+pub(crate) use self::region::Region;
 pub(crate) use self::scatter::Taken;
 use self::surface::Surface;
+pub(crate) use self::voxels::bounds;
 use self::walls::{RANGE, Walls};
 use super::area::Area;
 use super::error::SimError;
 use super::limits;
-use super::step::node::{NO_FLOOR, Node, Way};
+use super::step::node::{NO_FLOOR, Node};
 use crate::error::CrowdError;
 use crate::pose::floors::Floors;
 
 /// A way is open if a cell's centre on it is this far from the walls.
 const PASSABLE: f32 = 0.19;
-/// People start this far from them.
-const ROOM_TO_START: f32 = 0.22;
 /// An area has the floors that are within this many metres of its height.
 const AT_ITS_HEIGHT: f64 = 0.3;
 /// A body rises along stairs as on a ramp, which is their floor blurred by about this many metres.
@@ -39,24 +41,9 @@ pub struct Navigation {
     grid: Grid,
     walls: Walls,
     surface: Surface,
+    parts: Parts,
     /// What a step reads, for each of the grid's cells.
     pub(super) nodes: Vec<Node>,
-}
-
-/// Some of a navigation's floor.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Region {
-    /// Each node, with its depth in the region and the way further in.
-    nodes: Vec<(u32, f32, Vec2)>,
-    /// Those that it was made from, if any.
-    areas: Vec<Area>,
-}
-
-impl Region {
-    pub fn join(&mut self, other: Self) {
-        self.nodes.extend(other.nodes);
-        self.areas.extend(other.areas);
-    }
 }
 
 impl Navigation {
@@ -75,7 +62,7 @@ impl Navigation {
     /// take steps of up to 0.25 m.
     pub fn of_triangles(triangles: &[[DVec3; 3]]) -> Result<Self, SimError> {
         CrowdError::check(triangles.as_flattened().iter().all(|at| at.is_finite()), "a set's corners", "finite")?;
-        let [min, max] = Some(triangles).filter(|all| !all.is_empty()).map(voxels::bounds).ok_or(SimError::NoFloor)?;
+        let [min, max] = Some(triangles).filter(|all| !all.is_empty()).map(bounds).ok_or(SimError::NoFloor)?;
         let grid = Grid::around(min, max)?;
         let triangles = Vec::from_iter(triangles.iter().map(|it| it.map(|corner| (corner - grid.origin).as_vec3())));
         let (grid, walls) = voxels::survey(grid, &triangles)?;
@@ -98,7 +85,7 @@ impl Navigation {
             Node::new(ramp[node], Vec2::new(east - west, south - north) / (2.0 * grid.spacing), cell.next)
         };
         let nodes = grid.cells.iter().enumerate().map(node).collect();
-        let mut navigation = Self { grid, walls, surface, nodes };
+        let mut navigation = Self { grid, walls, surface, parts: Parts::default(), nodes };
         navigation.obstruct([]);
         let has_floor = navigation.grid.nodes().any(|node| navigation.is_open(node));
         has_floor.then_some(navigation).ok_or(SimError::NoFloor)
@@ -159,73 +146,14 @@ impl Navigation {
                 }
             }
         }
+        self.parts = Parts::new(&self.grid, |node| self.is_open(node));
     }
 
-    /// The floor inside some areas, each of which must have some.
-    pub(crate) fn region(&self, areas: &[Area]) -> Result<Region, SimError> {
-        let mut nodes = Vec::new();
-        for area in areas {
-            check_area(area)?;
-            let (before, inside) = (nodes.len(), near(&self.grid, area, 0.0));
-            nodes.extend(inside.filter(|&(_, depth, _)| depth > 0.0));
-            if !nodes[before..].iter().any(|&(node, ..)| self.is_open(node)) {
-                return Err(SimError::OffFloor(area.floor, self.heights_in(area)));
-            }
-        }
-        Ok(Region { nodes, areas: areas.to_vec() })
-    }
-
-    /// The few that most of an area's floors have.
-    fn heights_in(&self, area: &Area) -> Vec<f32> {
-        let open = self.grid.nodes_in(area.bounds()).filter(|&node| self.is_open(node));
-        let inside = open.map(|node| self.grid.in_world(node)).filter(|at| area.depth(at.xz()).0 > 0.0);
-        let mut heights = Vec::from_iter(inside.map(|at| (at.y * 50.0).round() as i32));
-        heights.sort_unstable();
-        let mut levels = Vec::from_iter(heights.chunk_by(|a, b| a == b));
-        levels.sort_by_key(|level| std::cmp::Reverse(level.len()));
-        levels.iter().take(4).map(|level| level[0] as f32 / 50.0).collect()
-    }
-
-    /// All that is joined to the main floor. A roof may be larger, so that is the lowest of the large ones.
-    pub(crate) fn main_floor(&self) -> Region {
-        let (mut is_seen, mut parts) = (vec![false; self.nodes.len()], Vec::new());
-        let mut is_new = |node: u32| self.is_open(node) && !std::mem::replace(&mut is_seen[node as usize], true);
-        for first in self.grid.nodes() {
-            let (mut part, mut next) = (Vec::from_iter(is_new(first).then_some(first)), 0);
-            while let Some(&node) = part.get(next) {
-                part.extend(self.grid.linked(node).filter(|&other| is_new(other)));
-                next += 1;
-            }
-            parts.extend((!part.is_empty()).then_some(part));
-        }
-        let largest = parts.iter().map(Vec::len).max().unwrap_or(0);
-        let level = |part: &[u32]| part.iter().map(|&node| self.grid.floor(node)).fold(f32::MAX, f32::min) as i32 / 2;
-        let large = parts.into_iter().filter(|part| 4 * part.len() >= largest);
-        let main = large.min_by_key(|part| (level(part), std::cmp::Reverse(part.len()))).unwrap_or_default();
-        Region { nodes: main.into_iter().map(|node| (node, 1.0, Vec2::ZERO)).collect(), areas: Vec::new() }
-    }
-
-    /// For each node, a packed [`Way`].
-    pub(super) fn ways_to(&self, goal: &Region) -> Vec<u32> {
-        route::ways(&self.grid, &self.nodes, self.passable(), &goal.nodes)
-    }
-
-    /// The part of a region from which some ways lead anywhere.
-    pub(super) fn routed(&self, region: &Region, ways: &[u32]) -> Result<Region, SimError> {
-        let nodes = region.nodes.iter().filter(|&&(node, ..)| Way::unpacked(ways[node as usize]).is_routed);
-        let routed = Region { nodes: nodes.copied().collect(), areas: region.areas.clone() };
-        if routed.nodes.is_empty() { Err(SimError::Unreachable(self.grid.spacing)) } else { Ok(routed) }
-    }
-
-    /// In square metres.
-    pub(crate) fn size_of(&self, region: &Region) -> f32 {
-        region.nodes.len() as f32 * self.grid.spacing.powi(2)
-    }
-
-    /// The corners of a box around it, in the world.
-    pub(crate) fn bounds_of(&self, region: &Region) -> [DVec3; 2] {
-        let points = region.nodes.iter().map(|&(node, ..)| self.grid.in_world(node));
-        points.fold([DVec3::MAX, DVec3::MIN], |[min, max], at| [min.min(at), max.max(at)])
+    /// Whether one can go straight from a point to another. They count from the origin.
+    pub(super) fn is_in_sight(&self, from: Vec3, to: Vec3) -> bool {
+        let pieces = (from.distance(to) / 0.05).ceil().max(1.0);
+        (0..=pieces as u32)
+            .all(|piece| self.footing(from.lerp(to, piece as f32 / pieces)).is_some_and(|it| it.1 > 0.14))
     }
 
     /// A point put on the floor, with its clearance and the way from its nearest wall. It counts from the origin.
@@ -237,40 +165,6 @@ impl Navigation {
         let (node, offset) = (&self.nodes[index as usize], point.xz() - self.grid.centre(index));
         let (away, clearance) = node.wall();
         Some((point.with_y(node.height + node.slope().dot(offset)), clearance + away.dot(offset), away))
-    }
-
-    /// Points in a region, in the world, that keep apart from each other and from those that are taken. With none taken,
-    /// they may be anywhere.
-    pub(crate) fn scatter(
-        &self,
-        region: &Region,
-        (count, pairs): (usize, usize),
-        taken: Option<&mut Taken>,
-        dice: &mut Rng,
-    ) -> Result<Vec<DVec3>, SimError> {
-        let mut is_inside = vec![false; self.nodes.len()];
-        region.nodes.iter().for_each(|&(node, ..)| is_inside[node as usize] = true);
-        let dart = |dice: &mut Rng, given: Option<Vec3>| {
-            let (node, depth, _) = *dice.choice(&region.nodes)?;
-            let at = self.grid.centre(node) + (Vec2::new(dice.f32(), dice.f32()) - 0.5) * self.grid.spacing;
-            let (point, clearance, _) = self.footing(given.unwrap_or(Vec3::new(at.x, self.grid.floor(node), at.y)))?;
-            let is_deep = given.is_none() && depth > self.grid.spacing || region.areas.is_empty();
-            let is_in = |area: &Area| area.depth(self.grid.origin.xz() + point.xz().as_dvec2()).0 > 0.0;
-            let holds = is_inside[self.grid.node_at(point)? as usize] && (is_deep || region.areas.iter().any(is_in));
-            (holds && clearance >= ROOM_TO_START).then_some(point)
-        };
-        let points = match taken {
-            Some(taken) => taken.scatter(count, pairs, dice, dart),
-            None => {
-                let party = |index: usize| if index < pairs { 2 } else { 1 };
-                let each = (0..count - pairs).map(|at| Taken::default().scatter(party(at), party(at) / 2, dice, dart));
-                each.take_while(|points| !points.is_empty()).flatten().collect()
-            }
-        };
-        match points.len() {
-            found if found < count => Err(SimError::Crowded(found, count)),
-            _ => Ok(points.into_iter().map(|point| self.grid.origin + point.as_dvec3()).collect()),
-        }
     }
 }
 

@@ -4,11 +4,13 @@ use glam::{DVec2, DVec3, IVec2};
 
 use super::grid::Grid;
 use super::walls::Walls;
-use crate::sim::area::{Area, crossing, edges, nearest_on};
+use crate::sim::area::{Area, crossing, edges, holds, nearest_on};
 use crate::sim::error::SimError;
 
 /// Cells along all the walls.
 const WALL_CELLS: f64 = 4e6;
+/// Polygons with less than this between them touch.
+const TOUCHING: f64 = 1e-4;
 
 pub fn survey(area: &Area) -> Result<(Grid, Walls), SimError> {
     let [min, max] = area.bounds().map(|corner| DVec3::new(corner.x, area.floor, corner.y));
@@ -38,17 +40,20 @@ pub fn survey(area: &Area) -> Result<(Grid, Walls), SimError> {
 
     // Where polygons touch or overlap, an edge with floor on both sides is no wall.
     let has_floor = |point: DVec2| grid.nodes_at(grid.place_at(grid.flat(point))).next().is_some();
-    let mut walls = Walls::new(&grid);
+    let around = |polygon| {
+        edges(polygon)
+            .fold([DVec2::MAX, DVec2::MIN], |[min, max], [at, _]| [min.min(at - TOUCHING), max.max(at + TOUCHING)])
+    };
+    let (mut walls, boxes) = (Walls::new(&grid), Vec::from_iter(area.polygons.iter().map(around)));
     for (polygon, edge @ [from, to]) in all_edges() {
         let (pieces, across) = ((from.distance(to) / spacing).ceil(), (to - from).normalize_or_zero().perp());
+        let touches = |&other: &usize| {
+            other != polygon && boxes[other][0].cmple(from.max(to)).all() && boxes[other][1].cmpge(from.min(to)).all()
+        };
+        let others = Vec::from_iter((0..boxes.len()).filter(touches));
         for point in (0..pieces as u32).map(|piece| from.lerp(to, (f64::from(piece) + 0.5) / pieces)) {
-            let is_in_another = |side: f64| {
-                let beside = point + across * side * 1e-4;
-                let others = area.polygons.iter().enumerate().filter(|&(other, _)| other != polygon);
-                others
-                    .into_iter()
-                    .any(|(_, it)| edges(it).filter(|&it| crossing(it, beside.y) > Some(beside.x)).count() % 2 == 1)
-            };
+            let is_in_another =
+                |side: f64| others.iter().any(|&other| holds(&area.polygons[other], point + across * side * TOUCHING));
             let sides = [-1.0, 1.0];
             if sides.iter().all(|side| has_floor(point + across * side * spacing))
                 && sides.into_iter().any(is_in_another)

@@ -7,7 +7,7 @@ use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
 /// People start this many metres apart where there is room, and never nearer than the least.
 const ROOMY: f32 = 1.2;
-const LEAST: f32 = 0.4;
+const LEAST: f32 = 0.34;
 /// After this many misses in a row they move closer together.
 const PATIENCE: u32 = 12;
 /// And after this many at the least distance, the place is full.

@@ -15,8 +15,9 @@ const PARTS: f32 = 4096.0;
 /// How hard a neighbour pushes when the two touch, where a wish pulls with 1, and the gap over which that falls by e.
 const REPULSION: f32 = 0.85;
 const REPULSION_RANGE: f32 = 0.096;
+const SPREADING_RANGE: f32 = 0.28;
 /// The seconds that a walker keeps behind the one ahead.
-const TIME_GAP: f32 = 0.68;
+const TIME_GAP: f32 = 0.62;
 /// People turn their shoulders. So one is in another's way within this share of their radii, and can squeeze that near.
 const SQUEEZE: f32 = 0.76;
 /// How many seconds ahead a walker looks, and by how much it likes to miss.
@@ -40,7 +41,8 @@ pub struct Crowding {
 }
 
 /// `wish` is the velocity that it would like.
-pub fn avoid(inputs: &Inputs, index: u32, walker: &WalkerRecord, wish: Vec2) -> Crowding {
+pub fn avoid(inputs: &Inputs, index: u32, walker: &WalkerRecord, wish: Vec2, spreads: bool) -> Crowding {
+    let range = if spreads { SPREADING_RANGE } else { REPULSION_RANGE };
     let (position, direction) = (walker.position.xz(), walker.direction);
     let (centre, ahead) = (position + direction * (0.5 * SIGHT), unit_or(wish, Vec2::ZERO));
     let (mut sums, mut headway, mut safe, mut room) = (IVec4::ZERO, 1e3_f32, 1e3_f32, 1e3_f32);
@@ -71,14 +73,13 @@ pub fn avoid(inputs: &Inputs, index: u32, walker: &WalkerRecord, wish: Vec2) -> 
                     .min(gap.max(0.0) / TIME_GAP / (1.0 - grazing).max(1e-6) + 0.6 * grazing + 1e3 * grazing.floor());
             }
             let pressing = if along > 0.0 { 2.0 * (1.0 - slack / 0.03).max(0.0) } else { 0.0 };
-            let repulsion = REPULSION * (0.62 + 0.38 * towards.dot(ahead)) * (-gap / REPULSION_RANGE).min(4.0).exp();
+            let repulsion = REPULSION * (0.62 + 0.38 * towards.dot(ahead)) * (-gap / range).min(4.0).exp();
 
             let closing = wish - other.direction * other.speed;
             let soon = (offset.dot(closing) / closing.length_squared().max(1e-3)).clamp(0.0, HORIZON);
             let miss = offset - closing * soon;
             let threat = (1.0 - miss.length() / (reach + MARGIN)).max(0.0) * (1.0 - soon / HORIZON);
-            // One who stands is in the way, whichever way it is turned.
-            let against = 0.52 - 0.48 * other.direction.dot(ahead) * if other.speed > 0.0 { 1.0 } else { 0.0 };
+            let against = 0.52 - 0.48 * other.direction.dot(ahead);
             // Where either side would do, everybody takes the same one.
             let side = (0.6 - 20.0 * ahead.perp_dot(miss)).clamp(-1.0, 1.0);
             let heeds = offset.dot(ahead) > 0.0 && other_index != walker.partner;

@@ -31,11 +31,13 @@ pub struct Intent {
     pub look: Vec2,
     /// Whether it goes close to a wall, as to a seat, and stays there whoever comes by.
     pub docks: bool,
+    /// Whether it has no place of its own to stand in, and so likes more room.
+    pub spreads: bool,
 }
 
 /// A spot goes to the highest bid. Whoever has it outbids all who ask.
 pub fn bid(index: u32, has_it: bool) -> u32 {
-    !index >> 1 | u32::from(has_it) << 31
+    !index & 0x7fff_ffff | u32::from(has_it) << 31
 }
 
 /// The spot that it has and the one that it asks for. Either may be [`NONE`].
@@ -67,15 +69,15 @@ fn roam(index: u32, walker: &mut WalkerRecord, leg: &LegRecord, ground: &Ground,
     let homewards = walker.home.xz() - walker.position.xz();
     let strayed = if leg.reach > 0.0 { (homewards.length() - leg.reach).clamp(0.0, 1.0) } else { 0.0 };
     let heading = walker.heading;
-    let turn_from = |inwards: Vec2, urgency: f32| {
-        urgency * (0.25 - heading.dot(inwards)).max(0.0) * if heading.perp_dot(inwards) < 0.0 { -1.0 } else { 1.0 }
+    let turn_from = |inwards: Vec2, urgency: f32, until: f32| {
+        urgency * (until - heading.dot(inwards)).max(0.0) * if heading.perp_dot(inwards) < 0.0 { -1.0 } else { 1.0 }
     };
     let whim = (2.0 * chance(index ^ walker.dice, walker.timer / WHIM) - 1.0).powi(3);
     let turn = 0.02 * whim * (1.0 - strayed)
         + if walker.stalled > 10 { 0.1 } else { 0.0 }
-        + turn_from(ground.away, 0.2 * (1.0 - ground.clearance).clamp(0.0, 1.0))
-        + turn_from(way.direction, 0.2 * (1.0 - way.depth).min(1.0))
-        + turn_from(unit_or(homewards, heading), 0.07 * strayed);
+        + turn_from(ground.away, 0.2 * (1.0 - ground.clearance).clamp(0.0, 1.0), 0.25)
+        + turn_from(way.direction, 0.2 * (1.0 - way.depth).min(1.0), (0.9 - 1.3 * way.depth).clamp(0.25, 0.9))
+        + turn_from(unit_or(homewards, heading), 0.07 * strayed, 0.25);
     walker.heading = unit_or(heading + heading.perp() * turn, Vec2::Y);
 }
 
@@ -103,12 +105,18 @@ pub fn progress(inputs: &Inputs, index: u32, walker: &mut WalkerRecord, leg: &Le
     let [has, asks] = claims(inputs, walker, leg);
     let has_won = asks != NONE && inputs.bids[asks as usize] == bid(index, false);
     let is_there = has != NONE && inputs.spots[has as usize].position.xz().distance(walker.position.xz()) < 2.0 * THERE;
-    walker.timer = walker.timer.saturating_sub(1);
+    // One who looks for somewhere to wait counts the way that it goes, and hardly the time, or it would block the rest.
+    let lingers = leg.action == WAIT
+        && walker.stage == SETTLING
+        && chance(walker.position.x.to_bits(), walker.stalled) > (walker.speed / walker.pace.max(1e-3)).max(0.15);
+    walker.timer = walker.timer.saturating_sub(u32::from(!lingers));
     match (walker.stage, leg.action) {
         (_, LEAVE) => {}
         (APPROACHING, _) if way.depth < 0.0 => {}
         (APPROACHING, GO) => move_on(walker, leg),
-        (APPROACHING, WAIT) if leg.ways != NONE => begin(walker, SETTLING, 10 + hash(index ^ walker.dice) % 90),
+        (APPROACHING, WAIT) if leg.ways != NONE => {
+            begin(walker, SETTLING, leg.settling - hash(index ^ walker.dice) % (leg.settling * 3 / 4))
+        }
         (APPROACHING, QUEUE) => (walker.stage, walker.spot) = (ASKING, leg.first_spot + leg.spots - 1),
         (APPROACHING, _) => {
             walker.spot = vacancy(inputs, walker, leg);
@@ -142,12 +150,12 @@ fn go_to_spot(inputs: &Inputs, walker: &mut WalkerRecord, leg: &LegRecord) -> In
     let is_served = walker.stage == BUSY && wish == Vec2::ZERO && walker.facing.dot(facing) > 0.95;
     walker.gesture = if is_served && walker.timer > RISING { leg.gesture } else { 0 };
     walker.heading = unit_or(wish, walker.heading);
-    Intent { wish, look: facing, docks: leg.action == SIT && apart < 0.7 }
+    Intent { wish, look: facing, docks: leg.action == SIT && apart < 0.7, spreads: false }
 }
 
 /// Partners walk abreast, wait for each other, and face each other when they stand.
 fn keep_company(inputs: &Inputs, index: u32, walker: &mut WalkerRecord, wish: Vec2) -> Intent {
-    let alone = Intent { wish, look: Vec2::ZERO, docks: false };
+    let alone = Intent { wish, look: Vec2::ZERO, docks: false, spreads: false };
     let Some(other) = inputs.bodies.get(walker.partner as usize).map(|body| neighbour(body, walker)) else {
         return alone;
     };
@@ -162,7 +170,12 @@ fn keep_company(inputs: &Inputs, index: u32, walker: &mut WalkerRecord, wish: Ve
     if index > walker.partner && other.speed > 0.0 {
         walker.heading = unit_or(ahead.lerp(other.direction, 0.1), ahead);
     }
-    Intent { wish: wish + pull * (together * wish.length()), look: unit_or(offset, Vec2::ZERO), docks: false }
+    Intent {
+        wish: wish + pull * (together * wish.length()),
+        look: unit_or(offset, Vec2::ZERO),
+        docks: false,
+        spreads: false,
+    }
 }
 
 pub fn intend(inputs: &Inputs, index: u32, walker: &mut WalkerRecord, leg: &LegRecord, ground: &Ground) -> Intent {
@@ -180,12 +193,14 @@ pub fn intend(inputs: &Inputs, index: u32, walker: &mut WalkerRecord, leg: &LegR
         let pauses = leg.action == WANDER && leg.reach == 0.0 && chance(walker.dice, walker.timer / WHIM) < 0.12;
         if !pauses {
             roam(index, walker, leg, ground, &way);
-            wish = walker.heading * walker.pace;
+            wish = walker.heading * walker.pace * (0.45 + 0.8 * way.depth).clamp(0.45, 1.0);
         }
     } else if leg.action == MEET || walker.spot != NONE && walker.stage != ASKING {
         return go_to_spot(inputs, walker, leg);
+    } else if leg.action == WAIT && way.depth < 0.0 {
+        wish = way.direction * (0.3 * walker.pace);
     } else if leg.action == WAIT && walker.timer > RISING {
         walker.gesture = leg.gesture;
     }
-    keep_company(inputs, index, walker, wish)
+    Intent { spreads: leg.action == WAIT && wish == Vec2::ZERO, ..keep_company(inputs, index, walker, wish) }
 }

@@ -38,7 +38,9 @@ fn level_of(walker: &WalkerRecord) -> u32 {
 }
 
 pub fn body_of(walker: &WalkerRecord, next: u32) -> Body {
-    let (direction, radius) = (walker.direction, if walker.is_present() { walker.radius } else { -walker.radius });
+    // One who stands by choice goes no way, so it is in the way of those from any side.
+    let direction = if walker.speed == 0.0 && walker.stalled == 0 { Vec2::ZERO } else { walker.direction };
+    let radius = if walker.is_present() { walker.radius } else { -walker.radius };
     let motion = pack_4x8(Vec4::new(direction.x, direction.y, walker.speed / FASTEST, radius / WIDEST));
     Body { position: walker.position.xz(), link: next | level_of(walker), motion }
 }

@@ -81,7 +81,8 @@ pub struct LegRecord {
     pub spots: u32,
     /// How far from home a wanderer with no goal goes.
     pub reach: f32,
-    pub padding: u32,
+    /// The most steps that one who waits goes into the goal.
+    pub settling: u32,
 }
 
 /// A place in a queue, or a seat.

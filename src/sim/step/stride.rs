@@ -12,7 +12,7 @@ use super::record::{STEP, WalkerRecord, chance, unit_or};
 /// No walker's centre comes nearer to a wall, unless it sits down.
 const NEAREST_WALL: f32 = 0.13;
 /// One comes in when nobody's edge is nearer to its own.
-const ROOM_TO_ENTER: f32 = 0.25;
+const ROOM_TO_ENTER: f32 = 0.2;
 /// In metres a second, each second.
 const ACCELERATION: f32 = 2.2;
 /// One who is held up for this many steps edges forwards at this speed, and tries this side and that.
@@ -21,13 +21,14 @@ const CREEP: f32 = 0.25;
 /// After this many, it gives way now and then, which breaks the arch across a door.
 const RESIGNATION: u32 = 100;
 
-/// The share of their speed that people keep at a density, by Weidmann's curve. In a jam the gap ahead decides.
+/// The share of their speed that people keep at a density, by Weidmann's curve. That would let only 1.2 a second
+/// through each metre of a door, so above 2 to the square metre it is eased.
 fn pace_among(density: f32) -> f32 {
-    (1.0 - (-1.913 * (1.0 / density.max(0.1) - 1.0 / 5.4)).exp()).max(0.55)
+    (1.0 - (-1.913 * (1.0 / density.max(0.1) - 1.0 / 5.4)).exp()).max((1.2 - 0.26 * density).clamp(0.15, 0.52))
 }
 
 /// Turns a direction some of the way towards another.
-fn turn(from: Vec2, to: Vec2) -> Vec2 {
+fn turn(from: Vec2, to: Vec2, share: f32) -> Vec2 {
     let aside = from.perp_dot(to);
     let aside = if from.dot(to) > 0.0 {
         aside
@@ -36,17 +37,30 @@ fn turn(from: Vec2, to: Vec2) -> Vec2 {
     } else {
         1.0
     };
-    unit_or(from + from.perp() * (0.22 * aside), Vec2::Y)
+    unit_or(from + from.perp() * (share * aside), Vec2::Y)
+}
+
+/// One whose way in is blocked tries another place near it. No wall can be between two whose clear circles overlap.
+fn try_nearby(inputs: &Inputs, index: u32, walker: &mut WalkerRecord) {
+    let offset =
+        Vec3::new(chance(index, 2 * walker.stalled) - 0.5, 0.0, chance(index, 2 * walker.stalled + 1) - 0.5) * 3.0;
+    let [own, other] = [walker.home, walker.home + offset].map(|point| ground_at(inputs, point));
+    let is_clear = other.clearance > walker.radius && offset.length() < own.clearance + other.clearance - 0.2;
+    walker.position = if is_clear { (walker.home + offset).with_y(other.height) } else { walker.home };
 }
 
 /// It goes the way that the last step chose, and chooses that of the next.
 pub fn take_stride(inputs: &Inputs, index: u32, walker: &mut WalkerRecord, ground: &Ground, intent: &Intent) {
-    let (crowding, direction) = (avoid(inputs, index, walker, intent.wish), walker.direction);
+    let (crowding, direction) = (avoid(inputs, index, walker, intent.wish, intent.spreads), walker.direction);
     let (pace, ahead) = (intent.wish.length(), unit_or(intent.wish, Vec2::ZERO));
     if !walker.is_present() {
         walker.passages += u32::from(crowding.room > ROOM_TO_ENTER);
         (walker.direction, walker.speed) = (unit_or(ahead, direction), 0.0);
         (walker.facing, walker.moved) = (walker.direction, Vec3::ZERO);
+        walker.stalled = if walker.is_present() { 0 } else { walker.stalled + 1 };
+        if walker.stalled > 20 {
+            try_nearby(inputs, index, walker);
+        }
         return;
     }
 
@@ -62,8 +76,12 @@ pub fn take_stride(inputs: &Inputs, index: u32, walker: &mut WalkerRecord, groun
     let aim = unit_or(pull + push + ground.away * sliding, direction);
 
     let onwards = pace * pace_on(ground.slope.dot(direction)) * (1.0 + direction.dot(ahead)).clamp(0.26, 1.0);
-    // One who stands moves only for those who press.
-    let wanted = if pace > 0.0 { onwards } else { (0.5 * (push.length() - 0.5)).clamp(0.0, 0.5) };
+    // One who stands moves only for those who press, and not for a wall that it leans on.
+    let wanted = if pace > 0.0 {
+        onwards
+    } else {
+        (1.5 * (push.length() - 0.2 - 0.5 * (1.0 - gap / 0.1).clamp(0.0, 1.0))).clamp(0.0, 0.5)
+    };
     let wanted = (wanted * (0.5 + direction.dot(aim)).clamp(0.0, 1.0)).min(walker.pace * pace_among(crowding.density));
     let allowed = crowding.headway.max(CREEP * frustration).min(crowding.safe).min(walker.speed + ACCELERATION * STEP);
     let speed = wanted.min(allowed);
@@ -81,5 +99,6 @@ pub fn take_stride(inputs: &Inputs, index: u32, walker: &mut WalkerRecord, groun
     // A body follows its steps when they are brisk and not backwards, and else keeps to where it wants to go.
     let briskness = ((walker.speed - 0.15) * 2.5).clamp(0.0, 1.0) * (1.0 + 2.0 * direction.dot(ahead)).clamp(0.0, 1.0);
     let at_rest = if pace > 0.0 && !intent.docks { ahead } else { unit_or(intent.look, walker.facing) };
-    walker.facing = turn(walker.facing, unit_or(at_rest.lerp(direction, briskness), direction));
+    let share = if walker.stalled > 0 { 0.06 } else { 0.22 };
+    walker.facing = turn(walker.facing, unit_or(at_rest.lerp(direction, briskness), direction), share);
 }

@@ -94,3 +94,16 @@ fn what_makes_no_sense_is_refused_and_changes_nothing() {
             && run.submit(|simulation, encoder| simulation.near(encoder, DVec3::ZERO, 1.0)).wait().unwrap().is_empty()
     );
 }
+
+#[test]
+fn an_order_that_is_given_after_a_save_outlives_a_lost_device() {
+    let mut routes = routes_in(HALL);
+    let (trip, mut run) = (trip(&mut routes, rectangle([19.0, 0.0], [20.0, 10.0])), Run::new(routes, 0));
+    let walker = run.simulation.add(Walker::at(at(15.0, 5.0))).unwrap();
+    run.until(1.0);
+    run.submit(|simulation, encoder| simulation.save(encoder));
+    run.simulation.send(walker, Some(trip)).unwrap();
+    run.until(1.5);
+    run.simulation.rebuild_with(run.stage.crowd.pipelines());
+    assert!(run.until(8.0).is_empty());
+}

@@ -72,3 +72,12 @@ fn a_floor_that_is_too_large_too_small_or_not_finite_is_refused() {
     assert!(of_side(f64::NAN).is_err() && Navigation::of_triangles(&[]).is_err());
     assert!(Navigation::of_triangles(&[[DVec3::NAN; 3]]).is_err());
 }
+
+#[test]
+fn nobody_starts_in_the_hollow_of_a_pillar() {
+    let parts = [block([0.0, 0.0, -0.2], [20.0, 10.0, 0.0]), block([8.0, 3.0, 0.0], [12.0, 7.0, 3.0])];
+    let mut routes = Routes::new(Navigation::of_triangles(&parts.concat()).unwrap());
+    let (stay, mut run) = (routes.add_itinerary(&[Leg::wait(None, 9.0..=9.0)]).unwrap(), Run::new(routes, 0));
+    run.fill(rectangle([7.0, 2.0], [13.0, 8.0]), 30, stay, 0);
+    assert!(run.until(0.0).iter().all(|it| (it.position - at(10.0, 5.0)).abs().max_element() > 2.0));
+}

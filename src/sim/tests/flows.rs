@@ -1,5 +1,7 @@
 //! The model against measured crowds.
 
+use glam::Vec2;
+
 use super::*;
 
 /// A room of 12 m, with a door in the middle of a wall that is 1 m thick, and another room behind it.
@@ -67,9 +69,16 @@ fn two_crowds_get_through_one_door_from_both_sides_and_nobody_spins() {
     }
     let frames = run.watch(150);
     assert!(frames.len() < 300);
-    let ahead = |it: &Sighting| it.yaw.sin() * if it.walker < 25 { 1.0 } else { -1.0 };
-    let all = frames.concat();
-    assert!(all.iter().filter(|it| ahead(it) < -0.5).count() < all.len() / 200);
+    let (all, mut turned) = (frames.concat(), 0.0);
+    for walker in 0..50 {
+        let ways = Vec::from_iter(all.iter().filter(|it| it.walker == walker).map(|it| Vec2::from_angle(it.yaw)));
+        let mut wound = 0.0_f32;
+        for turn in ways.windows(2).map(|pair| pair[0].angle_to(pair[1])) {
+            (wound, turned) = (wound + turn, turned + turn.abs());
+            assert!(wound.abs() < 4.0, "{walker} has turned by {wound}");
+        }
+    }
+    assert!(turned / (all.len() as f32 / 2.0) < 0.4, "{turned} radians in {} s", all.len() / 2);
 }
 
 #[test]

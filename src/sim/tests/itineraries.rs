@@ -114,3 +114,51 @@ fn those_who_come_in_at_one_place_wait_for_room_and_come_again() {
     run.watch(27);
     assert_eq!(run.submit(|simulation, encoder| simulation.headcount(encoder)).wait().unwrap().departures, [2; 8]);
 }
+
+#[test]
+fn those_who_wait_in_a_room_leave_its_door_free_for_the_rest() {
+    let mut routes = routes_in(
+        "POLYGON ((0 0, 10 0, 10 4.4, 10.3 4.4, 10.3 0, 18 0, 18 10, 10.3 10, 10.3 5.6, 10 5.6, 10 10, 0 10, 0 0))",
+    );
+    let room = routes.add_goal(&[rectangle([10.3, 0.0], [18.0, 10.0])]).unwrap();
+    let (stay, mut run) = (routes.add_itinerary(&[Leg::wait(Some(room), 999.0..=999.0)]).unwrap(), Run::new(routes, 0));
+    run.fill(rectangle([0.0; 2], [10.0; 2]), 150, stay, 0);
+    let last = run.until(150.0);
+    assert_eq!(last.iter().filter(|it| it.position.x > 10.2).count(), 150);
+    assert!(last.iter().filter(|it| it.velocity.length() > 0.05).count() < 8);
+}
+
+#[test]
+fn a_queue_between_rails_is_joined_at_its_mouth_and_one_through_a_wall_is_refused() {
+    let rails = "(10 4.4, 15 4.4, 15 4.5, 10 4.5, 10 4.4), (10 5.5, 15 5.5, 15 5.6, 10 5.6, 10 5.5)";
+    let mut routes = routes_in(&format!("POLYGON ((0 0, 20 0, 20 10, 0 10, 0 0), {rails})"));
+    assert!(matches!(routes.add_queue(&[at(12.0, 4.8), at(12.0, 2.0)]), Err(SimError::Walled(..))));
+    let (queue, exit) =
+        (routes.add_queue(&[at(15.0, 5.0), at(10.6, 5.0)]).unwrap(), rectangle([19.0, 0.0], [20.0, 10.0]));
+    let legs = [Leg::queue(queue, 1.0..=1.0), Leg::go(routes.add_goal(&[exit]).unwrap()), Leg::leave()];
+    let (trip, mut run) = (routes.add_itinerary(&legs).unwrap(), Run::new(routes, 0));
+    run.fill(rectangle([10.0, 0.0], [12.0, 3.0]), 6, trip, 0);
+    assert!(run.watch(60).len() < 120);
+}
+
+#[test]
+fn wanderers_keep_to_a_small_place_too() {
+    let mut routes = routes_in(HALL);
+    let place = routes.add_goal(&[rectangle([4.0; 2], [6.0; 2])]).unwrap();
+    let (stroll, mut run) =
+        (routes.add_itinerary(&[Leg::wander(Some(place), 999.0..=999.0)]).unwrap(), Run::new(routes, 0));
+    run.fill(rectangle([4.0; 2], [6.0; 2]), 3, stroll, 0);
+    assert!(run.watch(60).concat().iter().all(|it| (it.position - at(5.0, 5.0)).abs().max_element() < 1.25));
+}
+
+#[test]
+fn one_whose_way_in_is_taken_for_good_comes_in_beside_it_and_not_behind_a_wall() {
+    let mut run = Run::new(routes_in("POLYGON ((0 0, 20 0, 20 10, 0 10, 0 0), (5 1, 5.1 1, 5.1 9, 5 9, 5 1))"), 0);
+    for y in [2.0, 4.0, 6.0, 8.0] {
+        for delay in [0.0, 1.0] {
+            run.simulation.add(Walker { delay, ..Walker::at(at(4.7, y)) }).unwrap();
+        }
+    }
+    let last = run.until(9.0);
+    assert!(last.len() == 8 && last.iter().all(|it| (3.1..4.9).contains(&it.position.x)), "{last:?}");
+}

@@ -58,7 +58,7 @@ enum Mode {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { fps, out, .. } = arguments;
-    require!(*fps <= MOST_FPS, "--fps is {fps}, and the limit is {MOST_FPS}\n  Ask for fewer.");
+    require!((..=MOST_FPS).contains(fps), "--fps is {fps}, and the limit is {MOST_FPS}\n  Ask for fewer.");
     let is_table = out.iter().all(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("csv")));
     require!(is_table, "--out names no table\n  Give a name that ends in .csv.");
     out.as_deref().map(throng::files::check).transpose()?;
