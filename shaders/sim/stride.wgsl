@@ -13,7 +13,7 @@ const CREEP = 0.25;
 const RESIGNATION = 100u;
 
 fn pace_among(density: f32) -> f32 {
-    return max(1.0 - exp(-1.913 * (1.0 / max(density, 0.1) - 1.0 / 5.4)), clamp(1.2 - 0.26 * density, 0.15, 0.52));
+    return max(1.0 - exp(-1.913 * (1.0 / max(density, 0.1) - 1.0 / 5.4)), clamp(0.9 - 0.17 * density, 0.15, 0.44));
 }
 
 fn turn(start: vec2f, to: vec2f, share: f32) -> vec2f {
@@ -66,11 +66,15 @@ fn take_stride(index: u32, ground: Ground, intent: Intent) {
     let allowed = min(min(max(crowding.headway, CREEP * frustration), crowding.safe), walker.speed + ACCELERATION * STEP);
     let speed = min(wanted, allowed);
 
-    let stepped = walker.position + vec3f(direction.x, 0.0, direction.y) * (speed * STEP);
+    let forwards = vec3f(direction.x, 0.0, direction.y);
+    let stepped = walker.position + forwards * (speed * STEP);
     let landing = ground_at(stepped);
-    let nearest = select(NEAREST_WALL, 0.0, intent.docks);
-    let escapes = ground.clearance < nearest && landing.clearance >= -2.0 && dot(direction, ground.away) > 0.0;
-    let moves = speed > 0.0 && (landing.clearance >= nearest || escapes);
+    let beyond = ground_at(stepped + forwards * 0.1);
+    // A node knows one wall, so in a corner the next node is asked too. From a wall that is too near, one may edge away.
+    let leaving = direction * mat2x2f(landing.away, beyond.away);
+    let is_clear = vec2f(landing.clearance, beyond.clearance - 0.1 * leaving.y) >= vec2f(select(NEAREST_WALL, 0.0, intent.docks));
+    let escapes = speed < 1.0;
+    let moves = speed > 0.0 && (is_clear.x || (escapes && leaving.x > 0.0)) && (intent.docks || is_clear.y || (escapes && leaving.y > 0.0));
     let reached = select(walker.position, vec3f(stepped.x, landing.height, stepped.z), moves);
     walker.moved = reached - walker.position;
     walker.position = reached;

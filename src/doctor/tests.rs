@@ -65,7 +65,7 @@ fn occlusion_leaves_out_the_hidden_and_changes_no_picture() {
 
 #[test]
 fn walkers_step_as_their_twins_do() {
-    passes_unless_broken("steps", |text| text.replace("const TIME_GAP = 0.62;", "const TIME_GAP = 0.65;"));
+    passes_unless_broken("steps", |text| text.replace("const TIME_GAP = 0.4;", "const TIME_GAP = 0.43;"));
 }
 
 #[test]

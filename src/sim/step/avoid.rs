@@ -17,7 +17,7 @@ const REPULSION: f32 = 0.85;
 const REPULSION_RANGE: f32 = 0.096;
 const SPREADING_RANGE: f32 = 0.28;
 /// The seconds that a walker keeps behind the one ahead.
-const TIME_GAP: f32 = 0.62;
+const TIME_GAP: f32 = 0.4;
 /// People turn their shoulders. So one is in another's way within this share of their radii, and can squeeze that near.
 const SQUEEZE: f32 = 0.76;
 /// How many seconds ahead a walker looks, and by how much it likes to miss.

@@ -24,7 +24,7 @@ const RESIGNATION: u32 = 100;
 /// The share of their speed that people keep at a density, by Weidmann's curve. That would let only 1.2 a second
 /// through each metre of a door, so above 2 to the square metre it is eased.
 fn pace_among(density: f32) -> f32 {
-    (1.0 - (-1.913 * (1.0 / density.max(0.1) - 1.0 / 5.4)).exp()).max((1.2 - 0.26 * density).clamp(0.15, 0.52))
+    (1.0 - (-1.913 * (1.0 / density.max(0.1) - 1.0 / 5.4)).exp()).max((0.9 - 0.17 * density).clamp(0.15, 0.44))
 }
 
 /// Turns a direction some of the way towards another.
@@ -86,10 +86,17 @@ pub fn take_stride(inputs: &Inputs, index: u32, walker: &mut WalkerRecord, groun
     let allowed = crowding.headway.max(CREEP * frustration).min(crowding.safe).min(walker.speed + ACCELERATION * STEP);
     let speed = wanted.min(allowed);
 
-    let reached = walker.position + Vec3::new(direction.x, 0.0, direction.y) * (speed * STEP);
+    let forwards = Vec3::new(direction.x, 0.0, direction.y);
+    let reached = walker.position + forwards * (speed * STEP);
     let (landing, nearest) = (ground_at(inputs, reached), if intent.docks { 0.0 } else { NEAREST_WALL });
-    let escapes = ground.clearance < nearest && landing.clearance >= -2.0 && direction.dot(ground.away) > 0.0;
-    let moves = speed > 0.0 && (landing.clearance >= nearest || escapes);
+    // A node knows one wall, so in a corner the next node is asked too. From a wall that is too near, one may edge away.
+    let allows = |ground: &Ground, back: f32| {
+        let leaving = direction.dot(ground.away);
+        ground.clearance - back * leaving >= nearest || leaving > 0.0 && speed < 1.0
+    };
+    let moves = speed > 0.0
+        && allows(&landing, 0.0)
+        && (intent.docks || allows(&ground_at(inputs, reached + forwards * 0.1), 0.1));
     let reached = if moves { reached.with_y(landing.height) } else { walker.position };
     (walker.moved, walker.position, walker.speed) =
         (reached - walker.position, reached, if moves { speed } else { 0.0 });

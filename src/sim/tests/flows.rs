@@ -1,6 +1,6 @@
 //! The model against measured crowds.
 
-use glam::Vec2;
+use glam::{DVec2, Vec2, Vec3Swizzles};
 
 use super::*;
 
@@ -90,4 +90,21 @@ fn a_seed_gives_one_result_however_the_time_is_divided_and_another_seed_another(
         (1..=frames).map(|frame| run.until(12.03 * f64::from(frame) / f64::from(frames))).last().unwrap()
     };
     assert!(end(1, 1) == end(1, 371) && end(1, 1) != end(2, 1));
+}
+
+#[test]
+fn nobody_is_left_in_a_corner_or_pressed_into_one_where_two_crowds_meet_in_a_narrow_bend() {
+    for (seed, angle) in (0..6).zip([0.0, 0.0, 0.3, 0.6, 0.785, 1.2]) {
+        let turned = |[x, y]: [f64; 2]| DVec2::from_angle(angle).rotate(DVec2::new(x + 0.013 * seed as f64, y));
+        let area = |corners: &[[f64; 2]]| Area::outlined(corners.iter().copied().map(turned), 0.0);
+        let lane = |y: f64, end: f64| area(&[[0.0, y], [end, y], [end, y + 1.0], [0.0, y + 1.0]]);
+        let floor =
+            area(&[[0.0, 0.0], [15.0, 0.0], [15.0, 2.1], [0.0, 2.1], [0.0, 1.1], [14.0, 1.1], [14.0, 1.0], [0.0, 1.0]]);
+        let mut routes = Routes::new(Navigation::of_area(&floor).unwrap());
+        let (trips, mut run) = ([1.1, 0.0].map(|y| trip(&mut routes, lane(y, 1.0))), Run::new(routes, seed));
+        [0.0, 1.1].into_iter().zip(trips).for_each(|(y, trip)| run.fill(lane(y, 13.0), 15, trip, seed));
+        let frames = run.watch(200);
+        let nearest = frames.concat().iter().map(|it| floor.depth(it.position.xz()).0).fold(f64::MAX, f64::min);
+        assert!(frames.len() < 400 && nearest > 0.11, "{nearest} m from a wall, and {:?} left", frames.last());
+    }
 }
