@@ -9,6 +9,7 @@ use crate::error::CrowdError;
 use crate::graph::{Layer, Play};
 use crate::offscreen::{Canvas, Gpu, Picture};
 use crate::scene::{LayerKit, SceneError};
+use crate::sim::{Leg, Navigation, Routes, Simulation, Walker};
 use crate::{ActorId, Character, Crowd, Ground, KindId, Placement, RenderOptions, View};
 
 const SPACING: f64 = 2.0;
@@ -38,6 +39,8 @@ pub struct Setup {
     pub shadows: bool,
     /// The share of the actors that gets a new placement and new weights in each frame.
     pub changing: f32,
+    /// Whether a simulation moves them all, with their own gaits in place of the two clips.
+    pub walking: bool,
 }
 
 /// How much each actor does.
@@ -83,6 +86,7 @@ pub struct Benchmark<'a> {
     pub kind: KindId,
     /// The actors that change in every frame.
     changing: Vec<(ActorId, Placement)>,
+    simulation: Option<Simulation>,
     views: Vec<View>,
     /// What is drawn into, if there is a camera.
     pub target: Option<(Canvas, Picture)>,
@@ -138,7 +142,16 @@ impl<'a> Benchmark<'a> {
         }
         let mut crowd = Crowd::with_pipelines(&gpu.pipelines, options)?;
         let kind = crowd.add_character(character)?;
-        let mut benchmark = Self { gpu, crowd, kind, changing: Vec::new(), views: Vec::new(), target: None, frames: 0 };
+        let mut benchmark = Self {
+            gpu,
+            crowd,
+            kind,
+            changing: Vec::new(),
+            simulation: None,
+            views: Vec::new(),
+            target: None,
+            frames: 0,
+        };
         benchmark.populate(setup)?;
         if setup.camera.is_some() {
             benchmark.aim(setup)?;
@@ -164,6 +177,10 @@ impl<'a> Benchmark<'a> {
             }
         }
 
+        let mut routes = Routes::new(Navigation::open());
+        let stroll = routes.add_round(&[Leg::roam(5.0, 60.0..=60.0)])?;
+        let mut simulation =
+            setup.walking.then(|| Simulation::new(crowd.pipelines(), routes, Default::default())).transpose()?;
         let (columns, eye) = (setup.columns(), setup.view().eye());
         let changes = |count: usize| (count as f64 * f64::from(setup.changing)).round();
         for index in 0..setup.actors {
@@ -184,12 +201,26 @@ impl<'a> Benchmark<'a> {
             if let Some((gaze, legs)) = &goals {
                 actor.look_at(gaze, eye, 1.0, 0.0)?.plant_feet(legs, 1.0, 0.0)?;
             }
+            if let Some(simulation) = &mut simulation {
+                let walker = Walker { yaw: Some(index as f32), ..Walker::at(position).itinerary(stroll) };
+                actor.place_from_buffer(Some(simulation.add(walker)?))?;
+            }
             // Spread through the crowd, as a game's changes would be.
             if changes(index + 1) > changes(index) {
                 self.changing.push((id, placement));
             }
         }
-        Ok(())
+        self.simulation = simulation;
+        let mut encoder = self.gpu.encoder();
+        self.walk(&mut encoder, 0.0)?;
+        Ok(self.gpu.finish(encoder.finish())?)
+    }
+
+    fn walk(&mut self, encoder: &mut wgpu::CommandEncoder, seconds: f64) -> Result<(), SceneError> {
+        let Some(simulation) = &mut self.simulation else { return Ok(()) };
+        simulation.advance(encoder, seconds)?;
+        let (buffer, origin) = simulation.placements();
+        Ok(self.crowd.set_placement_buffer(buffer, origin)?)
     }
 
     /// Sets up the camera and the sun.
@@ -224,6 +255,7 @@ impl<'a> Benchmark<'a> {
             self.crowd.actor(actor)?.set_weights(&[weight, 1.0 - weight], 0.0)?;
         }
         let mut encoder = self.gpu.encoder();
+        self.walk(&mut encoder, seconds)?;
         let draw_calls = match &mut self.target {
             Some((canvas, picture)) => {
                 canvas.draw(&mut encoder, (&mut self.crowd, seconds, &self.views), &picture.view)?

@@ -68,9 +68,9 @@ fn roam(index: u32, leg: LegRecord, ground: Ground, way: Way) {
     let whim = 2.0 * chance(index ^ walker.dice, walker.timer / WHIM) - 1.0;
     let turning = 0.02 * whim * whim * whim * (1.0 - strayed)
         + select(0.0, 0.1, walker.stalled > 10u)
-        + turn_from(ground.away, 0.2 * saturate(1.0 - ground.clearance), 0.25)
+        + turn_from(ground.away, 0.2 * saturate(1.0 - ground.clearance), 0.45)
         + turn_from(way.direction, 0.2 * min(1.0 - way.depth, 1.0), clamp(0.9 - 1.3 * way.depth, 0.25, 0.9))
-        + turn_from(unit_or(homewards, walker.heading), 0.07 * strayed, 0.25);
+        + turn_from(unit_or(homewards, walker.heading), 0.07 * strayed, 0.8);
     walker.heading = unit_or(walker.heading + perp(walker.heading) * turning, vec2f(0.0, 1.0));
 }
 

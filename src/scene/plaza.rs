@@ -10,6 +10,7 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::cast::{Abilities, TALK};
 use super::spot::Spot;
+use crate::sim::step::neighbours::WIDEST;
 use crate::sim::{self, ItineraryId, Leg, Navigation, Routes, SimError, Walker};
 
 /// The side of a plot, the radius of a group's circle, and a person's own, in metres for people.
@@ -50,7 +51,9 @@ pub fn spots(cast: Vec<Abilities>, dice: Rng) -> Result<(impl Iterator<Item = Sp
         Ok([routes.add_round(&crossing)?, routes.add_round(&meeting(0))?, routes.add_round(&meeting(TALK))?])
     };
     let rounds = [rounds(REACHES[0])?, rounds(REACHES[1])?, rounds(REACHES[2])?];
-    let scale = cast.iter().map(radius_of).fold(0.0, f32::max) / PERSON;
+    // People get the room that people like. One that is low and long may fill more of its own.
+    let scale_of = |it: &Abilities| (it.body.standing.y / 1.75).clamp(radius_of(it) / WIDEST, radius_of(it) / PERSON);
+    let scale = cast.iter().map(scale_of).fold(0.0, f32::max);
     let mut plaza = Plaza { given: vec![0; cast.len()], cast, dice, radius: 0.0, scale, rounds };
     Ok((plaza.middle().into_iter().chain(std::iter::repeat_with(move || plaza.ring()).flatten()), routes, scale))
 }
@@ -58,7 +61,7 @@ pub fn spots(cast: Vec<Abilities>, dice: Rng) -> Result<(impl Iterator<Item = Sp
 /// However thin they are, they keep some distance.
 fn radius_of(abilities: &Abilities) -> f32 {
     let Vec3 { x: width, y: height, z: length } = abilities.body.standing;
-    (0.4 * width).max(0.5 * length).max(0.12 * height)
+    (0.4 * width).max(0.4 * length).max(0.12 * height)
 }
 
 impl Plaza {
@@ -128,7 +131,7 @@ impl Plaza {
     }
 
     fn walker(&self, role: usize, at: Vec2, yaw: f32, speed: f32) -> Walker {
-        let radius = (radius_of(&self.cast[role]) / self.scale).max(0.1);
+        let radius = (radius_of(&self.cast[role]) / self.scale).clamp(0.1, WIDEST);
         let walker =
             Walker::at(DVec3::new(at.x.into(), 0.0, at.y.into())).speed((speed / self.scale).min(sim::limits::SPEED));
         Walker { yaw: Some(yaw), radius, ..walker }

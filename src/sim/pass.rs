@@ -42,7 +42,10 @@ pub struct SimPass {
     layouts: [wgpu::BindGroupLayout; 2],
     /// In the order of [`builds`].
     pipelines: Vec<wgpu::ComputePipeline>,
-    world: wgpu::Buffer,
+    /// With what it holds.
+    world: (wgpu::Buffer, World),
+    /// That of a step, once there has been an upload.
+    group: Option<wgpu::BindGroup>,
     pub walkers: Growing,
     pub entries: Growing,
     /// The nodes, the ways, the legs and the spots, and the routes' revisions that they have.
@@ -63,7 +66,19 @@ impl SimPass {
         let storage = |label| Growing::storage(cache.device(), label);
         let [walkers, entries, heads, bodies] = ["walkers", "placement buffer", "heads", "bodies"].map(storage);
         let tables = ["nodes", "ways", "legs", "spots"].map(storage);
-        Self { gpu, layouts, pipelines, world, walkers, entries, tables, revisions: [0; 3], heads, bodies }
+        Self {
+            gpu,
+            layouts,
+            pipelines,
+            world: (world, World::default()),
+            group: None,
+            walkers,
+            entries,
+            tables,
+            revisions: [0; 3],
+            heads,
+            bodies,
+        }
     }
 
     /// Sends whatever has changed, in the encoder's order, so that several calls may share one.
@@ -88,22 +103,27 @@ impl SimPass {
         self.walkers.reserve_keeping(&mut self.gpu, encoder, walkers * size_of::<WalkerRecord>());
         self.bodies.reserve(&mut self.gpu, walkers * size_of::<Body>());
         self.heads.reserve(&mut self.gpu, heads * size_of::<u32>());
-        copy(&self.gpu, encoder, &self.world, 0, &[*world]);
+        self.entries.reserve(&mut self.gpu, walkers * size_of::<PlacementEntry>());
+        if std::mem::replace(&mut self.world.1, *world) != *world {
+            copy(&self.gpu, encoder, &self.world.0, 0, &[*world]);
+        }
+        if std::mem::take(&mut self.gpu.rebind) {
+            let [nodes, ways, legs, spots] = &self.tables;
+            let storage = [&self.walkers, nodes, ways, legs, spots, &self.heads, &self.bodies, &self.entries];
+            let resources = [self.world.0.as_entire_binding()].into_iter().chain(storage.map(Growing::binding));
+            self.group = Some(bindings::group(&self.gpu.device, &self.layouts[0], resources));
+        }
         Ok(())
     }
 
     /// Takes some steps, and then fills the placement buffer.
     pub fn record(&self, encoder: &mut wgpu::CommandEncoder, walkers: u32, steps: u32) {
-        let [step, show, publish, _] = &self.pipelines[..] else { return };
-        let [nodes, ways, legs, spots] = &self.tables;
-        let storage = [&self.walkers, nodes, ways, legs, spots, &self.heads, &self.bodies, &self.entries];
-        let resources = [self.world.as_entire_binding()].into_iter().chain(storage.map(Growing::binding));
-        let group = bindings::group(&self.gpu.device, &self.layouts[0], resources);
+        let ([step, show, publish, _], Some(group)) = (&self.pipelines[..], &self.group) else { return };
         for _ in 0..steps {
             encoder.clear_buffer(&self.heads.buffer, 0, None);
-            dispatch(encoder, &[show, step], &group, walkers);
+            dispatch(encoder, &[show, step], group, walkers);
         }
-        dispatch(encoder, &[publish], &group, walkers);
+        dispatch(encoder, &[publish], group, walkers);
     }
 
     /// The entries that are within a distance of a point, of which there are at most so many.
@@ -112,8 +132,8 @@ impl SimPass {
         let sphere = filled_buffer(device, "sphere", wgpu::BufferUsages::UNIFORM, bytemuck::bytes_of(&sphere));
         // The count takes the room of one.
         let found = storage_buffer(device, "found", ((1 + most) * size_of::<Found>()) as u64);
-        let buffers = [&self.world, &self.entries.buffer, &sphere, &found];
-        let mut resources = vec![self.world.as_entire_binding(); SLOTS.len()];
+        let buffers = [&self.world.0, &self.entries.buffer, &sphere, &found];
+        let mut resources = vec![self.world.0.as_entire_binding(); SLOTS.len()];
         GROUPS[1].iter().zip(buffers).for_each(|(&number, it)| resources[number as usize] = it.as_entire_binding());
         let group = bindings::group_of(device, &self.layouts[1], &resources, GROUPS[1]);
         dispatch(encoder, &[&self.pipelines[3]], &group, walkers);

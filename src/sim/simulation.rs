@@ -163,11 +163,10 @@ impl Simulation {
         // Rounding must not cost a step.
         let due = ((seconds / Self::STEP - 1e-6).ceil() as u64).saturating_sub(self.steps);
         let steps = due.min(limits::STEPS.into());
-        let early = ((self.steps + steps) as f64 - seconds / Self::STEP).clamp(0.0, 1.0) as f32;
+        let early = ((self.steps + steps) as f64 - seconds / Self::STEP - 1e-6).clamp(0.0, 1.0) as f32;
         let world = World { early, ..self.world() };
         self.pass.upload(encoder, &self.routes, &world)?;
         (self.steps, self.early) = (self.steps + steps, early);
-        self.pass.entries.reserve(&mut self.pass.gpu, self.walkers.len() * size_of::<PlacementEntry>());
         if self.options.processor == Processor::Cpu {
             (0..steps).for_each(|_| step_all(self.routes.inputs(&world), &mut self.walkers));
             let entries = Vec::from_iter(self.walkers.iter().map(|walker| publish(&world, walker)));

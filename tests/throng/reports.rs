@@ -64,9 +64,12 @@ fn bench_counts_the_work_of_its_scene() {
 fn bench_builds_no_pipeline_in_a_frame_in_any_tier_or_mode_and_each_tier_changes_the_picture() {
     let folder = Folder::with(&throng::creature::generate(throng::creature::Plan::Person, 1));
     let pictures = ["simple", "layers", "ik"].map(|tier| {
-        for flags in
-            ["--mode cpu --no-draw", "--mode gpu-packed --lod high --shadows", "--camera street --screenshot a.png"]
-        {
+        for flags in [
+            "--mode cpu --no-draw",
+            "--mode gpu-packed --lod high --shadows",
+            "--walking --no-draw",
+            "--camera street --screenshot a.png",
+        ] {
             let report =
                 folder.json(&format!("bench model.glb --clips 1,2 --actors 9 --frames 1 --tier {tier} {flags}"));
             assert_eq!(

@@ -29,10 +29,7 @@ impl<'a> DrawLists<'a> {
     pub fn draws(self, view: usize, purpose: Purpose) -> Result<impl Iterator<Item = Draw<'a>>, CrowdError> {
         self.check_view(view)?;
         let draws = move |number: usize| &self.residency.meshes[number].packed.draws;
-        let is_ready = move |&number: &usize| {
-            self.passes.counts.of_kind(number) > 0
-                && self.passes.buffers.tables.has_commands(number, &self.residency.meshes[number])
-        };
+        let is_ready = move |&number: &usize| self.passes.has_lists(number, &self.residency.meshes[number]);
         let of_kind = move |number: usize| {
             (0..draws(number).batches.len()).map(move |index| Draw { lists: self, view, number, index })
         };

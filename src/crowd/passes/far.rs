@@ -72,8 +72,10 @@ impl FarPass {
         self.fields.resize_with(inputs.views.len(), || None);
         for (field, view) in self.fields.iter_mut().zip(inputs.views) {
             let fits = |uniform: &FarUniform| bytes_for(uniform) <= gpu.binding_limit;
-            let uniforms = [view.far_samples(), 1].map(|samples| uniform_for(view, samples, self.motion));
-            let Some(uniform) = uniforms.into_iter().find(fits).filter(|_| may_have_far_actors(view, inputs)) else {
+            let samples =
+                [view.far_samples(), 1].into_iter().take(if may_have_far_actors(view, inputs) { 2 } else { 0 });
+            let mut uniforms = samples.map(|samples| uniform_for(view, samples, self.motion));
+            let Some(uniform) = uniforms.find(fits) else {
                 *field = None;
                 continue;
             };

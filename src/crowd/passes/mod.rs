@@ -25,7 +25,7 @@ use super::actors::Actors;
 use super::actors::counts::Counts;
 use super::lists::{FIRST_POSE_LIST, POSE_LISTS, draw_list, tally_of};
 use super::residency::Residency;
-use super::residency::meshes::batch_layout;
+use super::residency::meshes::{Meshes, batch_layout};
 use super::view::{View, ViewUniform};
 use crate::gpu::bindings::{self, FLOAT_TEXTURE, Slot, UNIFORM_STRIDE};
 use crate::gpu::{Gpu, Pipelines};
@@ -191,13 +191,17 @@ impl Passes {
         self.pose.record(pass, tables, &self.counts);
         for (view, field) in views.filter_map(|view| Some((view, self.far_field(view)?))) {
             let kinds = residency.meshes.iter().enumerate();
-            let kinds =
-                kinds.filter(|(kind, meshes)| self.counts.of_kind(*kind) > 0 && tables.has_commands(*kind, meshes));
+            let kinds = kinds.filter(|(kind, meshes)| self.has_lists(*kind, meshes));
             let kinds = kinds.filter(|(_, meshes)| meshes.packed.splats.is_some());
             pass.set_bind_group(0, self.draw_group.as_ref(), &[view as u32 * UNIFORM_STRIDE]);
             let kinds = kinds.map(|(kind, meshes)| (meshes, tables.far_command(view, kind)));
             self.far.record(pass, field, &tables.commands.buffer, kinds);
         }
+    }
+
+    /// Whether the last update had actors of a kind, and commands for these meshes of it.
+    pub fn has_lists(&self, kind: usize, meshes: &Meshes) -> bool {
+        self.counts.of_kind(kind) > 0 && self.buffers.tables.has_commands(kind, meshes)
     }
 
     pub fn kinds(&self) -> usize {

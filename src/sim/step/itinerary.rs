@@ -75,9 +75,9 @@ fn roam(index: u32, walker: &mut WalkerRecord, leg: &LegRecord, ground: &Ground,
     let whim = (2.0 * chance(index ^ walker.dice, walker.timer / WHIM) - 1.0).powi(3);
     let turn = 0.02 * whim * (1.0 - strayed)
         + if walker.stalled > 10 { 0.1 } else { 0.0 }
-        + turn_from(ground.away, 0.2 * (1.0 - ground.clearance).clamp(0.0, 1.0), 0.25)
+        + turn_from(ground.away, 0.2 * (1.0 - ground.clearance).clamp(0.0, 1.0), 0.45)
         + turn_from(way.direction, 0.2 * (1.0 - way.depth).min(1.0), (0.9 - 1.3 * way.depth).clamp(0.25, 0.9))
-        + turn_from(unit_or(homewards, heading), 0.07 * strayed, 0.25);
+        + turn_from(unit_or(homewards, heading), 0.07 * strayed, 0.8);
     walker.heading = unit_or(heading + heading.perp() * turn, Vec2::Y);
 }
 

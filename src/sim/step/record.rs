@@ -93,7 +93,7 @@ pub struct Spot {
     pub facing: u32,
 }
 
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct World {
     /// Of the navigation's grid. It is 0 on open ground.

@@ -81,3 +81,25 @@ fn nobody_starts_in_the_hollow_of_a_pillar() {
     run.fill(rectangle([7.0, 2.0], [13.0, 8.0]), 30, stay, 0);
     assert!(run.until(0.0).iter().all(|it| (it.position - at(10.0, 5.0)).abs().max_element() > 2.0));
 }
+
+#[test]
+fn a_ramp_that_lies_askew_is_walked_at_its_own_height_but_not_one_that_is_too_steep() {
+    let on_ramp = |x: f64, y: f64, rise: f64| {
+        glam::DQuat::from_rotation_y(0.5) * at(x, y).with_y(rise * ((x - 4.0) / 6.0).clamp(0.0, 1.0))
+    };
+    for (rise, is_walked) in [(0.5, true), (3.0, true), (7.0, false)] {
+        let strip = |[from, to]: [f64; 2]| [[[from, 0.0], [to, 0.0], [to, 2.0]], [[from, 0.0], [to, 2.0], [from, 2.0]]];
+        let triangles = [[0.0, 4.0], [4.0, 10.0], [10.0, 14.0]].map(strip).concat();
+        let triangles = Vec::from_iter(triangles.into_iter().map(|corners| corners.map(|[x, y]| on_ramp(x, y, rise))));
+        let mut routes = Routes::new(Navigation::of_triangles(&triangles).unwrap());
+        let (trip, mut run) = (trip(&mut routes, Area::disc(on_ramp(13.0, 1.0, rise), 0.8)), Run::new(routes, 0));
+        run.simulation.add(Walker::at(on_ramp(1.0, 1.0, rise)).itinerary(trip)).unwrap();
+        let frames = run.watch(20);
+        assert_eq!(frames.len() < 40, is_walked, "{rise}");
+        for Sighting { position, .. } in frames.concat() {
+            let height = on_ramp((glam::DQuat::from_rotation_y(-0.5) * position).x, 0.0, rise).y;
+            let floor = run.simulation.routes.navigation().floor_height(position).unwrap();
+            assert!((floor - height).abs() < 1e-3 && (position.y - height).abs() < 0.08, "{position} over {height}");
+        }
+    }
+}

@@ -51,6 +51,9 @@ pub struct Arguments {
     /// The share of the actors that gets a new placement and new weights in each frame
     #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = values::share)]
     changing: f32,
+    /// Have them all walk about by themselves, with their own gaits
+    #[arg(long, conflicts_with = "changing")]
+    walking: bool,
     /// How many frames are timed, after five that warm up
     #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     frames: u32,
@@ -153,14 +156,24 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
 impl Arguments {
     fn setup(&self, character: &throng::Character) -> Result<Setup> {
-        let &Self { actors, scale, tier, shadows, changing, .. } = self;
+        let &Self { actors, scale, tier, shadows, changing, walking, .. } = self;
         require!(self.clips.len() == 2, "--clips takes two clips, such as 1,2");
         let find = |name: &str| {
             let name = name.parse::<usize>().map_or(name.to_owned(), |index| format!("#{index}"));
             character.find_clip(&name).with_context(|| format!("{:?}: --clips", self.model)).map_err(misuse)
         };
         let (clips, camera) = ([find(&self.clips[0])?, find(&self.clips[1])?], (!self.no_draw).then_some(self.camera));
-        Ok(Setup { clips, actors, scale, tier, options: self.mode.options(self.lod), camera, shadows, changing })
+        Ok(Setup {
+            clips,
+            actors,
+            scale,
+            tier,
+            options: self.mode.options(self.lod),
+            camera,
+            shadows,
+            changing,
+            walking,
+        })
     }
 }
 

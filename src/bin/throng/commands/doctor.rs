@@ -109,6 +109,7 @@ fn time_scenes(gpu: &Gpu, timings: &mut Vec<Timing>) -> Result<()> {
             camera: draws.then_some(Camera::Overview),
             shadows: draws,
             changing: 0.0,
+            walking: false,
         };
         let mut benchmark = Benchmark::new(gpu, &person, &setup)?;
         benchmark.frames(WARM_UP)?;
