@@ -21,6 +21,8 @@ const LATE = 64u;
 const REVERSED = 128u;
 // Some actors ride on others.
 const CARRIES = 256u;
+// A placement buffer has moved some, and the host doesn't know which.
+const STIRRED = 512u;
 
 struct Frame {
     now: Time,

@@ -1,6 +1,6 @@
 // Places and culls each actor of the clusters that are awake, and decides what it costs in this frame.
 
-import package::record::actor::{ALIVE, GpuPlacement, HOST, Instance, LIFE, REVISION, RIGGED, WANTED, depth_of, kind_of, tier_of};
+import package::record::actor::{ALIVE, GpuPlacement, HOST, Instance, LIFE, REVISION, RIGGED, UNDRAWN, WANTED, depth_of, kind_of, tier_of};
 import package::record::frame::{COUNTS, REPEATABLE, RESET, SHARES, frame};
 import package::record::lists::{SPLATS, VIEWS, WORKGROUP};
 import package::record::quad::{bits, lane};
@@ -124,7 +124,7 @@ fn settle(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     }
     let info = actors[actor].info;
     var state = State();
-    if (info & ALIVE) != 0u {
+    if (info & (ALIVE | UNDRAWN)) == ALIVE {
         let placement = placements[actor];
         let instance = Instance(place(placement, info, frame.now), placement.cell, shared_palette(actor, info));
         if MOTION {

@@ -2,10 +2,10 @@
 // are all specks are settled at once.
 //
 // The bounds have the least and the greatest velocity in them, so they stay right while actors move by themselves. They are
-// fitted again where the host has changed an actor, and now and then where actors move apart.
+// fitted again where the host has changed an actor, now and then where actors move apart, and always under a placement buffer.
 
 import package::record::actor::{ALIVE, HOST, ON_GROUND, WANTED, depth_of, kind_of, short_time, tier_of};
-import package::record::frame::{CARRIES, CHANGES, COUNTS, REFIT, SHARES, frame};
+import package::record::frame::{CARRIES, CHANGES, COUNTS, REFIT, SHARES, STIRRED, frame};
 import package::record::lists::{SPECKS, VIEWS, WORKGROUP};
 import package::record::quad::{bits, lane};
 import super::bindings::{AWAKE, FITTED, INSIDE, POSTPONED, SETTLED, WOKEN, actors, clusters, placements};
@@ -114,7 +114,7 @@ fn survey(@builtin(global_invocation_id) id: vec3u) {
     let lifetime = 2.0 + f32(id.x / WORKGROUP % 16u) / 8.0;
     let is_loose = any(clusters[cluster].slowest != clusters[cluster].fastest) & (age_of(cluster) > lifetime);
     let has_views = frame.views > 0u;
-    if has_views & (is_unknown | is_loose) {
+    if has_views & (is_unknown | is_loose | ((frame.flags & STIRRED) != 0u)) {
         refit(cluster);
     }
     var levels = 0u;

@@ -23,6 +23,7 @@ pub(crate) const COUNTS: u32 = 32;
 pub(crate) const LATE: u32 = 64;
 pub(crate) const REVERSED: u32 = 128;
 pub(crate) const CARRIES: u32 = 256;
+pub(crate) const STIRRED: u32 = 512;
 
 /// `Frame` in `shaders/record/frame.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -89,7 +90,8 @@ impl Frame {
             (stale.poses, RESET),
             (lod.repeatable, REPEATABLE),
             (cache.sharing, SHARES),
-            (stale.bounds || stale.poses || buffered.count > 0, REFIT),
+            (stale.bounds || stale.poses, REFIT),
+            (buffered.count > 0, STIRRED),
             (!views.is_empty() && !records.changed_clusters.is_empty(), CHANGES),
             (*is_counted, COUNTS),
             (table.counts.riders() > 0, CARRIES),

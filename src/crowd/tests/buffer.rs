@@ -13,7 +13,7 @@ use crate::{ActorId, KindId, Limb, LocomotionOptions, Placement, PlacementEntry,
 const FRAME: f64 = 1.0 / 60.0;
 
 impl Stage {
-    fn hand_over(&mut self, entries: &[PlacementEntry], origin: DVec3) {
+    pub(crate) fn hand_over(&mut self, entries: &[PlacementEntry], origin: DVec3) {
         let buffer = filled_buffer(&self.gpu.0, "entries", wgpu::BufferUsages::STORAGE, bytemuck::cast_slice(entries));
         self.crowd.set_placement_buffer(&buffer, origin).unwrap();
     }

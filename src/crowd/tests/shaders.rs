@@ -177,7 +177,7 @@ fn shared_constants_have_the_same_values_in_rust_and_wgsl() {
         splats: SPLAT_QUADS BANDS SPECK_BANDS MATTE METAL GLOWING UNLIT_SWATCH;
         far: TILE;
         shared: SPECK_ENTRIES;
-        frame: RESET REPEATABLE SHARES REFIT CHANGES COUNTS LATE REVERSED CARRIES;
+        frame: RESET REPEATABLE SHARES REFIT CHANGES COUNTS LATE REVERSED CARRIES STIRRED;
         pose: SHALLOW;
         sort: RUNS;
         vertex: WHOLE_SHARE SHARE_STEP SHARE_BITS IS_LONG;

@@ -235,3 +235,27 @@ fn a_small_crowd_and_a_shadow_map_that_can_have_no_far_actors_take_no_memory_for
     stage.crowd.despawn(actor).unwrap();
     assert_eq!(bytes(&mut stage, camera), 0);
 }
+
+#[test]
+#[cfg(feature = "sim")]
+fn a_speck_that_a_placement_buffer_moves_comes_into_view_goes_while_it_is_absent_and_comes_back() {
+    use crate::PlacementEntry;
+    for stage in Stage::each() {
+        let (mut stage, _, actor) = crowded(stage, &block(Transform::IDENTITY, Vec4::X), 0);
+        // A whole cluster, from so far away that it is settled at once.
+        let others = stage.crowd.actors_in_box(DVec3::new(-1.0, -1.0, 9e3), DVec3::splat(2e4));
+        for (entry, &actor) in (0..64).zip([actor].iter().chain(&others)) {
+            stage.crowd.actor(actor).unwrap().place_from_buffer(Some(entry)).unwrap();
+        }
+        let (here, away, absent) = ((0.0, 0), (500.0, 0), (0.0, PlacementEntry::ABSENT));
+        let is_seen = [away, away, here, here, absent, here, away].map(|(x, gesture)| {
+            let entry = |index: u8| {
+                PlacementEntry::new(Vec3::new(x + 0.3 * f32::from(index), 0.0, 0.0), Vec3::ZERO).gesture(gesture)
+            };
+            stage.hand_over(&Vec::from_iter((0..64).map(entry)), DVec3::ZERO);
+            let view = View::perspective(DVec3::Z * 90.0, DVec3::ZERO, 1.0, [256; 2], 0.1);
+            Shot { view, ..far_shot(0.0) }.take(&mut stage).coverage() > 0
+        });
+        assert_eq!(is_seen, [false, false, true, true, false, true, false], "{}", stage.name);
+    }
+}
