@@ -50,11 +50,13 @@ pub(crate) fn unpack_2x16(word: u32) -> Vec2 {
     Vec2::from(bytemuck::cast::<_, [i16; 2]>(word).map(f32::from)) / 32767.0
 }
 
+#[cfg(feature = "sim")]
 #[inline]
 pub(crate) fn pack_4x8(values: Vec4) -> u32 {
     bytemuck::cast((values.clamp(Vec4::NEG_ONE, Vec4::ONE) * 127.0 + 0.5).floor().to_array().map(|it| it as i8))
 }
 
+#[cfg(feature = "sim")]
 #[inline]
 pub(crate) fn unpack_4x8(word: u32) -> Vec4 {
     Vec4::from(bytemuck::cast::<_, [i8; 4]>(word).map(f32::from)) / 127.0

@@ -25,6 +25,7 @@ mod grid;
 mod idle;
 mod layer_kit;
 mod layout;
+mod lending;
 mod light;
 mod options;
 mod plaza;

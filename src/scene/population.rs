@@ -1,4 +1,4 @@
-//! Actors on the spots of a layout, who stand, walk, and can be lent to the caller.
+//! Actors on the spots of a layout, who stand or walk.
 
 use std::collections::BTreeSet;
 
@@ -17,7 +17,7 @@ use super::spot::Spot;
 use super::walking::Walking;
 use crate::gpu::Pipelines;
 use crate::graph::{ClipId, Play, RootMotion};
-use crate::sim::{ItineraryId, SimulationOptions};
+use crate::sim::SimulationOptions;
 use crate::{ActorId, Crowd, CrowdError, Placement, View};
 
 /// A crowd of some models on a layout.
@@ -35,7 +35,7 @@ pub struct Scene {
     bounded: Option<(usize, Extent)>,
     has_floors: bool,
     /// Whether the actors follow the crowd's ground.
-    on_ground: bool,
+    pub(super) on_ground: bool,
     /// Every spot that has been filled so far, so that an actor who is removed comes back the same.
     pub(super) spots: Vec<Spot>,
     layout: Box<dyn Iterator<Item = Spot> + Send>,
@@ -175,7 +175,7 @@ impl Scene {
     }
 
     /// Gives a member its part, and has the next update put it on its spot or its way.
-    fn cue(&mut self, index: usize) -> Result<(), CrowdError> {
+    pub(super) fn cue(&mut self, index: usize) -> Result<(), CrowdError> {
         self.members[index].doing = None;
         let (spot, member, mut dice) = (self.spots[index], self.members[index], self.dice(index));
         let (role, mut actor) = (&self.roles[spot.role], self.crowd.actor(member.actor)?);
@@ -212,35 +212,6 @@ impl Scene {
         self.due.extend(due.map(|due| (due, index)));
     }
 
-    /// Halts a member where it is, and stops placing it, so that the caller can.
-    pub fn lend(&mut self, index: usize) -> Result<(), SceneError> {
-        self.lent.insert(index);
-        self.send(index, None)?;
-        self.schedule(index, None);
-        let actor = self.members[index].actor;
-        let mut placement = self.crowd.placement(actor)?.velocity(Vec3::ZERO).spin(0.0);
-        placement.on_ground = self.on_ground;
-        Ok(self.crowd.actor(actor)?.place_from_buffer(None)?.place(placement).map(drop)?)
-    }
-
-    fn send(&mut self, index: usize, itinerary: Option<ItineraryId>) -> Result<(), SceneError> {
-        let Some(walking) = &mut self.walking else { return Ok(()) };
-        Ok(walking.walker_of(index).map_or(Ok(()), |walker| walking.simulation.send(walker, itinerary))?)
-    }
-
-    /// Sends a member that was lent back to its part: to its spot, or on its way from where it is.
-    pub fn take_back(&mut self, index: usize) -> Result<(), SceneError> {
-        if self.lent.remove(&index) {
-            let Spot { walker, position, .. } = self.spots[index];
-            self.send(index, walker.and_then(|walker| walker.itinerary))?;
-            if let Some(walking) = self.walking.as_mut().filter(|_| !self.spots[index].walks()) {
-                walking.walker_of(index).map_or(Ok(()), |walker| walking.simulation.put(walker, position))?;
-            }
-            self.cue(index)?;
-        }
-        Ok(())
-    }
-
     /// Has everybody follow the crowd's ground, or not.
     pub fn set_on_ground(&mut self, on_ground: bool) -> Result<(), SceneError> {
         self.on_ground = on_ground;
@@ -265,13 +236,8 @@ impl Scene {
             let until = if restless { Some(self.fidget(index, seconds)?) } else { None };
             self.schedule(index, until.map(|until| ((until * 1e6) as u64).max(now + 1)));
         }
-        let Some(walking) = &mut self.walking else { return Ok(()) };
-        for &index in &self.lent {
-            let position = self.crowd.placement(self.members[index].actor)?.position;
-            // One who is led off the floor is no longer walked around.
-            walking.walker_of(index).and_then(|walker| walking.simulation.put(walker, position).ok());
-        }
-        walking.advance(&mut self.crowd, seconds)
+        self.follow_the_lent()?;
+        self.walking.iter_mut().try_for_each(|walking| walking.advance(&mut self.crowd, seconds))
     }
 
     /// On its spot.

@@ -61,7 +61,17 @@ impl Walking {
     }
 
     pub fn part(&mut self, member: usize) -> Result<(), SimError> {
-        self.walker_of(member).map_or(Ok(()), |walker| self.simulation.send(walker, Some(self.leave)))
+        self.send(member, Some(self.leave))
+    }
+
+    /// For a member that has a walker.
+    pub fn send(&mut self, member: usize, itinerary: Option<ItineraryId>) -> Result<(), SimError> {
+        self.walker_of(member).map_or(Ok(()), |walker| self.simulation.send(walker, itinerary))
+    }
+
+    /// Likewise. One who is led off the floor stays where it last was on it.
+    pub fn put(&mut self, member: usize, position: DVec3) {
+        self.walker_of(member).and_then(|walker| self.simulation.put(walker, position).ok());
     }
 
     /// Submits the steps up to a time, and hands the crowd their placements.

@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3Swizzles};
 use super::error::SceneError;
 use super::set::Set;
 use crate::drive::Seats;
-use crate::sim::navigation::{Taken, bounds};
+use crate::sim::navigation::bounds;
 use crate::sim::{Area, Leg, Navigation, Routes, SimError, Walker};
 
 /// Square metres for each of those who wander over a set, where nobody says how many they are.
@@ -46,13 +46,13 @@ impl Walks {
             let mut routes = Routes::new(Navigation::of_triangles(&triangles)?);
             let round = routes
                 .add_round(&[Leg::wander(None, 20.0..=90.0), Leg::wait(None, 2.0..=12.0).gesture(super::cast::TALK)])?;
-            let (navigation, floor) = (routes.navigation(), routes.navigation().main_floor());
-            let size = navigation.size_of(&floor);
+            let navigation = routes.navigation();
+            let size = navigation.size_of(&navigation.main_floor());
             let shown = asked.unwrap_or(affordable.min((size / ROOMY).ceil() as usize));
             let count = shown.max(((size / TIGHT) as usize).min(SPARE));
-            let points = navigation.scatter(&floor, (count, 0), Some(&mut Taken::default()), dice)?;
+            let points = navigation.scatter(&[], count, dice.u64(..))?;
             let (walkers, bounds) =
-                (points.into_iter().map(|at| Walker::at(at).itinerary(round)).collect(), navigation.bounds_of(&floor));
+                (points.into_iter().map(|at| Walker::at(at).itinerary(round)).collect(), navigation.bounds());
             Ok((Self { routes, walkers, bounds, floor: None, seats: None }, shown))
         };
         walks().map_err(|error| SceneError::from(error).at(&set.label))

@@ -10,7 +10,9 @@ pub enum SimError {
     #[error("{0}")]
     Text(String),
     /// The floor is so many metres across and high.
-    #[error("it is {0:.0} by {1:.0} m and {2:.0} m high, and people can walk at most 2 km² and 300 m of height")]
+    #[error(
+        "it is {0:.0} by {1:.0} m and {2:.0} m high, and people can walk at most 2 km² and 300 m of height\n  Crop it, and check that it is in metres."
+    )]
     TooLarge(f64, f64, f64),
     /// Its walls or its triangles cross too many of the grid's cells.
     #[error("it has too much detail for its size\n  Simplify it, or leave out what nobody walks near.")]

@@ -188,6 +188,7 @@ impl Routes {
     }
 
     /// The part of a region from which a route leads to a goal.
+    #[cfg(feature = "scene")]
     pub(crate) fn routed(&self, from: &Region, to: GoalId) -> Result<Region, SimError> {
         self.navigation.routed(from, &self.ways[self.goal(to)?.0])
     }

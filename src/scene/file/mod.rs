@@ -146,7 +146,7 @@ impl SceneFile {
         let (mut walkers, mut dice, mut taken) = (Vec::new(), Rng::with_seed(self.seed), Taken::default());
         if !groups.is_empty() {
             routes.add_obstacles(seated.iter().map(|&seat| Area::disc(seat, SEATED)))?;
-            bounds = routes.navigation().bounds_of(&routes.navigation().main_floor());
+            bounds = routes.navigation().bounds();
             let mut places = Places::new(blame, places, set, routes)?;
             for group in groups {
                 walkers::add(group, &mut places, (&mut taken, &mut dice), &mut walkers)?;

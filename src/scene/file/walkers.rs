@@ -65,7 +65,8 @@ pub fn add(
     let itinerary = itinerary.map_err(|error| blame.on(spanned, error))?;
 
     // Those who come one by one wait for room, so they may share a place.
-    let scattered = places.routes.navigation().scatter(&region, (count, pairs), rate.is_none().then_some(taken), dice);
+    let scattered =
+        places.routes.navigation().scatter_in(&region, (count, pairs), rate.is_none().then_some(taken), dice);
     let points = scattered.map_err(|error| blame.on(&table.count, SceneError::from(error).at(named(from))))?;
     let (paired, single) = points.split_at(2 * pairs);
     let mut parties = Vec::from_iter(paired.chunks(2).chain(single.chunks(1)));

@@ -7,7 +7,6 @@ use super::parts::is_large;
 use super::{Navigation, Taken, check_area, near, route};
 use crate::sim::area::Area;
 use crate::sim::error::SimError;
-use crate::sim::step::node::Way;
 
 /// People start this far from the walls.
 const ROOM_TO_START: f32 = 0.22;
@@ -72,14 +71,18 @@ impl Navigation {
         Region { nodes: self.parts.main().map(|node| (node, 1.0, Vec2::ZERO)).collect(), areas: Vec::new() }
     }
 
-    /// For each node, a packed [`Way`].
+    /// For each node, a packed `Way`.
     pub(in crate::sim) fn ways_to(&self, goal: &Region) -> Vec<u32> {
         route::ways(&self.grid, &self.nodes, self.passable(), &goal.nodes)
     }
 
     /// The part of a region from which some ways lead anywhere.
+    #[cfg(feature = "scene")]
     pub(in crate::sim) fn routed(&self, region: &Region, ways: &[u32]) -> Result<Region, SimError> {
-        let nodes = region.nodes.iter().filter(|&&(node, ..)| Way::unpacked(ways[node as usize]).is_routed);
+        let nodes = region
+            .nodes
+            .iter()
+            .filter(|&&(node, ..)| crate::sim::step::node::Way::unpacked(ways[node as usize]).is_routed);
         let routed = Region { nodes: nodes.copied().collect(), areas: region.areas.clone() };
         if routed.nodes.is_empty() { Err(SimError::Unreachable(self.grid.spacing)) } else { Ok(routed) }
     }
@@ -89,15 +92,22 @@ impl Navigation {
         region.nodes.len() as f32 * self.grid.spacing.powi(2)
     }
 
-    /// The corners of a box around it, in the world.
-    pub(crate) fn bounds_of(&self, region: &Region) -> [DVec3; 2] {
-        let points = region.nodes.iter().map(|&(node, ..)| self.grid.in_world(node));
+    /// The corners of a box around the main floor and all that is joined to it, in the world.
+    pub fn bounds(&self) -> [DVec3; 2] {
+        let points = self.parts.main().map(|node| self.grid.in_world(node));
         points.fold([DVec3::MAX, DVec3::MIN], |[min, max], at| [min.min(at), max.max(at)])
+    }
+
+    /// Places for people to start at, in the world: in some areas, or with none, anywhere on the main floor. They keep
+    /// apart from each other and from the walls, and any first few are spread over all of it.
+    pub fn scatter(&self, areas: &[Area], count: usize, seed: u64) -> Result<Vec<DVec3>, SimError> {
+        let region = if areas.is_empty() { self.main_floor() } else { self.region(areas)? };
+        self.scatter_in(&region, (count, 0), Some(&mut Taken::default()), &mut Rng::with_seed(seed))
     }
 
     /// Points in a region, in the world, that keep apart from each other and from those that are taken. With none taken,
     /// they may be anywhere.
-    pub(crate) fn scatter(
+    pub(crate) fn scatter_in(
         &self,
         region: &Region,
         (count, pairs): (usize, usize),

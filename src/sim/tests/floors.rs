@@ -61,7 +61,7 @@ fn no_route_leaps_a_thin_wall_on_any_grid_and_polygons_that_touch_are_one_floor(
 fn the_main_floor_is_not_a_larger_roof() {
     let parts = [house(), block([-3.0, -3.0, 6.0], [19.0, 11.0, 6.3])].concat();
     let navigation = Navigation::of_triangles(&parts).unwrap();
-    let [min, max] = navigation.bounds_of(&navigation.main_floor());
+    let [min, max] = navigation.bounds();
     assert!(min.y.abs() < 0.01 && (max.y - 2.4).abs() < 0.01, "{min} {max}");
 }
 

@@ -8,7 +8,6 @@ mod itineraries;
 use fastrand::Rng;
 use glam::DVec3;
 
-use super::navigation::Taken;
 use super::*;
 use crate::crowd::tests::stage::Stage;
 
@@ -44,9 +43,8 @@ impl Run {
 
     /// At speeds from 1.2 to 1.5 m/s.
     fn fill(&mut self, area: Area, count: usize, itinerary: ItineraryId, seed: u64) {
-        let (navigation, mut dice) = (self.simulation.routes.navigation(), Rng::with_seed(seed));
-        let region = navigation.region(&[area]).unwrap();
-        for point in navigation.scatter(&region, (count, 0), Some(&mut Taken::default()), &mut dice).unwrap() {
+        let (navigation, mut dice) = (self.simulation.routes.navigation(), Rng::with_seed(!seed));
+        for point in navigation.scatter(&[area], count, seed).unwrap() {
             self.simulation.add(Walker::at(point).speed(1.2 + 0.3 * dice.f32()).itinerary(itinerary)).unwrap();
         }
     }

@@ -86,7 +86,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     require!(outside.is_none(), "{}\n  Give an --at between those.", outside.unwrap_or_default());
 
-    let (models, set) = (arguments.people.load()?, arguments.set.load(&arguments.people.casting.import)?);
+    let (models, set) = (arguments.people.load()?, arguments.set.load(None, &arguments.people.casting.import)?);
     let stage = |gpu: &Gpu, storeys| -> Result<Replay> {
         let followers = arguments.people.followers(gpu, &models)?;
         let mut replay = Replay::new(followers, storeys, set.as_ref(), SpeedScale { top: arguments.top_speed })?;

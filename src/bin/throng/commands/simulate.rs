@@ -64,7 +64,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     out.as_deref().map(throng::files::check).transpose()?;
     let (file, import) =
         (scene::read_file(&arguments.scene, arguments.seed)?, Import::plain(arguments.allow_outside_files));
-    let walks = file.walks(SetFlags::default().load_from(file.set.as_deref(), &import)?.as_ref())?;
+    let walks = file.walks(SetFlags::default().load(file.set.as_deref(), &import)?.as_ref())?;
 
     let (gpu, mut options) = (Gpu::headless()?, SimulationOptions::default());
     (options.seed, options.processor) =

@@ -94,7 +94,7 @@ impl SceneFlags {
 
     pub fn scene(&self, gpu: &Gpu, models: &[Model], budget: Budget) -> Result<Scene> {
         let (mut options, file) = (SceneOptions::default(), self.file()?);
-        options.set = self.set.load_from(file.as_ref().and_then(|file| file.set.as_deref()), &self.casting.import)?;
+        options.set = self.set.load(file.as_ref().and_then(|file| file.set.as_deref()), &self.casting.import)?;
         options.layout = match (&file, &self.place, self.scene) {
             (Some(file), ..) => throng::scene::Layout::Walks(Box::new(file.walks(options.set.as_ref())?)),
             (None, Some(path), _) => {

@@ -32,13 +32,8 @@ pub struct SetFlags {
 }
 
 impl SetFlags {
-    /// This needs no GPU.
-    pub fn load(&self, import: &Import) -> Result<Option<Set>> {
-        self.load_from(None, import)
-    }
-
-    /// With the set of a scene file, if that has one.
-    pub fn load_from(&self, named: Option<&Path>, import: &Import) -> Result<Option<Set>> {
+    /// With the set of a scene file, if that has one. This needs no GPU.
+    pub fn load(&self, named: Option<&Path>, import: &Import) -> Result<Option<Set>> {
         let path = self.set.as_deref().or(named);
         require!(
             path.is_some() || self.set_cut.is_none(),
