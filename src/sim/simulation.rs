@@ -41,6 +41,9 @@ impl Default for SimulationOptions {
     }
 }
 
+/// Quads of the walkers' records, by their places in the buffer.
+type Changes = BTreeMap<u32, Quad>;
+
 /// Walkers who follow their itineraries and keep clear of each other, in fixed steps.
 pub struct Simulation {
     /// What is changed here takes effect at the next step.
@@ -51,9 +54,9 @@ pub struct Simulation {
     pub(crate) walkers: Vec<WalkerRecord>,
     /// How many of them the GPU has, and the quads that have changed among those.
     sent: usize,
-    changes: BTreeMap<u32, Quad>,
+    changes: Changes,
     /// With the quads that have changed since it was asked for.
-    saving: Option<(Readback<Vec<WalkerRecord>>, BTreeMap<u32, Quad>)>,
+    saving: Option<(Readback<Vec<WalkerRecord>>, Changes)>,
     steps: u64,
     /// The share of the last step that hasn't passed yet.
     early: f32,
