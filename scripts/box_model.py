@@ -12,7 +12,8 @@ FACES = [(1, 3, 7, 5), (0, 4, 6, 2), (2, 6, 7, 3), (4, 5, 7, 6), (0, 2, 3, 1), (
 
 def glb(nodes: dict[str, list[Box]], colours: dict[str, Point], *, bottoms: bool = False) -> bytes:
     """With a node for each name. The colours are linear RGB."""
-    data, views, accessors, meshes = b"", [], [], []
+    views: list[dict[str, int]] = []
+    data, accessors, meshes = b"", [], []
     for boxes in nodes.values():
         primitives = []
         for material, name in enumerate(colours):
