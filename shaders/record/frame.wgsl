@@ -1,6 +1,5 @@
 // What holds for the whole crowd in one update.
 
-import super::ground::GroundPlace;
 import super::track::Time;
 
 // No pose of an earlier frame may be kept.
@@ -23,6 +22,12 @@ const REVERSED = 128u;
 const CARRIES = 256u;
 // A placement buffer has moved some, and the host doesn't know which.
 const STIRRED = 512u;
+
+struct GroundPlace {
+    cell: vec2i,
+    offset: vec2f,
+    @size(16) density: f32,
+}
 
 struct Frame {
     now: Time,

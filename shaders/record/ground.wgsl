@@ -2,12 +2,6 @@
 
 import super::frame::frame;
 
-struct GroundPlace {
-    cell: vec2i,
-    offset: vec2f,
-    @size(16) density: f32,
-}
-
 @group(0) @binding(1) var field: texture_2d<f32>;
 
 // The height and the two slopes. Beyond the field's edge, the edge goes on.

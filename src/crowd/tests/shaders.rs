@@ -84,6 +84,18 @@ fn every_shader_file_is_in_a_module_that_naga_validates() {
     }
 }
 
+/// naga declares the unused ones too, where a module has one entry point.
+#[test]
+fn no_two_resources_of_a_module_have_the_same_binding() {
+    for shader in ALL {
+        let module = parse(shader).0;
+        let mut taken = std::collections::HashSet::new();
+        for (_, global) in module.global_variables.iter() {
+            assert!(global.binding.is_none_or(|binding| taken.insert(binding)), "{:?} in {shader:?}", global.name);
+        }
+    }
+}
+
 /// WGSL lets these be off by 2⁻¹¹, or by 4,096 units in the last place. `shaders/record/angle.wgsl` has closer ones.
 #[test]
 fn no_shader_calls_a_built_in_function_of_trigonometry() {
