@@ -106,7 +106,7 @@ pub use bake::{Baked, ClipFormat, to_baked_glb};
 pub use built_in::people;
 pub use crowd::{
     ActorId, ActorMut, CacheCounts, Crowd, CrowdOptions, Event, Ground, Hit, JointId, KindId, LocomotionOptions, Lod,
-    Placement, Processor, Snapshot, TwoBoneIk, View, Work, limits, skinning,
+    MaterialId, MorphId, Named, PartId, Placement, Processor, Snapshot, TwoBoneIk, View, Work, limits, skinning,
 };
 pub use error::CrowdError;
 pub use export::{Collada, ExportError, to_collada, to_glb};

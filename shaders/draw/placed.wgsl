@@ -1,7 +1,7 @@
 // Takes a vertex of one of a draw's actors to the screen. A caller's own shader starts here too.
 
-import package::record::actor::{Actor, Instance};
-import super::dress::{dressed_colour, is_hidden};
+import package::record::actor::Instance;
+import super::dress::{dress_of, dressed_colour, is_hidden};
 import super::skin::skin;
 import super::vertex::{Vertex, annex, batch, level_of, piece_of};
 import super::view::{from_eye, view};
@@ -22,7 +22,6 @@ struct Placed {
 
 @group(0) @binding(1) var<storage> lists: array<u32>;
 @group(0) @binding(2) var<storage> instances: array<Instance>;
-@group(0) @binding(4) var<storage> actors: array<Actor>;
 // Without motion vectors, these are the same as `instances`.
 @group(0) @binding(7) var<storage> last_instances: array<Instance>;
 
@@ -33,7 +32,7 @@ fn place_vertex(vertex: Vertex, instance_index: u32) -> Placed {
     let position = from_eye(instance.cell, skinned.position);
     var clip = view.to_clip * vec4f(position, 1.0);
     if DRESSED {
-        let dress = actors[actor].dress;
+        let dress = dress_of(actor);
         if dress != 0u {
             clip = select(clip, vec4f(2.0, 2.0, 2.0, 1.0), is_hidden(dress, annex[piece_of(vertex) + 1u].y));
         }
@@ -50,7 +49,7 @@ fn last_clip(vertex: Vertex, actor: u32) -> vec4f {
 // A material's base colour on this actor, with its colour zone and its tint.
 fn dressed_in(actor: u32, material: u32, base_colour: vec3f) -> vec3f {
     if DRESSED {
-        let dress = actors[actor].dress;
+        let dress = dress_of(actor);
         if dress != 0u {
             return dressed_colour(dress, material, base_colour);
         }

@@ -1,8 +1,8 @@
 // Draws the far actors of one kind in one view into its far field. A thread takes an actor. src/bake/splats packs the splats.
 
-import package::draw::dress::{dressed_colour, is_hidden};
+import package::draw::dress::{dress_of, dressed_colour, is_hidden};
 import package::draw::output::motion_of;
-import package::draw::placed::{actors, instances, last_instances, lists};
+import package::draw::placed::{instances, last_instances, lists};
 import package::draw::skin::{move_normal, palettes};
 import package::draw::vertex::{annex, batch};
 import package::draw::view::{from_eye, view};
@@ -49,13 +49,12 @@ fn swatch_at(point: vec3f, bands: u32) -> u32 {
 }
 
 // What the first two words of a sample carry.
-fn surface_at(actor: u32, splat: u32, point: vec3f, normal: vec3f) -> vec2u {
+fn surface_at(actor: u32, dress: u32, splat: u32, point: vec3f, normal: vec3f) -> vec2u {
     let number = swatch_at(point, select(BANDS, SPECK_BANDS, is_whole_body(splat)));
     let pair = annex[splat + 4u + number / 2u];
     let swatch = select(pair.xy, pair.zw, number % 2u == 1u);
     let roots = mat2x3f(unpack4x8unorm(swatch.x).rgb, unpack4x8unorm(swatch.y).rgb);
     var colour = roots[1] * roots[1];
-    let dress = actors[actor].dress;
     if dress != 0u {
         colour = dressed_colour(dress, swatch.y >> 24u, colour);
     }
@@ -88,7 +87,8 @@ fn draw_splat(actor: u32, instance: Instance, splat: u32, is_speck: bool) {
     let ellipse = ellipse_of(shape, select(1.0, 1.0 + batch.likeness.stretch, is_body), likeness.w, is_speck);
     var span = next_span(ellipse, ellipse.rows.x, is_speck);
     let is_prop = !is_whole_body(splat) && splat >= batch.splats.y;
-    if is_prop && actors[actor].dress != 0u && is_hidden(actors[actor].dress, annex[splat + 3u].y) {
+    let dress = dress_of(actor);
+    if is_prop && dress != 0u && is_hidden(dress, annex[splat + 3u].y) {
         span = Span();
     }
     if span.start >= span.end {
@@ -107,7 +107,7 @@ fn draw_splat(actor: u32, instance: Instance, splat: u32, is_speck: bool) {
         let key = nearness & ~CARRIED;
         // What is clipped or already hidden takes no atomics.
         if (clip.z >= 0.0) & (clip.z <= clip.w) & ((nearness | CARRIED) >= atomicLoad(&field_words[at])) {
-            let surface = surface_at(actor, splat, point, move_normal(shape, point) + likeness.xyz);
+            let surface = surface_at(actor, dress, splat, point, move_normal(shape, point) + likeness.xyz);
             atomicMax(&field_words[at], select(key | surface.x, nearness, far.words == 1u));
             if far.words > 1u {
                 atomicMax(&field_words[at + 1u], key | surface.y);

@@ -1,14 +1,12 @@
-// Rigs, baked clips and masks: quads in a texture, row after row. src/crowd/gpu/library.rs fills it.
+// Rigs, baked clips and masks: quads in a texture, row after row. src/crowd/residency/library.rs fills it.
 
 import package::record::affine::Affine;
-import package::record::quad::lane;
-
-const LIBRARY_WIDTH = 4096u;
+import package::record::quad::{lane, texel_of};
 
 @group(0) @binding(2) var quads: texture_storage_2d<rgba32uint, read>;
 
 fn library_quad(at: u32) -> vec4u {
-    return textureLoad(quads, vec2u(at % LIBRARY_WIDTH, at / LIBRARY_WIDTH));
+    return textureLoad(quads, texel_of(at));
 }
 
 // Word `index`, counted from a quad.

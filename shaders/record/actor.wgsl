@@ -24,7 +24,7 @@ struct Actor {
     more_tracks: u32,
     goals: u32,
     supplied: u32,
-    dress: u32,
+    hides_body: u32,
     ride: u32,
     tracks: array<Track, OWN_TRACKS>,
 }

@@ -44,11 +44,6 @@ struct Body {
     keeps_sides: bool,
 }
 
-// Splats can't show an actor that hides a part of its body. src/crowd/actors/appearance.rs writes that word.
-fn hides_body(actor: u32) -> bool {
-    return actors[actor].dress != 0u && pool[actors[actor].dress + 2u].y != 0u;
-}
-
 fn radius_of(info: u32, scale: f32) -> f32 {
     let stretch = bits(info, 20u, 3u);
     return select(kinds[kind_of(info)].radius * scale * f32(1u << stretch), 1e30, stretch == UNBOUNDED);

@@ -9,7 +9,7 @@ import package::record::state::{
 };
 import super::allot::{has_supplied_pose, score_for};
 import super::bindings::{SHARING, WOKEN, actors, clusters, instances, placements, previous, states};
-import super::body::{body_of, hides_body};
+import super::body::body_of;
 import super::place::place;
 import super::sharing::shared_palette;
 import super::sight::{Seen, VIEW_COUNT, cull};
@@ -88,7 +88,7 @@ fn classify(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index
     let shares = SHARING && (frame.flags & SHARES) != 0u;
     let is_supplied = SHARING && has_supplied_pose(actor);
     let may_share = shares & on_gpu & !is_supplied & ((info & WANTED) == 0u);
-    let seen = cull(body, kind_of(info), before, VIEW_COUNT > 0u && !hides_body(actor), may_share);
+    let seen = cull(body, kind_of(info), before, VIEW_COUNT > 0u && actors[actor].hides_body == 0u, may_share);
     var state = State(info, 0u, seen.levels, 0u);
 
     if seen.anywhere | ((info & WANTED) != 0u) {

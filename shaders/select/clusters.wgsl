@@ -9,7 +9,7 @@ import package::record::frame::{CARRIES, CHANGES, COUNTS, REFIT, SHARES, STIRRED
 import package::record::lists::{SPECKS, VIEWS, WORKGROUP};
 import package::record::quad::{bits, lane};
 import super::bindings::{AWAKE, FITTED, INSIDE, POSTPONED, SETTLED, WOKEN, actors, clusters, placements};
-import super::body::{Body, body_of, hides_body, kinds};
+import super::body::{Body, body_of, kinds};
 import super::place::place;
 import super::sight::{KEPT_WITHIN, WIDEST_REACH, eyes};
 
@@ -27,7 +27,7 @@ fn speck_error_of(actor: u32, info: u32, body: Body) -> f32 {
     let errors = max(select(vec4f(), kind.errors[0], kind.errors[0] < vec4f(1e29)), select(vec4f(), kind.errors[1], kind.errors[1] < vec4f(1e29)));
     let error = max(max(max(errors.x, errors.y), max(errors.z, errors.w)), min(max(kind.splat_error, kind.speck_error), 1e20));
     let is_plain = depth_of(info) == 0u && tier_of(info) != HOST && (info & WANTED) == 0u && actors[actor].supplied == 0u;
-    return select(1e20, min(max(error * body.scale, 2.0 * body.radius / WIDEST_REACH), 1e20), is_plain && !hides_body(actor));
+    return select(1e20, min(max(error * body.scale, 2.0 * body.radius / WIDEST_REACH), 1e20), is_plain && actors[actor].hides_body == 0u);
 }
 
 fn refit(cluster: u32) {

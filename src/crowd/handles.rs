@@ -24,6 +24,55 @@ pub struct JointId {
     pub(crate) index: u32,
 }
 
+/// The morphs of one name, in one kind of character in one crowd.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MorphId {
+    pub(crate) owner: u32,
+    /// Of the first of them.
+    pub(crate) index: u32,
+}
+
+/// The materials of one name, in one kind of character in one crowd.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MaterialId {
+    pub(crate) owner: u32,
+    /// A bit for each of them.
+    pub(crate) zones: u8,
+}
+
+/// The meshes of one name, in one kind of character in one crowd.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PartId {
+    pub(crate) owner: u32,
+    pub(crate) index: u32,
+}
+
+/// A handle, or a name that is looked up in each call. Either converts into it.
+#[derive(Clone, Copy, Debug)]
+pub enum Named<'a, Id> {
+    /// Takes no search.
+    Handle(Id),
+    /// Found as a clip's is.
+    Name(&'a str),
+}
+
+impl<'a, Id, Text: AsRef<str> + ?Sized> From<&'a Text> for Named<'a, Id> {
+    fn from(name: &'a Text) -> Self {
+        Self::Name(name.as_ref())
+    }
+}
+
+macro_rules! named_by {
+    ($($id:ty),*) => {$(
+        impl From<$id> for Named<'_, $id> {
+            fn from(id: $id) -> Self {
+                Self::Handle(id)
+            }
+        }
+    )*};
+}
+named_by!(MorphId, MaterialId, PartId);
+
 impl ActorId {
     /// A small number for your own arrays. No other actor of its crowd has it until this one is despawned.
     pub fn index(self) -> usize {

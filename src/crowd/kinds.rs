@@ -1,7 +1,11 @@
 //! The characters that were added to a crowd, as the host has them.
 
-use super::handles::{KindId, next_serial};
-use crate::asset::Clip;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::handles::{KindId, MaterialId, MorphId, Named, PartId, next_serial};
+use super::limits::COLOUR_ZONES;
+use crate::asset::{Clip, Morph, names};
 use crate::bake::Baked;
 use crate::error::CrowdError;
 use crate::graph::ClipId;
@@ -20,6 +24,8 @@ pub(crate) struct Kind {
     /// Which clips those are.
     covered: Vec<bool>,
     pub masks: Vec<Block>,
+    /// For each morph, the first that has its name.
+    pub namesakes: Arc<[u32]>,
 }
 
 /// What the GPU has yet to hear of a kind.
@@ -45,7 +51,43 @@ impl Kind {
         let Baked { character, shape, rig, .. } = &baked;
         let (extremes, covered) = (Extremes::at_rest(character), vec![false; character.clips.len()]);
         let masks = masks.iter().map(|weights| rig.mask(weights).into()).collect();
-        Self { owner: next_serial(), reach: shape.reach_within(character, &extremes), baked, extremes, covered, masks }
+        let mut firsts = HashMap::new();
+        let first = |(morph, index): (&'_ Morph, u32)| *firsts.entry(morph.name.clone()).or_insert(index);
+        let (namesakes, reach) =
+            (character.morphs.iter().zip(0..).map(first).collect(), shape.reach_within(character, &extremes));
+        Self { owner: next_serial(), reach, baked, extremes, covered, masks, namesakes }
+    }
+
+    pub fn morph(&self, morph: Named<MorphId>) -> Result<MorphId, CrowdError> {
+        let name = match morph {
+            Named::Handle(id) => return self.own("morph", id.owner, id),
+            Named::Name(name) => name,
+        };
+        let named = names::find_all("morph", name, self.character.morphs.iter().map(|morph| morph.name.as_str()))?;
+        Ok(MorphId { owner: self.owner, index: named[0] as u32 })
+    }
+
+    pub fn material(&self, material: Named<MaterialId>) -> Result<MaterialId, CrowdError> {
+        let name = match material {
+            Named::Handle(id) => return self.own("material", id.owner, id),
+            Named::Name(name) => name,
+        };
+        let zones = names::find_all("material", name, self.character.materials.iter().map(|it| it.name.as_str()))?;
+        CrowdError::check(zones.iter().all(|&zone| zone < COLOUR_ZONES), "a material to colour", "one of the first 8")?;
+        Ok(MaterialId { owner: self.owner, zones: zones.iter().map(|zone| 1 << zone).sum() })
+    }
+
+    pub fn part(&self, part: Named<PartId>) -> Result<PartId, CrowdError> {
+        let name = match part {
+            Named::Handle(id) => return self.own("part", id.owner, id),
+            Named::Name(name) => name,
+        };
+        let index = names::find("part", name, self.mesh.parts.iter().map(String::as_str).enumerate())?;
+        Ok(PartId { owner: self.owner, index: index as u32 })
+    }
+
+    fn own<Id>(&self, what: &'static str, owner: u32, id: Id) -> Result<Id, CrowdError> {
+        (owner == self.owner).then_some(id).ok_or(CrowdError::StaleHandle { what })
     }
 
     /// The longest side of its rest pose's box.

@@ -19,7 +19,7 @@ pub(crate) mod view;
 use self::actors::Actors;
 pub use self::actors::{ActorMut, Event, Ground, LocomotionOptions, Placement, Snapshot, TwoBoneIk};
 pub use self::draw::skinning;
-pub use self::handles::{ActorId, JointId, KindId};
+pub use self::handles::{ActorId, JointId, KindId, MaterialId, MorphId, Named, PartId};
 pub use self::lod::Lod;
 pub use self::options::{CrowdOptions, Processor};
 use self::passes::Passes;

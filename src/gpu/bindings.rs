@@ -53,22 +53,24 @@ impl Slot {
 
 /// Bindings are numbered from 0, in the order given.
 pub(crate) fn layout(device: &wgpu::Device, visibility: wgpu::ShaderStages, slots: &[Slot]) -> wgpu::BindGroupLayout {
-    numbered_layout(device, visibility, (0..).zip(slots.iter().copied()))
+    layout_with(device, &entries(visibility, (0..).zip(slots.iter().copied())))
 }
 
-fn numbered_layout(
-    device: &wgpu::Device,
+pub(crate) fn entries(
     visibility: wgpu::ShaderStages,
     slots: impl Iterator<Item = (u32, Slot)>,
-) -> wgpu::BindGroupLayout {
+) -> Vec<wgpu::BindGroupLayoutEntry> {
     let entry = |(binding, slot): (u32, Slot)| wgpu::BindGroupLayoutEntry {
         binding,
         visibility,
         ty: slot.binding_type(),
         count: None,
     };
-    let entries: Vec<_> = slots.map(entry).collect();
-    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+    slots.map(entry).collect()
+}
+
+pub(crate) fn layout_with(device: &wgpu::Device, entries: &[wgpu::BindGroupLayoutEntry]) -> wgpu::BindGroupLayout {
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
 }
 
 /// Bindings are numbered from 0, in the order given.
@@ -103,7 +105,8 @@ pub(crate) fn pipeline_layout(device: &wgpu::Device, groups: &[&wgpu::BindGroupL
 
 /// For a compute stage that has only some of its shader's bindings, which keep their numbers.
 pub(crate) fn layout_of(device: &wgpu::Device, all: &[Slot], numbers: &[u32]) -> wgpu::BindGroupLayout {
-    numbered_layout(device, wgpu::ShaderStages::COMPUTE, numbers.iter().map(|&number| (number, all[number as usize])))
+    let slots = numbers.iter().map(|&number| (number, all[number as usize]));
+    layout_with(device, &entries(wgpu::ShaderStages::COMPUTE, slots))
 }
 
 /// For a layout of [`layout_of`].

@@ -29,6 +29,7 @@ pub(crate) enum Tier {
 // Flags of an actor's `info`.
 /// It is read back, so it gets a full pose whether or not it is seen.
 pub(crate) const WANTED: u32 = 1 << 23;
+/// Its slot has an actor, which isn't hidden.
 pub(crate) const ALIVE: u32 = 1 << 24;
 pub(crate) const ON_GROUND: u32 = 1 << 25;
 /// There is no right pose to show for it.
@@ -75,8 +76,8 @@ pub(crate) struct Actor {
     pub goals: u32,
     /// The address of a [`Supplied`](super::supplied::Supplied).
     pub supplied: u32,
-    /// The address of the actor's colours and hidden parts.
-    pub dress: u32,
+    /// 1 if it hides a part that is no prop, which splats can't show.
+    pub hides_body: u32,
     /// The address of its seat: its carrier, the entry of that one's palette, the joint's scale at rest, and the joint.
     pub ride: u32,
     pub tracks: [Track; OWN_TRACKS],

@@ -4,7 +4,8 @@ use super::Actors;
 use super::extras::Extras;
 use super::placement::Placement;
 use super::ramp::Ramp;
-use crate::asset::{Transform, names};
+use crate::asset::Transform;
+use crate::crowd::handles::{MorphId, Named};
 use crate::crowd::options::Processor;
 use crate::error::CrowdError;
 use crate::graph::{Layer, Play};
@@ -117,14 +118,22 @@ impl<'a> ActorMut<'a> {
     }
 
     /// Sets the weight of a morph, on every mesh that has one of that name. `None` hands it back to the clips.
-    pub fn set_morph(&mut self, name: &str, weight: Option<f32>) -> Result<&mut Self, CrowdError> {
+    /// The morph is a [handle](crate::Crowd::morph) or that name.
+    pub fn set_morph<'n>(
+        &mut self,
+        morph: impl Into<Named<'n, MorphId>>,
+        weight: Option<f32>,
+    ) -> Result<&mut Self, CrowdError> {
         CrowdError::check(weight.is_none_or(f32::is_finite), "a morph's weight", "finite")?;
-        let morphs = &self.actors.kind_of(self.slot).character.morphs;
-        let named = names::find_all("morph", name, morphs.iter().map(|morph| morph.name.as_str()))?;
-        let count = morphs.len();
+        let kind = self.actors.kind_of(self.slot);
+        let (morph, namesakes) = (kind.morph(morph.into())?, kind.namesakes.clone());
         let weights = &mut self.extras().pose_override.morphs;
-        weights.resize(count, None);
-        named.into_iter().for_each(|morph| weights[morph] = weight);
+        weights.resize(namesakes.len(), None);
+        weights
+            .iter_mut()
+            .zip(&*namesakes)
+            .filter(|(_, first)| **first == morph.index)
+            .for_each(|(it, _)| *it = weight);
         if weights.iter().all(Option::is_none) {
             weights.clear();
         }

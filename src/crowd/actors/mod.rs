@@ -2,12 +2,13 @@
 
 mod actor_mut;
 mod advance;
-mod appearance;
+pub(crate) mod appearances;
 mod bounds;
 pub(crate) mod buffered;
 pub(crate) mod clip_uses;
 mod clock;
 pub(crate) mod counts;
+mod dressing;
 mod event;
 mod extras;
 mod goals;
@@ -15,7 +16,7 @@ mod graph_control;
 mod ground;
 mod ik;
 pub(crate) mod placement;
-mod pool;
+pub(crate) mod pool;
 mod pose_override;
 mod ramp;
 mod riding;

@@ -1,13 +1,13 @@
-//! The side pool, for the parts of a record that most actors don't have.
+//! Blocks of quads, for the parts of a record that most actors don't have.
 
 use super::tracked::Tracked;
 use crate::error::CrowdError;
 use crate::gpu::Ranges;
 use crate::pose::quad::Quad;
 
-const CONTENTS: &str = "actors' tracks, goals and colours";
-
 pub(crate) struct Pool {
+    /// For an error.
+    contents: &'static str,
     pub quads: Tracked<Quad>,
     ranges: Ranges,
     /// At each block's address, its length.
@@ -16,12 +16,12 @@ pub(crate) struct Pool {
 }
 
 impl Pool {
-    pub fn new(binding_limit: u64) -> Self {
-        Self { quads: Tracked::new(), ranges: Ranges::from_one(), lengths: vec![0], binding_limit }
+    pub fn new(contents: &'static str, binding_limit: u64) -> Self {
+        Self { contents, quads: Tracked::new(), ranges: Ranges::from_one(), lengths: vec![0], binding_limit }
     }
 
     pub fn check_fits(&self, binding_limit: u64) -> Result<(), CrowdError> {
-        CrowdError::check_room::<Quad>(CONTENTS, self.quads.len(), binding_limit)
+        CrowdError::check_room::<Quad>(self.contents, self.quads.len(), binding_limit)
     }
 
     /// Empty at the address 0.
@@ -39,7 +39,7 @@ impl Pool {
         let mut address = old;
         if self.lengths[old as usize] != length {
             let limit = self.binding_limit / size_of::<Quad>() as u64;
-            let full = |end| CrowdError::out_of_room::<Quad>(CONTENTS, end, limit);
+            let full = |end| CrowdError::out_of_room::<Quad>(self.contents, end, limit);
             address = self.ranges.take(length, limit).map_err(full)?;
             self.lengths.resize(self.lengths.len().max(address as usize + 1), 0);
             self.lengths[address as usize] = length;

@@ -41,7 +41,7 @@ impl ActorMut<'_> {
 }
 
 impl Actors {
-    fn riders_of(&self, slot: u32) -> &[u32] {
+    pub(super) fn riders_of(&self, slot: u32) -> &[u32] {
         self.table.states[slot as usize].extras.as_ref().map_or(&[], |extras| &extras.riders)
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use bytemuck::Zeroable;
 
+use super::appearances::Appearances;
 use super::counts::Counts;
 use super::extras::Extras;
 use super::placement::Placement;
@@ -29,6 +30,8 @@ pub(crate) struct ActorState {
     pub processor: Option<Processor>,
     /// A clip of its doesn't fit the cache, so the host poses it.
     pub spilled: bool,
+    /// The caller has hidden it.
+    pub hidden: bool,
     /// The flushes so far, when its revision and its slot's life were last counted up.
     revised: u32,
     born: u32,
@@ -53,8 +56,7 @@ pub(crate) struct ActorTable {
     pub hosted: BTreeSet<u32>,
     /// Those of them that it poses because a clip of theirs doesn't fit the cache.
     pub spilled: BTreeSet<u32>,
-    /// How many actors have colours of their own, or hidden parts.
-    pub dressed: usize,
+    pub appearances: Appearances,
     /// No actor has had a smaller scale.
     pub least_scale: f32,
     pub pool: Pool,
@@ -76,13 +78,13 @@ impl ActorTable {
             placements: Tracked::new(),
             host_palettes: Tracked::new(),
             hosted: BTreeSet::new(),
-            pool: Pool::new(binding_limit),
+            pool: Pool::new("actors' tracks and goals", binding_limit),
             counts: Counts::default(),
             processor,
             host_changed: false,
             binding_limit,
             spilled: BTreeSet::new(),
-            dressed: 0,
+            appearances: Appearances::new(),
             least_scale: f32::MAX,
             flushes: 1,
         }
@@ -104,6 +106,16 @@ impl ActorTable {
     /// The slots that are in use.
     pub fn live(&self) -> impl Iterator<Item = u32> {
         (0..).zip(&self.states).filter(|(_, state)| state.serial != 0).map(|(slot, _)| slot)
+    }
+
+    /// With the hidden ones, which [`Self::counts`] leaves out.
+    pub fn len(&self) -> usize {
+        self.states.len() - self.free.len()
+    }
+
+    /// Whether a slot has an actor, and neither that nor any that carries it is hidden.
+    pub fn is_visible(&self, slot: u32) -> bool {
+        self.records[slot as usize].info & ALIVE != 0
     }
 
     /// Fails unless there is room for this many more actors.
@@ -157,6 +169,7 @@ impl ActorTable {
             depth: 0,
             processor: None,
             spilled: false,
+            hidden: false,
             revised: self.flushes,
             born: self.flushes,
             touched: false,
@@ -188,12 +201,12 @@ impl ActorTable {
     pub fn remove(&mut self, slot: u32) {
         let record = self.records[slot as usize];
         *self.records.edit(slot) = Actor { info: record.info & LIFE, ..Actor::zeroed() };
-        for block in [record.more_tracks, record.goals, record.supplied, record.dress, record.ride] {
+        for block in [record.more_tracks, record.goals, record.supplied, record.ride] {
             self.pool.free(block);
         }
         self.recount(slot, record.info, 0);
         self.spilled.remove(&slot);
-        self.dressed -= usize::from(record.dress != 0);
+        self.appearances.clear(slot);
         let state = &mut self.states[slot as usize];
         (state.serial, state.extras) = (0, None);
         self.free.push(slot);
@@ -267,19 +280,20 @@ impl ActorTable {
         field: fn(&mut Actor) -> &mut u32,
         block: &[Quad],
     ) -> Result<(), CrowdError> {
-        let was_dressed = self.records[slot as usize].dress != 0;
         let address = field(self.records.edit(slot));
         *address = self.pool.replace(*address, block)?;
-        self.dressed = self.dressed + usize::from(self.records[slot as usize].dress != 0) - usize::from(was_dressed);
         self.revise(slot);
         self.classify(slot);
         Ok(())
     }
 
-    /// Brings an actor's `info` into line with the rest of what is known about it.
+    /// Brings an actor's `info` into line with the rest of what is known about it. To the GPU, a hidden one is a free slot.
     pub fn classify(&mut self, slot: u32) {
         let (state, record) = (&self.states[slot as usize], &self.records[slot as usize]);
-        let tier = if state.spilled || state.processor.unwrap_or(self.processor) == Processor::Cpu {
+        let is_hidden = state.hidden || state.depth > 0 && self.carrier_of(slot).is_some_and(|it| !self.is_visible(it));
+        let tier = if is_hidden {
+            Tier::Simple
+        } else if state.spilled || state.processor.unwrap_or(self.processor) == Processor::Cpu {
             Tier::Host
         } else if record.goals != 0 || record.supplied != 0 {
             Tier::Rigged
@@ -288,7 +302,8 @@ impl ActorTable {
         } else {
             Tier::Simple
         };
-        let flags = ALIVE | if state.placement.on_ground && state.depth == 0 { ON_GROUND } else { 0 };
+        let flags = if is_hidden { 0 } else { ALIVE };
+        let flags = flags | if state.placement.on_ground && state.depth == 0 { ON_GROUND } else { 0 };
         let info = u32::from(state.kind) | (tier as u32) << 16 | u32::from(state.depth) << 18 | flags;
         let mask = 0xff | 15 << 16 | ALIVE | ON_GROUND | if state.spilled { 0 } else { UNDRAWN };
         self.set_info(slot, mask, info);

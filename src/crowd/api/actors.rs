@@ -34,7 +34,7 @@ impl Crowd {
 
     /// How many actors there are.
     pub fn len(&self) -> usize {
-        self.actors.table.counts.total()
+        self.actors.table.len()
     }
 
     /// Whether there are no actors.
@@ -46,6 +46,11 @@ impl Crowd {
     #[inline]
     pub fn actor(&mut self, actor: ActorId) -> Result<ActorMut<'_>, CrowdError> {
         Ok(ActorMut::new(self.actors.table.find(actor)?, &mut self.actors))
+    }
+
+    /// Whether neither an actor nor any that carries it is [hidden](ActorMut::set_visible).
+    pub fn is_visible(&self, actor: ActorId) -> Result<bool, CrowdError> {
+        Ok(self.actors.table.is_visible(self.actors.table.find(actor)?))
     }
 
     /// The kind that an actor was spawned as.

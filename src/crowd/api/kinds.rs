@@ -3,7 +3,7 @@
 use crate::asset::Character;
 use crate::bake::Baked;
 use crate::bake::mesh::Vertex;
-use crate::crowd::handles::{JointId, KindId};
+use crate::crowd::handles::{JointId, KindId, MaterialId, MorphId, Named, PartId};
 use crate::crowd::kinds::Kind;
 use crate::crowd::options::CrowdOptions;
 use crate::crowd::{Crowd, limits};
@@ -81,6 +81,21 @@ impl Crowd {
     /// Finds a joint as [`Character::find_joint`] does.
     pub fn joint(&self, kind: KindId, name: &str) -> Result<JointId, CrowdError> {
         Ok(JointId { owner: kind.owner, index: self.character(kind)?.find_joint(name)? as u32 })
+    }
+
+    /// Finds the morphs of a name, for [`ActorMut::set_morph`](crate::ActorMut::set_morph).
+    pub fn morph(&self, kind: KindId, name: &str) -> Result<MorphId, CrowdError> {
+        self.actors.kinds.find(kind)?.morph(Named::Name(name))
+    }
+
+    /// Finds the materials of a name, for [`ActorMut::set_colour`](crate::ActorMut::set_colour). They must be among the first 8.
+    pub fn material(&self, kind: KindId, name: &str) -> Result<MaterialId, CrowdError> {
+        self.actors.kinds.find(kind)?.material(Named::Name(name))
+    }
+
+    /// Finds the meshes of a name, for [`ActorMut::show`](crate::ActorMut::show).
+    pub fn part(&self, kind: KindId, name: &str) -> Result<PartId, CrowdError> {
+        self.actors.kinds.find(kind)?.part(Named::Name(name))
     }
 
     /// Every clip of a kind, in the order of [`Character::clips`].

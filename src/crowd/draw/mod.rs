@@ -27,22 +27,23 @@ impl<'a> DrawLists<'a> {
 
     /// Kind by kind.
     pub fn draws(self, view: usize, purpose: Purpose) -> Result<impl Iterator<Item = Draw<'a>>, CrowdError> {
-        self.check_view(view)?;
+        let group = self.check_view(view)?;
         let draws = move |number: usize| &self.residency.meshes[number].packed.draws;
         let is_ready = move |&number: &usize| self.passes.has_lists(number, &self.residency.meshes[number]);
         let of_kind = move |number: usize| {
-            (0..draws(number).batches.len()).map(move |index| Draw { lists: self, view, number, index })
+            (0..draws(number).batches.len()).map(move |index| Draw { lists: self, group, view, number, index })
         };
         let all = (0..self.residency.meshes.len()).filter(is_ready).flat_map(of_kind);
         Ok(all.filter(move |draw| draw.batch().purposes.contains(&purpose) && draw.commands() > 0))
     }
 
-    pub fn check_view(self, view: usize) -> Result<(), CrowdError> {
-        CrowdError::check(
-            view < self.passes.drawn_views(),
-            "a view's index",
-            "that of a view in the crowd's last update",
-        )
+    /// Gives group 0.
+    pub fn check_view(self, view: usize) -> Result<&'a wgpu::BindGroup, CrowdError> {
+        let group = self.passes.draw_group.as_ref().filter(|_| view < self.passes.drawn_views());
+        group.ok_or(CrowdError::OutOfRange {
+            what: "a view's index",
+            allowed: "that of a view in the crowd's last update",
+        })
     }
 
     /// Binds group 0, for a view that has been checked.
@@ -55,10 +56,29 @@ impl<'a> DrawLists<'a> {
 #[derive(Clone, Copy)]
 pub struct Draw<'a> {
     lists: DrawLists<'a>,
+    group: &'a wgpu::BindGroup,
     view: usize,
     number: usize,
     /// Among its kind's batches.
     index: usize,
+}
+
+/// What [`Draw::record`] binds and draws, for an engine that records its own calls. It is good until the crowd is next changed.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct DrawBuffers<'a> {
+    /// The two bind groups, each with its one dynamic offset.
+    pub groups: [(&'a wgpu::BindGroup, wgpu::DynamicOffset); 2],
+    /// The whole of it is the vertex buffer.
+    pub vertices: &'a wgpu::Buffer,
+    /// The whole of it is the index buffer, of [`wgpu::IndexFormat::Uint32`].
+    pub indices: &'a wgpu::Buffer,
+    /// With the arguments of indexed indirect draws, one after another.
+    pub indirect: &'a wgpu::Buffer,
+    /// In bytes, of this draw's first arguments.
+    pub offset: wgpu::BufferAddress,
+    /// How many indirect draws it is.
+    pub count: u32,
 }
 
 impl<'a> Draw<'a> {
@@ -78,6 +98,21 @@ impl<'a> Draw<'a> {
         self.record_batch(pass);
     }
 
+    /// What [`Self::record`] binds and draws.
+    pub fn buffers(&self) -> DrawBuffers<'a> {
+        let (meshes, passes) = (self.source(), self.lists.passes);
+        let command = passes.buffers.tables.draw_command(self.view, self.number, self.batch().runs.start);
+        DrawBuffers {
+            groups: [(self.group, self.view), (&meshes.group, self.index)]
+                .map(|(it, at)| (it, at as u32 * UNIFORM_STRIDE)),
+            vertices: &meshes.buffers.vertices,
+            indices: &meshes.buffers.indices,
+            indirect: &passes.buffers.tables.commands.buffer,
+            offset: (command * size_of::<Command>()) as u64,
+            count: self.commands() as u32,
+        }
+    }
+
     /// What all of a kind's draws in one view share.
     pub(crate) fn bind_kind(&self, pass: &mut wgpu::RenderPass) {
         let meshes = self.source();
@@ -87,10 +122,9 @@ impl<'a> Draw<'a> {
     }
 
     pub(crate) fn record_batch(&self, pass: &mut wgpu::RenderPass) {
-        let tables = &self.lists.passes.buffers.tables;
-        pass.set_bind_group(1, &self.source().group, &[self.index as u32 * UNIFORM_STRIDE]);
-        let command = tables.draw_command(self.view, self.number, self.batch().runs.start) * size_of::<Command>();
-        pass.multi_draw_indexed_indirect(&tables.commands.buffer, command as u64, self.commands() as u32);
+        let DrawBuffers { groups: [_, (batch, at)], indirect, offset, count, .. } = self.buffers();
+        pass.set_bind_group(1, batch, &[at]);
+        pass.multi_draw_indexed_indirect(indirect, offset, count);
     }
 
     /// How many of its batch's runs can have actors.

@@ -53,12 +53,17 @@ pub(crate) struct Passes {
     pub draw_group: Option<wgpu::BindGroup>,
 }
 
-/// The layout of [`Passes::draw_group`]: the view, lists, instances, palettes, actors, side pool, ground, and the last
-/// frame's instances.
-pub(crate) fn draw_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
+/// Those of [`Passes::draw_group`]: the view, lists, instances, palettes, two textures of colours, the ground, the last
+/// frame's instances, and custom floats.
+pub(crate) fn draw_entries() -> Vec<wgpu::BindGroupLayoutEntry> {
     use Slot::{OneOfUniforms, Read};
-    let slots = [OneOfUniforms, Read, Read, Read, Read, Read, FLOAT_TEXTURE, Read];
-    bindings::layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT | wgpu::ShaderStages::COMPUTE, &slots)
+    let quads = Slot::Texture(wgpu::TextureSampleType::Uint);
+    let slots = [OneOfUniforms, Read, Read, Read, quads, quads, FLOAT_TEXTURE, Read, quads];
+    bindings::entries(wgpu::ShaderStages::VERTEX_FRAGMENT | wgpu::ShaderStages::COMPUTE, (0..).zip(slots))
+}
+
+pub(crate) fn draw_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
+    bindings::layout_with(device, &draw_entries())
 }
 
 impl Passes {
@@ -98,7 +103,7 @@ impl Passes {
         let last_rates = self.frame.rates;
         (self.frame, self.counts) = (Frame::new(inputs, &self.buffers.tables, &self.sort), table.counts.clone());
         (self.coarsens, self.is_dressed, self.is_hilly) =
-            (lod.mesh_error > 0.0, table.dressed > 0, residency.terrain.is_hilly);
+            (lod.mesh_error > 0.0, table.appearances.dressed > 0, residency.terrain.is_hilly);
         // An update with no camera poses everybody at the present, which is no actor's last tick.
         if lod.repeatable && self.frame.rates != last_rates {
             self.frame.flags |= RESET;
@@ -228,7 +233,7 @@ impl Passes {
     }
 
     fn bind(&mut self, device: &wgpu::Device, residency: &Residency) {
-        let (buffers, Residency { records, palettes, terrain, .. }) = (&self.buffers, residency);
+        let (buffers, Residency { appearances, palettes, terrain, .. }) = (&self.buffers, residency);
         self.select.bind(device, buffers, residency);
         self.pose.bind(device, buffers, residency);
         let resources = [
@@ -236,10 +241,11 @@ impl Passes {
             buffers.lists.binding(),
             buffers.instances.binding(),
             palettes.buffer.as_entire_binding(),
-            records.actors.binding(),
-            records.pool.binding(),
+            appearances.addresses.binding(),
+            appearances.blocks.binding(),
             wgpu::BindingResource::TextureView(&terrain.texture),
             if palettes.sides > 1 { buffers.previous.binding() } else { buffers.instances.binding() },
+            appearances.custom.binding(),
         ];
         self.draw_group = Some(bindings::group(device, &draw_layout(device), resources));
     }

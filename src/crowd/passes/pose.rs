@@ -123,7 +123,7 @@ impl PosePass {
         let resources = [
             buffers.frame.as_entire_binding(),
             wgpu::BindingResource::TextureView(&terrain.texture),
-            wgpu::BindingResource::TextureView(&library.texture),
+            library.texture.binding(),
             bindings::part(&self.numbers, 0, 16),
             records.actors.binding(),
             buffers.tables.slots.binding(),

@@ -105,7 +105,7 @@ impl Picker<'_> {
     }
 
     fn present(&self) -> impl Iterator<Item = u32> {
-        self.0.table.live().filter(|&slot| !self.0.buffered.is_absent(slot))
+        self.0.table.live().filter(|&slot| self.0.table.is_visible(slot) && !self.0.buffered.is_absent(slot))
     }
 
     /// Around any pose that an actor can be in. A rider is within the sphere of the actor at the bottom.

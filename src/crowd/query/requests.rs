@@ -156,6 +156,7 @@ impl Posed<'_> {
     fn find(&self, actor: ActorId) -> Result<u32, CrowdError> {
         let (table, shares) = (&self.actors.table, self.lists.residency.palettes.shares());
         let found = table.find(actor)?;
+        CrowdError::check(table.is_visible(found), "an actor to read back", "visible")?;
         let has_room = table.carriers_from(found).all(|slot| match table.records[slot as usize].info {
             info if is_host(info) => table.host_palette(slot) != 0,
             info => self.wanted_by_kind.get(&kind_of(info)).is_none_or(|&wanted| wanted <= shares[kind_of(info)].slots),

@@ -64,7 +64,7 @@ impl HostPoses {
         let known: HashMap<u32, &HostActor> = old.actors.iter().map(|actor| (actor.serial, actor)).collect();
         let by_choice = table.hosted.iter().filter(|slot| !table.spilled.contains(slot));
         let (mut plan, mut lacking) = (HostPoses { limit, ..HostPoses::default() }, 0);
-        for slot in table.spilled.iter().chain(by_choice).copied().collect::<Vec<_>>() {
+        for slot in table.spilled.intersection(&table.hosted).chain(by_choice).copied().collect::<Vec<_>>() {
             let (state, entries) =
                 (&table.states[slot as usize], kinds[usize::from(table.states[slot as usize].kind)].rig.palette_len());
             let (serial, first) = (state.serial, plan.staging.len());

@@ -6,11 +6,8 @@
 use std::collections::BTreeMap;
 
 use crate::error::CrowdError;
-use crate::gpu::{Gpu, Ranges};
+use crate::gpu::{Gpu, QuadTexture, Ranges};
 use crate::pose::quad::{Block, Quad};
-
-/// Quads in a row of the texture.
-const WIDTH: u32 = 4096;
 
 pub(crate) struct Library {
     ranges: Ranges,
@@ -18,8 +15,8 @@ pub(crate) struct Library {
     blocks: BTreeMap<u32, Block>,
     /// The addresses of blocks that aren't uploaded yet.
     waiting: Vec<u32>,
-    most_rows: u32,
-    pub texture: wgpu::TextureView,
+    limit: u32,
+    pub texture: QuadTexture,
 }
 
 impl Library {
@@ -28,14 +25,14 @@ impl Library {
             ranges: Ranges::from_one(),
             blocks: BTreeMap::new(),
             waiting: Vec::new(),
-            most_rows: gpu.device.limits().max_texture_dimension_2d.min(1 << 15),
-            texture: create(gpu, 1),
+            limit: QuadTexture::limit(gpu),
+            texture: QuadTexture::new(gpu, "library", 0),
         }
     }
 
     /// Stores all the blocks, and gives their addresses, or stores none.
     pub fn store(&mut self, blocks: &[Block]) -> Result<Vec<u32>, CrowdError> {
-        let limit = u64::from(self.most_rows * WIDTH);
+        let limit = u64::from(self.limit);
         let mut ranges = self.ranges.clone();
         let addresses: Result<Vec<u32>, u64> =
             blocks.iter().map(|block| ranges.take(block.len() as u32, limit)).collect();
@@ -53,29 +50,12 @@ impl Library {
         }
     }
 
-    pub fn bytes(&self) -> u64 {
-        u64::from(self.texture.texture().height() * WIDTH) * size_of::<Quad>() as u64
-    }
-
     pub fn flush(&mut self, gpu: &mut Gpu) {
-        let (rows, had) = (self.ranges.end().div_ceil(WIDTH), self.texture.texture().height());
-        if rows > had {
-            self.texture = create(gpu, rows.max(had + had / 2).min(self.most_rows));
+        if self.texture.reserve(gpu, self.ranges.end()) {
             self.waiting = self.blocks.keys().copied().collect();
         }
-        for mut at in self.waiting.drain(..) {
-            let mut left: &[Quad] = self.blocks.get(&at).map_or(&[], |block| block);
-            // The rest of a row, then whole rows, then the start of a row.
-            while !left.is_empty() {
-                let width = (WIDTH - at % WIDTH).min(left.len() as u32);
-                let count = if width == WIDTH { left.len() as u32 / WIDTH * WIDTH } else { width };
-                gpu.write_texels(&self.texture, [at % WIDTH, at / WIDTH], width, &left[..count as usize]);
-                (at, left) = (at + count, &left[count as usize..]);
-            }
+        for at in self.waiting.drain(..) {
+            self.texture.write(gpu, at, self.blocks.get(&at).map_or(&[], |block| block));
         }
     }
-}
-
-fn create(gpu: &mut Gpu, rows: u32) -> wgpu::TextureView {
-    gpu.create_texture("library", wgpu::TextureFormat::Rgba32Uint, [WIDTH, rows])
 }

@@ -49,13 +49,14 @@ pub(crate) struct MeshBuffers {
     uniforms: wgpu::Buffer,
 }
 
-/// That of [`Meshes::group`].
+/// Those of [`Meshes::group`].
+pub(crate) fn batch_entries() -> Vec<wgpu::BindGroupLayoutEntry> {
+    let stages = wgpu::ShaderStages::VERTEX_FRAGMENT | wgpu::ShaderStages::COMPUTE;
+    bindings::entries(stages, (0..).zip([Slot::Read, Slot::OneOfUniforms]))
+}
+
 pub(crate) fn batch_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
-    bindings::layout(
-        device,
-        wgpu::ShaderStages::VERTEX_FRAGMENT | wgpu::ShaderStages::COMPUTE,
-        &[Slot::Read, Slot::OneOfUniforms],
-    )
+    bindings::layout_with(device, &batch_entries())
 }
 
 impl MeshBuffers {

@@ -1,5 +1,6 @@
 //! What is on the GPU: the clip cache, the palette pool, meshes and records, and the uploads that keep them current.
 
+mod appearances;
 mod budget;
 mod cache;
 mod host_poses;
@@ -10,6 +11,7 @@ pub(crate) mod records;
 pub(crate) mod shared;
 pub(crate) mod terrain;
 
+use self::appearances::AppearanceTextures;
 pub use self::cache::CacheCounts;
 use self::cache::{Cache, Store};
 use self::host_poses::HostPoses;
@@ -45,6 +47,7 @@ pub(crate) struct Stale {
 
 pub(crate) struct Residency {
     pub records: Records,
+    pub appearances: AppearanceTextures,
     pub library: Library,
     pub cache: Cache,
     pub palettes: Palettes,
@@ -60,6 +63,7 @@ impl Residency {
     pub fn new(gpu: &mut Gpu, options: &CrowdOptions) -> Self {
         Self {
             records: Records::new(&gpu.device),
+            appearances: AppearanceTextures::new(gpu),
             library: Library::new(gpu),
             cache: Cache::new(options.clip_budget),
             palettes: Palettes::new(gpu, options.palette_budget, options.motion_vectors),
@@ -76,6 +80,7 @@ impl Residency {
         actors.kinds.changes.extend((0..self.meshes.len()).map(|kind| (kind, Change::Blocks)));
         self.catch_up(actors);
         (self.records, self.library) = (Records::new(&gpu.device), Library::new(gpu));
+        self.appearances = AppearanceTextures::new(gpu);
         (self.palettes, self.host_poses) = (self.palettes.emptied_on(gpu), HostPoses::default());
         actors.table.set_limit(gpu.binding_limit);
         (self.terrain, self.stale.commands) = (Terrain::new(gpu, &actors.field), true);
@@ -146,6 +151,7 @@ impl Residency {
         self.host_poses.pose(gpu, actors.twin(), &self.palettes);
         self.library.flush(gpu);
         self.records.flush(gpu, encoder, &mut actors.table);
+        self.appearances.flush(gpu, &mut actors.table.appearances);
         if std::mem::take(&mut actors.field_changed) {
             (self.terrain, self.stale.bounds) = (Terrain::new(gpu, &actors.field), true);
         }
@@ -158,6 +164,11 @@ impl Residency {
     pub fn bytes(&self) -> u64 {
         let meshes: u64 = self.meshes.iter().map(|meshes| meshes.buffers.bytes()).sum();
         let terrain = self.terrain.bytes();
-        meshes + terrain + self.records.bytes() + self.library.bytes() + self.palettes.bytes()
+        meshes
+            + terrain
+            + self.records.bytes()
+            + self.appearances.bytes()
+            + self.library.texture.bytes()
+            + self.palettes.bytes()
     }
 }

@@ -6,6 +6,7 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
 use crate::bake::mesh::{Vertex, batches, vertex};
 use crate::bake::{levels, splats};
+use crate::crowd::actors::appearances;
 use crate::crowd::passes::far::{self, FarUniform};
 use crate::crowd::passes::frame::{self, Frame};
 use crate::crowd::passes::locomotion::Source;
@@ -16,6 +17,7 @@ use crate::crowd::residency::meshes::BatchUniform;
 use crate::crowd::residency::{shared, terrain};
 use crate::crowd::view::{Eye, ViewUniform};
 use crate::crowd::{limits, lists};
+use crate::gpu::quad_texture;
 use crate::gpu::shaders::{
     ACTORS, BACKDROP, CLASSIFY, CLUSTERS, GATHER, LOCOMOTION, OCCLUSION, POSE, READ_VERTICES, RESOLVE, SCATTER, SELECT,
     SHALLOW_POSE, SORT, SPLAT, STEP, Shader, UNROLLED_POSE,
@@ -139,7 +141,7 @@ fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {
     same_layout!(splat, "FarField", FarUniform: from_distance distance size samples words tiles flat_w);
     same_layout!(pose, "Affine", Affine: x y z);
     same_layout!(pose, "Track", Track: clip phase rate flags weight goal fade mask);
-    same_layout!(pose, "Actor", Actor: since info more_tracks goals supplied dress ride tracks);
+    same_layout!(pose, "Actor", Actor: since info more_tracks goals supplied hides_body ride tracks);
     same_layout!(pose, "Instance", Instance: to_cell cell palette);
     same_layout!(pose, "Frame", Frame: now before actors kinds lists commands slots flags views blocks tiles span first_list first_drawn pose_starts rates steps ground steepest occluded_view pyramid depth_offset occluder depth_size);
     same_layout!(pose, "GroundPlace", GroundPlace: cell offset density);
@@ -184,6 +186,8 @@ fn shared_constants_have_the_same_values_in_rust_and_wgsl() {
     let mut expected = constants! {
         track: TRACKS REST_CLIP LOOP REPLACE ADD_FROM_FIRST ADD_FROM_REST;
         record: OWN_TRACKS UNBOUNDED WANTED ALIVE ON_GROUND UNDRAWN LIFE REVISION;
+        appearances: TINT ZONES HIDDEN;
+        quad_texture: QUADS_WIDTH;
         levels: LEVELS;
         batches: OUTSIDE SPLATS FAR_LEVELS SPECKS KIND_LISTS;
         splats: SPLAT_QUADS BANDS SPECK_BANDS MATTE METAL GLOWING UNLIT_SWATCH;

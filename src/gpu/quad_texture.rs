@@ -1,0 +1,55 @@
+//! An array of quads in a texture, row after row. It takes none of a stage's few storage buffers.
+
+use super::Gpu;
+
+/// Quads in a row.
+pub(crate) const QUADS_WIDTH: u32 = 4096;
+
+pub(crate) struct QuadTexture {
+    label: &'static str,
+    pub view: wgpu::TextureView,
+}
+
+impl QuadTexture {
+    /// Of zeros, with room for some quads.
+    pub fn new(gpu: &mut Gpu, label: &'static str, quads: u32) -> Self {
+        let size = [QUADS_WIDTH, quads.div_ceil(QUADS_WIDTH).max(1)];
+        Self { label, view: gpu.create_texture(label, wgpu::TextureFormat::Rgba32Uint, size) }
+    }
+
+    /// The most quads that one can hold on a device.
+    pub fn limit(gpu: &Gpu) -> u32 {
+        gpu.device.limits().max_texture_dimension_2d.min(1 << 15) * QUADS_WIDTH
+    }
+
+    pub fn room(&self) -> u32 {
+        self.view.texture().height() * QUADS_WIDTH
+    }
+
+    pub fn bytes(&self) -> u64 {
+        u64::from(self.room()) * size_of::<[u32; 4]>() as u64
+    }
+
+    /// Makes room for quads within the limit. If that takes a new texture, it is empty, and this returns true.
+    pub fn reserve(&mut self, gpu: &mut Gpu, quads: u32) -> bool {
+        let grows = quads > self.room();
+        if grows {
+            *self = Self::new(gpu, self.label, quads.max(self.room() / 2 * 3).min(Self::limit(gpu)));
+        }
+        grows
+    }
+
+    pub fn write(&self, gpu: &mut Gpu, mut at: u32, mut left: &[[u32; 4]]) {
+        // The rest of a row, then whole rows, then the start of a row.
+        while !left.is_empty() {
+            let width = (QUADS_WIDTH - at % QUADS_WIDTH).min(left.len() as u32);
+            let count = if width == QUADS_WIDTH { left.len() as u32 / QUADS_WIDTH * QUADS_WIDTH } else { width };
+            gpu.write_texels(&self.view, [at % QUADS_WIDTH, at / QUADS_WIDTH], width, &left[..count as usize]);
+            (at, left) = (at + count, &left[count as usize..]);
+        }
+    }
+
+    pub fn binding(&self) -> wgpu::BindingResource<'_> {
+        wgpu::BindingResource::TextureView(&self.view)
+    }
+}
