@@ -179,7 +179,7 @@ impl Walker {
             }
         }
         if pace[2] != before.map_or(1.0, |before| before[2]) {
-            actor.set_rate(pace[2])?;
+            actor.set_base_rate(pace[2])?;
         }
         Ok(())
     }

@@ -35,6 +35,7 @@
 //! | Have them follow a server or recorded tracks | [`drive`], [`Follower`] |
 //! | Have them walk by themselves, or move them from your own shader | [`sim`], [`Crowd::set_placement_buffer`] |
 //! | Draw them | [`Renderer`], or [`skinning`] for your own shader |
+//! | Save a game, or bring a late joiner up to date | [`Crowd::save`], [`Crowd::load`] |
 //! | Have it load at once | [`to_baked_glb`], [`Baked`] |
 //! | Stage and film a whole scene | [`scene`], [`offscreen`], [`film`] |
 //! | Check that a GPU gives right results | [`doctor`] |
@@ -106,9 +107,10 @@ pub use bake::{Baked, ClipFormat, to_baked_glb};
 pub use built_in::people;
 pub use crowd::{
     ActorId, ActorMut, CacheCounts, Crowd, CrowdOptions, Event, Ground, Hit, JointId, KindId, LocomotionOptions, Lod,
-    MaterialId, MorphId, Named, PartId, Placement, Processor, Snapshot, TwoBoneIk, View, Work, limits, skinning,
+    MaterialId, MorphId, Named, PartId, Placement, Prepared, Preparer, Processor, SavedCrowd, Snapshot, TwoBoneIk,
+    View, Work, limits, skinning,
 };
-pub use error::CrowdError;
+pub use error::{CrowdError, LoadError};
 pub use export::{Collada, ExportError, to_collada, to_glb};
 pub use follow::{Fit, Follower};
 pub use glam;

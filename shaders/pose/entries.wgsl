@@ -4,8 +4,7 @@ import package::record::actor::{RIGGED, WANTED};
 import package::record::affine::compose;
 import package::record::frame::{REPEATABLE, frame};
 import package::record::lists::WORKGROUP;
-import package::record::quad::lane;
-import package::record::state::{FRESH, MOTION, STILL, State, last_tick, pace_of};
+import package::record::state::{FRESH, MOTION, STILL, State, last_tick, rate_of};
 import package::record::track::{Time, since};
 import super::bindings::{TIER, actors, dispatch, instances, lists, palettes, pool, previous, states};
 import super::goals::solve_goals;
@@ -15,7 +14,7 @@ import super::walk::{begin_actor, walk};
 // is that old. Goals and supplied poses have clocks of their own, so those actors are always posed at the present.
 fn posed_after(actor: u32, state: State) -> Time {
     let lags = (TIER != RIGGED) & ((frame.flags & REPEATABLE) != 0u) & ((state.info & WANTED) == 0u);
-    let at_tick = since(last_tick(actor, lane(frame.rates, pace_of(state))), actors[actor].since);
+    let at_tick = since(last_tick(actor, rate_of(state.rank)), actors[actor].since);
     let at_present = since(frame.now, actors[actor].since);
     let not_before_record = select(at_tick, Time(0u), bitcast<i32>(at_tick.y) < 0);
     return select(at_present, not_before_record, lags & (bitcast<i32>(at_present.y) >= 0));

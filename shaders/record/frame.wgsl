@@ -66,7 +66,9 @@ struct Frame {
     depth_offset: f32,
     occluder: mat4x4f,
     // The width, the height and the samples of its depth.
-    @size(16) depth_size: vec3u,
+    depth_size: vec3u,
+    // How many ticks there must be while a part of a pose moves by a pixel.
+    ticks_a_pixel: f32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

@@ -1,7 +1,7 @@
 // What the GPU remembers of an actor from one frame to the next, and when it is posed.
 
 import super::frame::frame;
-import super::quad::bits;
+import super::quad::{bits, lane};
 import super::track::{Time, multiply_high, since};
 
 // Whether the last frame's placements and palettes are kept.
@@ -38,6 +38,10 @@ const DEFERRED = 0x2000000u;
 const HIDDEN_NOW = 0x4000000u;
 // Its slot doesn't have its pose of the last frame.
 const OWED = 0x8000000u;
+// No pace is fast enough for it, so it is posed in every frame.
+const UNTICKED = 0x10000000u;
+// The bits that say when it is posed.
+const TIMING = 0x10030000u;
 
 fn score_of(state: State) -> u32 {
     return state.rank & 0xffffu;
@@ -46,6 +50,11 @@ fn score_of(state: State) -> u32 {
 // Which of the frame's rates it ticks at.
 fn pace_of(state: State) -> u32 {
     return bits(state.rank, 16u, 2u);
+}
+
+// Ticks a second, for the bits of a rank. 0 is every frame.
+fn rate_of(rank: u32) -> u32 {
+    return select(lane(frame.rates, rank >> 16u), 0u, (rank & UNTICKED) != 0u);
 }
 
 // How far an actor is from one tick to the next. Rates are whole numbers, so whole seconds drop out.

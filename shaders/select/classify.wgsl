@@ -3,9 +3,9 @@
 import package::record::actor::{ALIVE, GpuPlacement, HOST, Instance, LIFE, REVISION, RIGGED, UNDRAWN, WANTED, depth_of, kind_of, tier_of};
 import package::record::frame::{COUNTS, REPEATABLE, RESET, SHARES, frame};
 import package::record::lists::{SPLATS, VIEWS, WORKGROUP};
-import package::record::quad::{bits, lane};
+import package::record::quad::bits;
 import package::record::state::{
-    CHANGED, DEFERRED, DUE, FRESH, HELD, MOTION, OWED, SIDE, SPECK, STILL, State, has_ticked, pace_of, score_of,
+    CHANGED, DEFERRED, DUE, FRESH, HELD, MOTION, OWED, SIDE, SPECK, STILL, State, TIMING, has_ticked, rate_of, score_of,
 };
 import super::allot::{has_supplied_pose, score_for};
 import super::bindings::{SHARING, WOKEN, actors, clusters, instances, placements, previous, states};
@@ -13,6 +13,7 @@ import super::body::body_of;
 import super::place::place;
 import super::sharing::shared_palette;
 import super::sight::{Seen, VIEW_COUNT, cull};
+import super::smoothness::smooth_pace;
 
 // What waits for the second phase of the view with occlusion, as the flags of a State. A repeatable frame can't go by the last one.
 fn held_back(root: u32, info: u32, seen: Seen) -> u32 {
@@ -25,7 +26,7 @@ fn held_back(root: u32, info: u32, seen: Seen) -> u32 {
 }
 
 // What has happened to an actor's pose since the last frame, as the flags of a State.
-fn flags_of(actor: u32, info: u32, before: State, pace: u32) -> u32 {
+fn flags_of(actor: u32, info: u32, before: State, timing: u32) -> u32 {
     var flags = before.rank & (CHANGED | STILL | SIDE);
     let reset = (frame.flags & RESET) != 0u;
     if reset | (((before.info ^ info) & (REVISION | WANTED)) != 0u) {
@@ -38,7 +39,7 @@ fn flags_of(actor: u32, info: u32, before: State, pace: u32) -> u32 {
     let repeatable = (frame.flags & REPEATABLE) != 0u;
     // A change waits for the next tick, unless there will be none because the clock stands still.
     let hurried = ((flags & CHANGED) != 0u) & (repeatable | all(frame.now == frame.before));
-    let ticks = has_ticked(actor, lane(frame.rates, pace)) | (repeatable & (pace != pace_of(before)));
+    let ticks = has_ticked(actor, rate_of(timing)) | (repeatable & (timing != (before.rank & TIMING)));
     let due = reset | hurried | ((info & WANTED) != 0u) | (ticks & ((flags & STILL) == 0u));
     let was_left = (before.rank & (DUE | DEFERRED)) == (DUE | DEFERRED);
     return flags | select(0u, DUE, due) | select(0u, DUE | OWED, was_left);
@@ -94,7 +95,11 @@ fn classify(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index
     if seen.anywhere | ((info & WANTED) != 0u) {
         let score = score_for(actor, info, seen, before.slot != 0u, is_supplied);
         state.slot = select(0u, before.slot, on_gpu & !seen.is_speck);
-        state.rank = score | (seen.pace << 16u) | flags_of(actor, info, before, seen.pace) | select(0u, FRESH, is_fresh(before, info));
+        var timing = seen.pace << 16u;
+        if VIEW_COUNT > 0u && frame.ticks_a_pixel > 0.0 && !seen.is_speck {
+            timing = smooth_pace(actor, info, seen.pixels, seen.pace);
+        }
+        state.rank = score | timing | flags_of(actor, info, before, timing) | select(0u, FRESH, is_fresh(before, info));
         if VIEW_COUNT > 0u {
             state.rank |= select(0u, SPECK, seen.is_speck) | held_back(body.root, info, seen);
         }

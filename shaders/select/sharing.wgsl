@@ -10,6 +10,20 @@ import super::body::kinds;
 // Each frame has its speck before its palette.
 const SPECK_ENTRIES = 2u;
 
+fn track_at(actor: u32, index: u32) -> Track {
+    var track = actors[actor].tracks[min(index, OWN_TRACKS - 1u)];
+    if index >= OWN_TRACKS {
+        let at = actors[actor].more_tracks + 2u * (index - OWN_TRACKS);
+        track = to_track(pool[at], pool[at + 1u]);
+    }
+    return track;
+}
+
+// Of a clip slot's three words: the entry where its first shared frame starts, the number of its last, and its sweep.
+fn words_of_clip(info: u32, clip: u32) -> u32 {
+    return kinds[kind_of(info)].shared_clips + 3u * clip;
+}
+
 // It is a frame of the heaviest base track, or of the last layer that mostly replaces the whole pose.
 fn shared_palette(actor: u32, info: u32) -> u32 {
     let elapsed = since(frame.now, actors[actor].since);
@@ -18,11 +32,7 @@ fn shared_palette(actor: u32, info: u32) -> u32 {
     var heaviest = -1.0;
     var index = 0u;
     loop {
-        var track = actors[actor].tracks[min(index, OWN_TRACKS - 1u)];
-        if index >= OWN_TRACKS {
-            let at = actors[actor].more_tracks + 2u * (index - OWN_TRACKS);
-            track = to_track(pool[at], pool[at + 1u]);
-        }
+        let track = track_at(actor, index);
         let weight = weight_at(track, elapsed);
         let covers = ((track.flags & REPLACE) != 0u) & (track.mask == 0u) & (weight > 0.5);
         if covers | ((index < bits(info, 8u, 4u)) & (weight > heaviest)) {
@@ -34,8 +44,7 @@ fn shared_palette(actor: u32, info: u32) -> u32 {
             break;
         }
     }
-    // For each clip slot: the entry where its first frame starts, and the number of its last.
-    let clip = kinds[kind_of(info)].shared_clips + 2u * chosen.clip;
+    let clip = words_of_clip(info, chosen.clip);
     let nearest = u32(f32(phase_at(chosen, elapsed)) / ONE * f32(slots[clip + 1u]) + 0.5);
     return slots[clip] + nearest * (kinds[kind_of(info)].entries + SPECK_ENTRIES) + SPECK_ENTRIES;
 }

@@ -7,6 +7,7 @@ mod codec;
 pub(crate) mod levels;
 pub(crate) mod mesh;
 pub(crate) mod splats;
+pub(crate) mod sweep;
 #[cfg(test)]
 mod tests;
 

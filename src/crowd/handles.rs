@@ -2,6 +2,15 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use serde::{Deserialize, Serialize};
+
+/// In a stored actor's handle, below its serial number.
+const SLOT_BITS: u32 = 22;
+const _: () = assert!(super::limits::ACTORS <= 1 << SLOT_BITS);
+
+pub(crate) static ACTOR_SERIALS: Serials = Serials(AtomicU32::new(1));
+pub(crate) static KIND_SERIALS: Serials = Serials(AtomicU32::new(1));
+
 /// A kind of character in one crowd.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct KindId {
@@ -10,7 +19,10 @@ pub struct KindId {
 }
 
 /// An actor in one crowd. It goes stale when the actor is despawned, even if its slot is used again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+///
+/// serde stores it as one integer, which names the same actor once [its save is loaded](crate::Crowd::load).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "u64", into = "u64")]
 pub struct ActorId {
     pub(crate) slot: u32,
     pub(crate) serial: u32,
@@ -80,6 +92,22 @@ impl ActorId {
     }
 }
 
+impl From<ActorId> for u64 {
+    fn from(actor: ActorId) -> Self {
+        Self::from(actor.serial) << SLOT_BITS | Self::from(actor.slot)
+    }
+}
+
+impl TryFrom<u64> for ActorId {
+    type Error = crate::error::CrowdError;
+
+    fn try_from(stored: u64) -> Result<Self, Self::Error> {
+        let serial = u32::try_from(stored >> SLOT_BITS).ok().filter(|&serial| serial != 0);
+        let serial = serial.ok_or(Self::Error::OutOfRange { what: "a stored handle", allowed: "that of an actor" })?;
+        Ok(Self { slot: (stored % (1 << SLOT_BITS)) as u32, serial })
+    }
+}
+
 impl JointId {
     /// Among the joints of its character's skeleton.
     pub fn index(self) -> usize {
@@ -87,13 +115,21 @@ impl JointId {
     }
 }
 
-/// A number that is never 0, and that no crowd in this process has had in its last 4 billion.
-pub(crate) fn next_serial() -> u32 {
-    static SERIALS: AtomicU32 = AtomicU32::new(1);
-    loop {
-        let serial = SERIALS.fetch_add(1, Ordering::Relaxed);
-        if serial != 0 {
-            return serial;
+pub(crate) struct Serials(AtomicU32);
+
+impl Serials {
+    /// A number that is never 0, and that no crowd in this process has had in its last 4 billion.
+    pub fn next(&self) -> u32 {
+        loop {
+            let serial = self.0.fetch_add(1, Ordering::Relaxed);
+            if serial != 0 {
+                return serial;
+            }
         }
+    }
+
+    /// For actors that were numbered in another process.
+    pub fn keep_above(&self, serial: u32) {
+        self.0.fetch_max(serial.saturating_add(1), Ordering::Relaxed);
     }
 }

@@ -3,20 +3,24 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::handles::{KindId, MaterialId, MorphId, Named, PartId, next_serial};
+use super::handles::{KIND_SERIALS, KindId, MaterialId, MorphId, Named, PartId};
 use super::limits::COLOUR_ZONES;
-use crate::asset::{Clip, Morph, names};
-use crate::bake::Baked;
+use crate::asset::{Character, Clip, Joint, Morph, Transform, names};
+use crate::bake::sweep::sweep;
+use crate::bake::{Baked, ClipFormat};
 use crate::error::CrowdError;
 use crate::graph::ClipId;
 use crate::pose::quad::Block;
 use crate::pose::sample::KindBlocks;
 use crate::pose::shape::{Extremes, Reach};
+use crate::pose::track::clip_slot;
 
 pub(crate) struct Kind {
     /// Tells its handles from those of any other kind.
     pub owner: u32,
     pub baked: Baked,
+    /// It only keeps the place of one that was removed, so that the others keep their indices.
+    is_vacant: bool,
     /// Over the rest pose and the clips that have been played.
     pub extremes: Extremes,
     /// Of any blend of those.
@@ -24,6 +28,10 @@ pub(crate) struct Kind {
     /// Which clips those are.
     covered: Vec<bool>,
     pub masks: Vec<Block>,
+    /// The weight of each joint in each of those.
+    pub mask_weights: Vec<Vec<f32>>,
+    /// For each clip slot that is covered: how far its fastest part would get in a cycle, in model space.
+    pub sweeps: Vec<f32>,
     /// For each morph, the first that has its name.
     pub namesakes: Arc<[u32]>,
 }
@@ -50,12 +58,31 @@ impl Kind {
     pub fn new(baked: Baked, masks: &[Vec<f32>]) -> Self {
         let Baked { character, shape, rig, .. } = &baked;
         let (extremes, covered) = (Extremes::at_rest(character), vec![false; character.clips.len()]);
+        let (mask_weights, sweeps) = (masks.to_vec(), Vec::new());
         let masks = masks.iter().map(|weights| rig.mask(weights).into()).collect();
         let mut firsts = HashMap::new();
         let first = |(morph, index): (&'_ Morph, u32)| *firsts.entry(morph.name.clone()).or_insert(index);
         let (namesakes, reach) =
             (character.morphs.iter().zip(0..).map(first).collect(), shape.reach_within(character, &extremes));
-        Self { owner: next_serial(), reach, baked, extremes, covered, masks, namesakes }
+        Self {
+            owner: KIND_SERIALS.next(),
+            is_vacant: false,
+            reach,
+            baked,
+            extremes,
+            covered,
+            masks,
+            mask_weights,
+            sweeps,
+            namesakes,
+        }
+    }
+
+    pub fn vacant(format: ClipFormat) -> Result<Self, CrowdError> {
+        let mut nothing = Character::default();
+        nothing.skeleton.joints.push(Joint::new("", None, Transform::IDENTITY));
+        let baked = Baked::new(&nothing, format).map_err(CrowdError::unusable(&nothing))?;
+        Ok(Self { is_vacant: true, ..Self::new(baked, &[]) })
     }
 
     pub fn morph(&self, morph: Named<MorphId>) -> Result<MorphId, CrowdError> {
@@ -109,9 +136,21 @@ impl std::ops::Deref for Kind {
 }
 
 impl Kinds {
-    pub fn add(&mut self, kind: Kind) -> KindId {
-        let id = KindId { owner: kind.owner, index: self.all.len() as u32 };
-        self.all.push(kind);
+    /// The index for one more kind.
+    pub fn vacancy(&self) -> usize {
+        self.all.iter().position(|kind| kind.is_vacant).unwrap_or(self.all.len())
+    }
+
+    /// The kinds that callers have added and not removed, each with its handle.
+    pub fn in_use(&self) -> impl Iterator<Item = (KindId, &Kind)> + Clone {
+        let all = (0..).zip(&self.all).filter(|(_, kind)| !kind.is_vacant);
+        all.map(|(index, kind)| (KindId { owner: kind.owner, index }, kind))
+    }
+
+    /// Adds a kind after the last, or replaces one.
+    pub fn set(&mut self, index: usize, kind: Kind) -> KindId {
+        let id = KindId { owner: kind.owner, index: index as u32 };
+        self.all.splice(index..self.all.len().min(index + 1), [kind]);
         id
     }
 
@@ -146,24 +185,29 @@ impl Kinds {
         Ok(())
     }
 
-    /// Makes a kind's reach cover a clip.
+    /// Makes a kind's reach cover a clip, and finds how fast it moves.
     #[inline]
     pub fn cover(&mut self, kind: usize, clip: usize) {
-        let Kind { baked, extremes, reach, covered, .. } = &mut self.all[kind];
+        let Kind { baked, extremes, reach, covered, sweeps, .. } = &mut self.all[kind];
         if !std::mem::replace(&mut covered[clip], true) {
             extremes.cover(&baked.character.clips[clip]);
             *reach = baked.shape.reach_within(&baked.character, extremes);
+            sweeps.resize(baked.clips.len(), 0.0);
+            for slot in [false, true].map(|in_place| clip_slot(clip, in_place)) {
+                sweeps[slot as usize] = sweep(baked, slot);
+            }
             self.changes.push((kind, Change::Reach));
         }
     }
 
     /// Adds a mask from a weight for each joint, or finds one like it, and gives its number.
     pub fn add_mask(&mut self, kind: usize, weights: &[f32]) -> u32 {
-        let Kind { baked, masks, .. } = &mut self.all[kind];
+        let Kind { baked, masks, mask_weights, .. } = &mut self.all[kind];
         let mask: Block = baked.rig.mask(weights).into();
         let index = masks.iter().position(|other| *other == mask).unwrap_or(masks.len());
         if index == masks.len() {
             masks.push(mask);
+            mask_weights.push(weights.to_vec());
             self.changes.push((kind, Change::Masks));
         }
         index as u32 + 1

@@ -21,6 +21,9 @@ pub struct Lod {
     ///
     /// They stand for sizes on screen, so they are further off for a larger actor, a narrower view or more pixels.
     pub distances: [f32; 3],
+    /// How many pixels any part of a pose may jump at a tick. An actor that moves faster on screen gets a faster rate, or is posed
+    /// in every update. With infinity, its size alone decides.
+    pub tick_error: f32,
     /// How many pixels a coarser mesh's outline may be off by. With 0, every actor gets the full mesh.
     pub mesh_error: f32,
     /// Whether the actors of a large crowd are drawn by compute where they are only some pixels high. Each view that can have
@@ -36,22 +39,23 @@ pub struct Lod {
 
 impl Lod {
     /// Every actor in view has the full mesh, and is posed in every update.
-    pub const OFF: Self = Self::preset([0; 4], [1.0; 3], 0.0);
+    pub const OFF: Self = Self::preset([0; 4], [1.0; 3], f32::INFINITY, 0.0);
     /// The cheapest.
-    pub const LOW: Self = Self::preset([30, 15, 8, 4], [8.0, 18.0, 32.0], 2.5);
+    pub const LOW: Self = Self::preset([30, 15, 8, 4], [8.0, 18.0, 32.0], 4.0, 2.5);
     /// Between the two.
-    pub const MEDIUM: Self = Self::preset([45, 22, 12, 6], [12.0, 24.0, 42.0], 1.5);
-    /// Outlines stay within about a pixel. It is the default.
-    pub const HIGH: Self = Self::preset([60, 30, 15, 8], [20.0, 38.0, 55.0], 1.0);
+    pub const MEDIUM: Self = Self::preset([45, 22, 12, 6], [12.0, 24.0, 42.0], 2.0, 1.5);
+    /// Outlines stay within about a pixel, and so do the jumps of ticks. It is the default.
+    pub const HIGH: Self = Self::preset([60, 30, 15, 8], [20.0, 38.0, 55.0], 1.0, 1.0);
 
-    const fn preset(rates: [u32; 4], distances: [f32; 3], mesh_error: f32) -> Self {
-        Self { rates, distances, mesh_error, far_field: true, culling: true, repeatable: false }
+    const fn preset(rates: [u32; 4], distances: [f32; 3], tick_error: f32, mesh_error: f32) -> Self {
+        Self { rates, distances, tick_error, mesh_error, far_field: true, culling: true, repeatable: false }
     }
 
     pub(super) fn check(&self) -> Result<(), CrowdError> {
         CrowdError::check(self.rates.iter().all(|&rate| rate <= FASTEST), "a tick rate", "from 0 to 1,000")?;
         let ordered = self.distances.is_sorted() && self.distances[0] > 0.0;
         CrowdError::check(ordered, "the distances of the tick rates", "above 0, and in rising order")?;
+        CrowdError::check(self.tick_error > 0.0, "a tick's error", "above 0 pixels")?;
         CrowdError::check((0.0..=1e4).contains(&self.mesh_error), "a mesh's error", "from 0 to 10,000 pixels")
     }
 

@@ -10,6 +10,7 @@ pub(crate) mod lists;
 mod lod;
 mod options;
 pub(crate) mod passes;
+mod preparer;
 pub(crate) mod query;
 pub(crate) mod residency;
 #[cfg(test)]
@@ -17,13 +18,14 @@ pub(crate) mod tests;
 pub(crate) mod view;
 
 use self::actors::Actors;
-pub use self::actors::{ActorMut, Event, Ground, LocomotionOptions, Placement, Snapshot, TwoBoneIk};
+pub use self::actors::{ActorMut, Event, Ground, LocomotionOptions, Placement, SavedCrowd, Snapshot, TwoBoneIk};
 pub use self::draw::skinning;
 pub use self::handles::{ActorId, JointId, KindId, MaterialId, MorphId, Named, PartId};
 pub use self::lod::Lod;
 pub use self::options::{CrowdOptions, Processor};
 use self::passes::Passes;
 use self::passes::locomotion::LocomotionPass;
+pub use self::preparer::{Prepared, Preparer};
 use self::query::Requests;
 pub use self::query::{Hit, Work};
 pub use self::residency::CacheCounts;
@@ -81,7 +83,7 @@ impl std::fmt::Debug for Crowd {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         formatter
             .debug_struct("Crowd")
-            .field("kinds", &self.actors.kinds.len())
+            .field("kinds", &self.actors.kinds.in_use().count())
             .field("actors", &self.len())
             .finish_non_exhaustive()
     }

@@ -1,9 +1,11 @@
 //! Why a crowd, or the graph that it runs, can't do what it was asked.
 
 mod graph;
+mod load;
 mod play;
 
 pub use self::graph::{GraphError, MaskError};
+pub use self::load::LoadError;
 pub use self::play::PlayError;
 use crate::asset::{Character, InvalidCharacter, NameError};
 
@@ -88,6 +90,9 @@ pub enum CrowdError {
     /// An actor can't play that.
     #[error(transparent)]
     Play(#[from] PlayError),
+    /// A saved crowd doesn't fit.
+    #[error(transparent)]
+    Load(#[from] LoadError),
 }
 
 impl CrowdError {

@@ -21,6 +21,10 @@ impl Allowed {
         self.fault(value.into()).map_or(Ok(()), |allowed| Err(CrowdError::OutOfRange { what, allowed }))
     }
 
+    pub fn holds(self, value: f32) -> bool {
+        self.fault(value.into()).is_none()
+    }
+
     /// The range in words, if a value isn't in it.
     fn fault(self, value: f64) -> Option<&'static str> {
         let (holds, allowed) = match self {

@@ -84,6 +84,10 @@ impl Conditions {
         Ok(())
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.comparisons.is_empty() && self.triggers == 0
+    }
+
     pub fn hold(&self, values: &[f32], triggers: u64) -> bool {
         self.triggers & !triggers == 0
             && self.comparisons.iter().all(|(parameter, holds, number)| {

@@ -26,7 +26,7 @@ pub use describe::{GraphLayer, Sample, State, Transition};
 pub use machine::{Graph, Parameter, Speeds, StateId, Trigger};
 pub use mask::Mask;
 pub use play::{ClipId, Layer, MaskId, Play, RootMotion};
-pub(crate) use playback::{Animator, Playback, Timers};
+pub(crate) use playback::{Animator, Playback, PlaybackKind, Timers};
 pub use playback::{Status, TrackStatus, Value};
 
 /// Seconds that a fade takes where a graph doesn't say.

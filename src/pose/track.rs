@@ -58,6 +58,11 @@ impl Time {
         Self(self.0.saturating_add(Self::from_seconds(seconds).0))
     }
 
+    /// By any count of its units, and no further than a clock reaches.
+    pub fn moved_by(self, units: i64) -> Self {
+        Self(self.0.saturating_add(units).clamp(i64::MIN / 2, i64::MAX / 2))
+    }
+
     /// The fraction and the whole seconds, as a shader reads them.
     pub fn words(self) -> [u32; 2] {
         [self.0 as u32, (self.0 >> 32) as u32]

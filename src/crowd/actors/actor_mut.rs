@@ -73,8 +73,16 @@ impl<'a> ActorMut<'a> {
     }
 
     /// Gives the last clip or blend a new rate, from where it has got to. Under a graph, it scales every state's.
+    ///
+    /// It scales the layers' rates too. 0 is a pause, which also holds the fades under way and a graph's delays.
     pub fn set_rate(&mut self, rate: f32) -> Result<&mut Self, CrowdError> {
         self.actors.animator.set_rate(self.slot, rate)?;
+        Ok(self)
+    }
+
+    /// As [`Self::set_rate`], for the base alone: to fit a gait to a speed.
+    pub fn set_base_rate(&mut self, rate: f32) -> Result<&mut Self, CrowdError> {
+        self.actors.animator.set_base_rate(self.slot, rate)?;
         Ok(self)
     }
 

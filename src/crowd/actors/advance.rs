@@ -48,7 +48,7 @@ impl Actors {
     }
 
     /// Writes the tracks that the animator has for an actor, and notes any clips that come and go.
-    fn take_tracks(&mut self, slot: u32) -> Result<(), CrowdError> {
+    pub(super) fn take_tracks(&mut self, slot: u32) -> Result<(), CrowdError> {
         let ((since, tracks), buffered) = (self.animator.tracks(slot), self.buffered_tracks(slot));
         let tracks = buffered.as_deref().unwrap_or(tracks);
         let clip = |track: Track| track.clip;

@@ -79,6 +79,21 @@ impl Buffered {
         }
     }
 
+    pub fn entry(&self, slot: u32) -> Option<u32> {
+        bits(self.source(slot), 0, ENTRY_BITS).checked_sub(1)
+    }
+
+    /// Trades all but the kinds' options and tables.
+    pub fn swap_actors(&mut self, other: &mut Self) {
+        std::mem::swap(self, other);
+        std::mem::swap(&mut self.kinds, &mut other.kinds);
+        self.tables_changed = true;
+    }
+
+    pub fn forget_kind(&mut self, kind: usize) {
+        self.kinds.get_mut(kind).map(std::mem::take);
+    }
+
     /// What `gaits` holds in `shaders/select/locomotion.wgsl`.
     pub fn tables(&self) -> Vec<Quad> {
         let mut quads = vec![Quad::default(); limits::KINDS / 4];

@@ -24,6 +24,8 @@ impl ActorMut<'_> {
     }
 
     /// Jumps what it plays to a phase, from 0 to 1. Give each new actor its own, or they will all march in step.
+    ///
+    /// It also goes for a state that the parameters set before it lead to at once. For a new actor, their order is free.
     pub fn set_phase(&mut self, phase: f32) -> Result<&mut Self, CrowdError> {
         self.actors.animator.set_phase(self.slot, phase)?;
         Ok(self)

@@ -10,7 +10,7 @@ pub(crate) struct Ramp {
     pub fade: Fade,
     pub seconds: f32,
     /// A goal and its seconds, for the next update.
-    request: Option<(f32, f32)>,
+    pub request: Option<(f32, f32)>,
 }
 
 impl Ramp {

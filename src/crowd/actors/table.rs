@@ -10,7 +10,7 @@ use super::extras::Extras;
 use super::placement::Placement;
 use super::pool::Pool;
 use super::tracked::Tracked;
-use crate::crowd::handles::{ActorId, next_serial};
+use crate::crowd::handles::{ACTOR_SERIALS, ActorId};
 use crate::crowd::limits;
 use crate::crowd::options::Processor;
 use crate::error::CrowdError;
@@ -47,7 +47,7 @@ pub(crate) struct ActorState {
 
 pub(crate) struct ActorTable {
     pub states: Vec<ActorState>,
-    free: Vec<u32>,
+    pub free: Vec<u32>,
     pub records: Tracked<Actor>,
     pub placements: Tracked<GpuPlacement>,
     /// A word for each actor that the host poses: the first entry of its palette.
@@ -61,10 +61,10 @@ pub(crate) struct ActorTable {
     pub least_scale: f32,
     pub pool: Pool,
     pub counts: Counts,
-    processor: Processor,
+    pub processor: Processor,
     /// The set of actors that the host poses, or the size of their palettes, has changed.
     pub host_changed: bool,
-    binding_limit: u64,
+    pub binding_limit: u64,
     /// Counted from 1.
     flushes: u32,
 }
@@ -164,7 +164,7 @@ impl ActorTable {
     /// Adds an actor in the rest pose. There must be room.
     pub fn add(&mut self, kind: u8, placement: Placement, now: Time) -> u32 {
         let state = ActorState {
-            serial: next_serial(),
+            serial: ACTOR_SERIALS.next(),
             kind,
             depth: 0,
             processor: None,

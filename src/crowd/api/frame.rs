@@ -38,12 +38,10 @@ impl Crowd {
         CrowdError::check_count("views with occlusion", views.iter().filter(|view| view.has_occlusion()).count(), 1)?;
         let now = self.actors.clock.read(seconds)?;
         if self.gpu.lost_commands() {
-            let (timestamps, source) = (self.passes.timestamps.take(), self.locomotion.take().map(|pass| pass.source));
-            self.restart(&self.gpu.pipelines.clone());
-            self.passes.timestamps = timestamps;
-            self.locomotion = source.map(|source| LocomotionPass::new(&mut self.gpu, source));
+            self.start_over();
         }
         self.hear_recall();
+        self.actors.animator.rewinds = self.options.lod.repeatable;
         let advanced = self.actors.advance(now);
         let fitted = self.upload(encoder, views);
         self.take_placement_buffer(encoder);
@@ -151,6 +149,14 @@ impl Crowd {
         self.requests = Requests::new(pipelines);
         self.restart(pipelines);
         Ok(())
+    }
+
+    /// Restarts on the same device, with what the caller has set there.
+    pub(super) fn start_over(&mut self) {
+        let (timestamps, source) = (self.passes.timestamps.take(), self.locomotion.take().map(|pass| pass.source));
+        self.restart(&self.gpu.pipelines.clone());
+        self.passes.timestamps = timestamps;
+        self.locomotion = source.map(|source| LocomotionPass::new(&mut self.gpu, source));
     }
 
     /// Starts again with empty buffers, but for the meshes'.

@@ -6,7 +6,8 @@ use crate::bake::mesh::Vertex;
 use crate::crowd::handles::{JointId, KindId, MaterialId, MorphId, Named, PartId};
 use crate::crowd::kinds::Kind;
 use crate::crowd::options::CrowdOptions;
-use crate::crowd::{Crowd, limits};
+use crate::crowd::residency::meshes::Meshes;
+use crate::crowd::{Crowd, Prepared, Preparer, limits};
 use crate::error::CrowdError;
 use crate::graph::{ClipId, Graph, Mask, MaskId};
 use crate::pose::rig::Rig;
@@ -28,17 +29,55 @@ impl Crowd {
     ///
     /// If its clips have another format than the crowd's, they are baked again.
     pub fn add_baked(&mut self, baked: &Baked, graph: Option<&Graph>) -> Result<KindId, CrowdError> {
-        self.check_addition(&baked.character, graph)?;
-        let baked = baked.in_format(self.options.clip_format).map_err(CrowdError::unusable(&baked.character))?;
-        let kind = Kind::new(baked, graph.map_or(&[], Graph::masks));
-        self.residency.add_kind(&mut self.gpu, &kind)?;
+        self.check_room_for_kind()?;
+        self.add_prepared(self.preparer().prepare_baked(baked, graph)?)
+    }
+
+    /// What does all the slow work on a character on another thread. [`Renderer::preparer`](crate::Renderer::preparer) does that
+    /// renderer's too.
+    pub fn preparer(&self) -> Preparer {
+        let (pipelines, format) = (self.gpu.pipelines.clone(), self.options.clip_format);
+        Preparer { pipelines, format, needs: self.passes.pose.needs, warm_up: None }
+    }
+
+    /// Adds a character with nothing left to wait for, unless the crowd's device or clip format has changed since it was prepared.
+    pub fn add_prepared(&mut self, prepared: Prepared) -> Result<KindId, CrowdError> {
+        self.check_room_for_kind()?;
+        self.set_kind(self.actors.kinds.vacancy(), prepared)
+    }
+
+    /// Removes a kind with all its actors. Their memory is back by the next update.
+    ///
+    /// Its handles go stale. Other kinds' actors that ride on them get off where they are.
+    pub fn remove_character(&mut self, kind: KindId) -> Result<(), CrowdError> {
+        let (index, table) = (self.actors.kinds.find(kind).map(|_| kind.index as usize)?, &self.actors.table);
+        let vacant = self.preparer().prepare_kind(Kind::vacant(self.options.clip_format)?, None)?;
+        let actors =
+            Vec::from_iter(table.live().filter(|&slot| usize::from(table.states[slot as usize].kind) == index));
+        actors.into_iter().for_each(|slot| self.actors.remove(slot));
+        self.residency.catch_up(&mut self.actors);
+        self.actors.buffered.forget_kind(index);
+        self.set_kind(index, vacant).map(drop)
+    }
+
+    fn set_kind(&mut self, index: usize, prepared: Prepared) -> Result<KindId, CrowdError> {
+        let Prepared { device, mut kind, playback, meshes } = prepared;
+        if kind.format != self.options.clip_format {
+            kind.baked = kind.in_format(self.options.clip_format).map_err(CrowdError::unusable(&kind.character))?;
+        }
+        let meshes = match device == self.gpu.device {
+            true => meshes.renumbered(&mut self.gpu, index),
+            false => Meshes::new(&mut self.gpu, index, kind.owner, &kind)?,
+        };
+        self.residency.set_kind(&self.actors.kinds, index, &kind, meshes);
         self.passes.pose.allow_for(&kind.rig, kind.format);
-        self.actors.animator.add_kind(kind.owner, &kind.character, graph);
-        Ok(self.actors.kinds.add(kind))
+        self.actors.animator.set_kind(index, playback);
+        Ok(self.actors.kinds.set(index, kind))
     }
 
     fn add_kind(&mut self, character: &Character, graph: Option<&Graph>) -> Result<KindId, CrowdError> {
-        self.check_addition(character, graph)?;
+        self.check_room_for_kind()?;
+        graph.map_or(Ok(()), |graph| graph.check(character))?;
         let (CrowdOptions { clip_format, lod, .. }, pose) = (self.options.clone(), &mut self.passes.pose);
         let (baked, _) = threads::join(
             || Baked::with_levels_if(character, clip_format, lod.mesh_error > 0.0),
@@ -47,9 +86,8 @@ impl Crowd {
         self.add_baked(&baked.map_err(CrowdError::unusable(character))?, graph)
     }
 
-    fn check_addition(&self, character: &Character, graph: Option<&Graph>) -> Result<(), CrowdError> {
-        graph.map_or(Ok(()), |graph| graph.check(character))?;
-        CrowdError::check_count("kinds of character", self.actors.kinds.len() + 1, limits::KINDS)
+    fn check_room_for_kind(&self) -> Result<(), CrowdError> {
+        CrowdError::check_count("kinds of character", self.actors.kinds.vacancy() + 1, limits::KINDS)
     }
 
     /// The character that a kind was made from.

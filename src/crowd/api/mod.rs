@@ -6,3 +6,4 @@ mod clips;
 mod frame;
 mod kinds;
 mod queries;
+mod saving;

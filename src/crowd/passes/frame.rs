@@ -53,7 +53,7 @@ pub(crate) struct Frame {
     pub depth_offset: f32,
     pub occluder: Mat4,
     pub depth_size: UVec3,
-    pub padding: u32,
+    pub ticks_a_pixel: f32,
 }
 
 pub(crate) struct Inputs<'a> {
@@ -114,6 +114,7 @@ impl Frame {
             pose_starts,
             rates: if views.iter().any(View::watches) { lod.rates } else { [0; 4] },
             steps: lod.steps(),
+            ticks_a_pixel: lod.tick_error.recip().min(1e6),
             ground: terrain.place,
             steepest: terrain.steepest,
             occluded_view: occluded_view.unwrap_or(VIEWS) as u32,

@@ -18,7 +18,7 @@ use self::buffers::Buffers;
 use self::far::{FarField, FarPass};
 use self::frame::{CHANGES, Frame, Inputs, LATE, RESET};
 use self::occlusion::OcclusionPass;
-use self::pose::PosePass;
+use self::pose::{Needs, PosePass};
 use self::select::SelectPass;
 use self::sort::{Division, RUNS};
 use super::actors::Actors;
@@ -69,7 +69,8 @@ pub(crate) fn draw_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
 impl Passes {
     /// `motion` says whether the last frame's placements and palettes are kept.
     pub fn new(gpu: &mut Gpu, motion: bool) -> Self {
-        let (buffers, pose, cache) = (Buffers::new(gpu), PosePass::new(gpu, motion), &gpu.pipelines);
+        let (buffers, pose, cache) =
+            (Buffers::new(gpu), PosePass::new(gpu, Needs { motion, ..Needs::default() }), &gpu.pipelines);
         let (far, select) = cache.both(
             || FarPass::new(cache, [draw_layout(cache.device()), batch_layout(cache.device())], motion),
             || SelectPass::new(cache, &buffers, motion),

@@ -71,7 +71,7 @@ pub(crate) fn builds(tuning: Tuning, needs: Needs) -> [Build; 6] {
 pub(crate) struct PosePass {
     cache: Pipelines,
     layouts: [wgpu::BindGroupLayout; 2],
-    needs: Needs,
+    pub needs: Needs,
     /// In the order of [`builds`]. There are none until there is a kind of character.
     pipelines: Vec<wgpu::ComputePipeline>,
     groups: Vec<wgpu::BindGroup>,
@@ -80,12 +80,12 @@ pub(crate) struct PosePass {
 }
 
 impl PosePass {
-    pub fn new(gpu: &mut Gpu, motion: bool) -> Self {
+    pub fn new(gpu: &mut Gpu, needs: Needs) -> Self {
         let numbers: Vec<_> = (0..POSE_LISTS as u32).map(|list| [list; UNIFORM_STRIDE as usize / 4]).collect();
         Self {
             cache: gpu.pipelines.clone(),
             layouts: GROUPS.map(|numbers| bindings::layout_of(&gpu.device, &SLOTS, numbers)),
-            needs: Needs { motion, ..Needs::default() },
+            needs,
             pipelines: Vec::new(),
             groups: Vec::new(),
             numbers: gpu.create("list numbers", wgpu::BufferUsages::UNIFORM, &numbers),

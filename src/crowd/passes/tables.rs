@@ -44,7 +44,7 @@ pub(crate) struct KindUniform {
     pub size: f32,
     /// Half its diagonal.
     pub girth: f32,
-    /// Where the table of slots says where its shared palettes are.
+    /// Where the table of slots has its clips' shared palettes and sweeps.
     pub shared_clips: u32,
     // Its share of the palette pool.
     pub entries: u32,
@@ -69,6 +69,8 @@ pub(crate) struct Tables {
     pub commanded: Growing,
     /// Where each kind's runs start among a view's commands, and where the last kind's end.
     first_runs: Vec<usize>,
+    /// That of each kind, when those were written.
+    owners: Vec<u32>,
     shared_clips: Vec<u32>,
 }
 
@@ -81,15 +83,15 @@ impl Tables {
             commands: Growing::new(&gpu.device, "commands", wgpu::BufferUsages::INDIRECT),
             commanded: Growing::storage(&gpu.device, "lists of commands"),
             first_runs: vec![0],
+            owners: Vec::new(),
             shared_clips: Vec::new(),
         }
     }
 
     /// A kind that was added or given its levels since the update has none yet.
     pub fn has_commands(&self, kind: usize, meshes: &Meshes) -> bool {
-        self.first_runs
-            .get(kind + 1)
-            .is_some_and(|end| end - self.first_runs[kind] == meshes.packed.draws.runs.len() + FAR_COMMANDS.len())
+        let commands = meshes.packed.draws.runs.len() + FAR_COMMANDS.len();
+        self.owners.get(kind) == Some(&meshes.owner) && self.first_runs[kind + 1] - self.first_runs[kind] == commands
     }
 
     /// The index of a kind's first far command.
@@ -134,7 +136,8 @@ impl Tables {
             slots.extend([0].into_iter().chain(addresses.take(kind.masks.len())));
             self.shared_clips.push(slots.len() as u32);
             let last_frame = |slot, address| if address == 0 { 0 } else { shared::last_frame(kind, slot) };
-            slots.extend(clips().flat_map(|(slot, stored)| [stored.shared, last_frame(slot, stored.shared)]));
+            let sweep = |slot: u32| kind.sweeps.get(slot as usize).map_or(0, |sweep| sweep.to_bits());
+            slots.extend(clips().flat_map(|(slot, it)| [it.shared, last_frame(slot, it.shared), sweep(slot)]));
         }
         self.slots.reserve(gpu, size_of_val(slots.as_slice()));
         gpu.write(&self.slots.buffer, 0, &slots);
@@ -183,6 +186,7 @@ impl Tables {
                 lists.extend(FAR_COMMANDS.iter().map(|own| entry(own) | 1 << 31));
             }
         }
+        self.owners = kinds.iter().map(|kind| kind.owner).collect();
         self.first_runs.truncate(1);
         for kind in kinds {
             self.first_runs

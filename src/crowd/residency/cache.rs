@@ -100,12 +100,24 @@ impl Cache {
         }
     }
 
-    /// Makes room for a new kind, or for more clips of an old one.
-    pub fn extend(&mut self, kind: usize, clips: usize) {
-        if kind == self.entries.len() {
-            self.entries.push(vec![Entry { users: 1, ..Entry::default() }]);
-            self.wait(Key { kind, entry: 0 });
+    /// For a kind after the last, or in the place of one, of which nothing then stays.
+    pub fn start_kind(&mut self, kind: usize, store: &mut Store) {
+        self.entries.resize_with(self.entries.len().max(kind + 1), Vec::new);
+        self.keys(kind).for_each(|key| self.unload(key, store));
+        self.waiting.retain(|key| key.kind != kind);
+        if !self.entries[kind].is_empty() {
+            let moves = store.library.compact();
+            for stored in self.entries.iter_mut().flatten().flat_map(|entry| &mut entry.stored) {
+                stored.address = moves.get(&stored.address).copied().unwrap_or(stored.address);
+            }
         }
+        self.entries[kind] = vec![Entry { users: 1, ..Entry::default() }];
+        self.wait(Key { kind, entry: 0 });
+        self.moved = true;
+    }
+
+    /// Makes room for a kind's clips.
+    pub fn extend(&mut self, kind: usize, clips: usize) {
         self.moved |= self.entries[kind].len() <= clips;
         self.entries[kind].resize_with(clips + 1, Entry::default);
     }

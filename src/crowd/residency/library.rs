@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use crate::error::CrowdError;
+use crate::gpu::quad_texture::QUADS_WIDTH;
 use crate::gpu::{Gpu, QuadTexture, Ranges};
 use crate::pose::quad::{Block, Quad};
 
@@ -16,6 +17,7 @@ pub(crate) struct Library {
     /// The addresses of blocks that aren't uploaded yet.
     waiting: Vec<u32>,
     limit: u32,
+    shrinks: bool,
     pub texture: QuadTexture,
 }
 
@@ -25,6 +27,7 @@ impl Library {
             ranges: Ranges::from_one(),
             blocks: BTreeMap::new(),
             waiting: Vec::new(),
+            shrinks: false,
             limit: QuadTexture::limit(gpu),
             texture: QuadTexture::new(gpu, "library", 0),
         }
@@ -50,8 +53,23 @@ impl Library {
         }
     }
 
+    /// If half of the texture is unused, closes the gaps for a smaller one. Gives the new address for each old one.
+    pub fn compact(&mut self) -> BTreeMap<u32, u32> {
+        let used: usize = self.blocks.values().map(|block| block.len()).sum();
+        if 2 * (used as u32 + 1).next_multiple_of(QUADS_WIDTH) > self.texture.room() {
+            return BTreeMap::new();
+        }
+        let (old, blocks): (Vec<u32>, Vec<Block>) = std::mem::take(&mut self.blocks).into_iter().unzip();
+        (self.ranges, self.shrinks) = (Ranges::from_one(), true);
+        old.into_iter().zip(self.store(&blocks).unwrap_or_default()).collect()
+    }
+
     pub fn flush(&mut self, gpu: &mut Gpu) {
-        if self.texture.reserve(gpu, self.ranges.end()) {
+        let shrinks = std::mem::take(&mut self.shrinks);
+        if shrinks {
+            self.texture = QuadTexture::new(gpu, "library", self.ranges.end());
+        }
+        if self.texture.reserve(gpu, self.ranges.end()) || shrinks {
             self.waiting = self.blocks.keys().copied().collect();
         }
         for at in self.waiting.drain(..) {

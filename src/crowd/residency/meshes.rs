@@ -73,37 +73,45 @@ impl MeshBuffers {
 impl Meshes {
     /// `number` is its kind's, in the crowd.
     pub fn new(gpu: &mut Gpu, number: usize, owner: u32, baked: &Baked) -> Result<Self, CrowdError> {
-        let PackedMesh { vertices, indices, annex, grid, draws, splat_addresses, .. } = &*baked.mesh;
+        let PackedMesh { vertices, indices, annex, .. } = &*baked.mesh;
         CrowdError::check_room::<Vertex>("vertices", vertices.len(), gpu.device.limits().max_buffer_size)?;
         CrowdError::check_room::<Quad>("morph targets and long vertices", annex.len(), gpu.binding_limit)?;
-        let likeness = baked.mesh.splats.as_ref().map(|splats| splats.likeness).unwrap_or_default();
-        let uniform = |batch: &Batch| {
-            let list = (number * KIND_LISTS + batch.lists.of_level(0)) as u32;
-            let (grid_origin, grid_step, material) = (grid.origin, grid.step, batch.material as u32);
-            let uniform = BatchUniform {
-                grid_origin,
-                grid_step,
-                list,
-                material,
-                splats: *splat_addresses,
-                likeness,
-                ..Zeroable::zeroed()
-            };
-            let mut padded = [0; UNIFORM_STRIDE as usize];
-            padded[..size_of::<BatchUniform>()].copy_from_slice(bytemuck::bytes_of(&uniform));
-            padded
-        };
         let buffers = MeshBuffers {
             vertices: gpu.create("vertices", wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::STORAGE, vertices),
             indices: gpu.create("indices", wgpu::BufferUsages::INDEX, indices),
             annex: gpu.create("annex of the vertices", wgpu::BufferUsages::STORAGE, annex),
-            uniforms: gpu.create(
-                "batches",
-                wgpu::BufferUsages::UNIFORM,
-                &Vec::from_iter(draws.batches.iter().map(uniform)),
-            ),
+            uniforms: batch_uniforms(gpu, &baked.mesh, number),
         };
         let group = bindings::group(&gpu.device, &batch_layout(&gpu.device), buffers.resources());
         Ok(Self { owner, packed: baked.mesh.clone(), flips: baked.flips, alive: Arc::default(), group, buffers })
     }
+
+    /// For a kind that has since got its number.
+    pub fn renumbered(mut self, gpu: &mut Gpu, number: usize) -> Self {
+        gpu.uploaded += self.buffers.bytes();
+        self.buffers.uniforms = batch_uniforms(gpu, &self.packed, number);
+        Self { group: bindings::group(&gpu.device, &batch_layout(&gpu.device), self.buffers.resources()), ..self }
+    }
+}
+
+fn batch_uniforms(gpu: &mut Gpu, mesh: &PackedMesh, number: usize) -> wgpu::Buffer {
+    let PackedMesh { grid, draws, splat_addresses, .. } = mesh;
+    let likeness = mesh.splats.as_ref().map(|splats| splats.likeness).unwrap_or_default();
+    let uniform = |batch: &Batch| {
+        let list = (number * KIND_LISTS + batch.lists.of_level(0)) as u32;
+        let (grid_origin, grid_step, material) = (grid.origin, grid.step, batch.material as u32);
+        let uniform = BatchUniform {
+            grid_origin,
+            grid_step,
+            list,
+            material,
+            splats: *splat_addresses,
+            likeness,
+            ..Zeroable::zeroed()
+        };
+        let mut padded = [0; UNIFORM_STRIDE as usize];
+        padded[..size_of::<BatchUniform>()].copy_from_slice(bytemuck::bytes_of(&uniform));
+        padded
+    };
+    gpu.create("batches", wgpu::BufferUsages::UNIFORM, &Vec::from_iter(draws.batches.iter().map(uniform)))
 }

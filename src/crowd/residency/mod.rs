@@ -35,7 +35,7 @@ use crate::pose::ground::Field;
 pub(crate) struct Stale {
     /// The table of kinds.
     pub kinds: bool,
-    /// That, and the addresses of rigs, clips and masks.
+    /// That, and the addresses of rigs, clips and masks, with the clips' sweeps.
     pub addresses: bool,
     /// Those, and the indirect commands.
     pub commands: bool,
@@ -86,12 +86,13 @@ impl Residency {
         (self.terrain, self.stale.commands) = (Terrain::new(gpu, &actors.field), true);
     }
 
-    pub fn add_kind(&mut self, gpu: &mut Gpu, kind: &Kind) -> Result<(), CrowdError> {
-        let meshes = Meshes::new(gpu, self.meshes.len(), kind.owner, kind)?;
-        self.cache.extend(self.meshes.len(), kind.character.clips.len());
-        self.meshes.push(meshes);
+    /// Adds a kind after the last of some, or replaces one that has no actors.
+    pub fn set_kind(&mut self, kinds: &[Kind], index: usize, kind: &Kind, meshes: Meshes) {
+        let (cache, mut store) = self.cache_and_store(kinds);
+        cache.start_kind(index, &mut store);
+        cache.extend(index, kind.character.clips.len());
+        self.meshes.splice(index..self.meshes.len().min(index + 1), [meshes]);
         self.stale.commands = true;
-        Ok(())
     }
 
     pub fn replace_meshes(&mut self, gpu: &mut Gpu, kind: usize, baked: &Baked) -> Result<(), CrowdError> {
@@ -116,6 +117,7 @@ impl Residency {
             entries.for_each(|entry| cache.reload(Key { kind, entry }, &mut store));
             self.stale.kinds = true;
             self.stale.bounds |= change == Change::Reach;
+            self.stale.addresses |= change == Change::Reach;
             self.stale.poses |= matches!(change, Change::ReplacedClip(_) | Change::Blocks);
             self.stale.commands |= change == Change::Blocks;
             table.host_changed |= change == Change::Blocks;
@@ -156,7 +158,7 @@ impl Residency {
             (self.terrain, self.stale.bounds) = (Terrain::new(gpu, &actors.field), true);
         }
         self.stale.poses |= gpu.begin_frame(encoder) || actors.now < actors.before;
-        self.stale.addresses = std::mem::take(&mut self.cache.moved) || self.stale.commands;
+        self.stale.addresses |= std::mem::take(&mut self.cache.moved) || self.stale.commands;
         self.stale.kinds |= self.stale.addresses;
         std::mem::take(&mut self.stale)
     }

@@ -145,6 +145,8 @@ impl Palettes {
         let plan = &mut self.planned;
         if plan.shared_room < self.shared.end() {
             plan.shared_room = (self.shared.end() + plan.shared_room / 2).min(self.shared_limit as u32);
+        } else if self.shared.end() < plan.shared_room / 4 {
+            plan.shared_room = self.shared.end();
         }
         let mut slots = 0;
         plan.end = plan.shared_room + plan.host_room;
@@ -178,7 +180,7 @@ impl Palettes {
             let [source, destination, bytes] = [source, destination, count].map(|it| u64::from(it) * size);
             encoder.copy_buffer_to_buffer(from, source, to, destination, bytes);
         };
-        copy(&self.buffer, &buffer, ENTRY, [0, 0, self.built.shared_room]);
+        copy(&self.buffer, &buffer, ENTRY, [0, 0, self.built.shared_room.min(self.planned.shared_room)]);
         let pairs = self.built.shares.iter().zip(&self.planned.shares);
         for (old, new) in pairs.filter(|(old, new)| old.entries == new.entries) {
             let slots = old.slots.min(new.slots);

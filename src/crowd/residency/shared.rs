@@ -7,13 +7,10 @@ use glam::{Affine3A, Mat3};
 
 use crate::bake::splats::speck::{Speck, speck};
 use crate::bake::splats::{Splat, Splats};
+use crate::bake::sweep::pose_clip;
 use crate::crowd::kinds::Kind;
 use crate::pose::affine::{Affine, compose};
-use crate::pose::ground::Field;
-use crate::pose::inputs::PoseInputs;
-use crate::pose::record::Actor;
-use crate::pose::track::{Time, Track, slot_clip};
-use crate::pose::walk::pose_actor;
+use crate::pose::track::slot_clip;
 use crate::threads;
 
 /// Before each frame's palette: its speck's widening, and its shape.
@@ -34,20 +31,13 @@ pub(super) fn entries(kind: &Kind, slot: u32) -> usize {
 
 /// A clip slot's frames, each a speck and then a palette.
 pub(super) fn bake(kind: &Kind, slot: u32) -> Arc<[Affine]> {
-    let (last, field) = (last_frame(kind, slot).max(1), Field::default());
+    let last = last_frame(kind, slot).max(1);
     let mut palettes = vec![Affine::zeroed(); entries(kind, slot)];
     threads::for_each(
         (0..).zip(palettes.chunks_mut(kind.rig.palette_len() + SPECK_ENTRIES)).collect(),
         |(frame, entries)| {
             let (speck, palette) = entries.split_at_mut(SPECK_ENTRIES);
-            let phase = (u64::from(u32::MAX) * frame / u64::from(last)) as u32;
-            let tracks = [Track { clip: slot, phase, ..Track::REST }; 2];
-            let actor = &Actor { info: 1 << 8, tracks, ..Actor::zeroed() };
-            let instance = Zeroable::zeroed();
-            pose_actor(
-                &PoseInputs { now: Time(0), actor, instance, kind: kind.blocks(), pool: &[], field: &field },
-                palette,
-            );
+            pose_clip(kind, slot, [frame, last], palette);
             if let Some(Speck { shape, widening }) =
                 kind.mesh.splats.as_ref().map(|splats| speck_of(kind, splats, palette))
             {

@@ -143,7 +143,7 @@ fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {
     same_layout!(pose, "Track", Track: clip phase rate flags weight goal fade mask);
     same_layout!(pose, "Actor", Actor: since info more_tracks goals supplied hides_body ride tracks);
     same_layout!(pose, "Instance", Instance: to_cell cell palette);
-    same_layout!(pose, "Frame", Frame: now before actors kinds lists commands slots flags views blocks tiles span first_list first_drawn pose_starts rates steps ground steepest occluded_view pyramid depth_offset occluder depth_size);
+    same_layout!(pose, "Frame", Frame: now before actors kinds lists commands slots flags views blocks tiles span first_list first_drawn pose_starts rates steps ground steepest occluded_view pyramid depth_offset occluder depth_size ticks_a_pixel);
     same_layout!(pose, "GroundPlace", GroundPlace: cell offset density);
     same_layout!(pose, "ClipHead", ClipHead: frames phases rows stride);
     same_layout!(pose, "Header", Header: place form base);

@@ -25,6 +25,10 @@ fn spawn_sliding(stage: &mut Stage, kind: KindId, placements: &[Placement]) -> V
     actors
 }
 
+fn by_size(lod: Lod) -> Lod {
+    Lod { tick_error: f32::INFINITY, ..lod }
+}
+
 fn ahead(distance: f64) -> Placement {
     Placement::at(DVec3::NEG_Z * distance)
 }
@@ -51,7 +55,7 @@ fn each_tier_ticks_at_its_rate_and_its_actors_take_turns() {
     ];
     for (lod, tiers) in presets {
         for (tier, (distance, rate)) in tiers.into_iter().enumerate() {
-            let mut stage = Stage::new().with(|options| options.lod = lod);
+            let mut stage = Stage::new().with(|options| options.lod = by_size(lod));
             let kind = add_person(&mut stage);
             spawn_sliding(&mut stage, kind, &[ahead(distance); ACTORS as usize]);
             assert_eq!(stage.work(100.0, &[default_view()]).actors_by_rate[tier], ACTORS);
@@ -66,7 +70,7 @@ fn each_tier_ticks_at_its_rate_and_its_actors_take_turns() {
 
 #[test]
 fn the_rate_follows_the_size_on_screen() {
-    let mut stage = Stage::new().with(|options| options.lod = Lod::HIGH);
+    let mut stage = Stage::new().with(|options| options.lod = by_size(Lod::HIGH));
     let kind = add_person(&mut stage);
     spawn_sliding(&mut stage, kind, &[ahead(60.0), ahead(60.0).scale(2.0)]);
     assert_eq!(stage.work(0.0, &[default_view()]).actors_by_rate, [0, 1, 0, 1]);
@@ -75,9 +79,25 @@ fn the_rate_follows_the_size_on_screen() {
 }
 
 #[test]
+fn an_actor_ticks_at_the_slowest_rate_at_which_it_jumps_by_a_pixel_at_most() {
+    // At 87 m a metre is 10 pixels, and the slider goes a metre a second at a rate of 1. Its size alone gives it 8 ticks.
+    for (rate, ticks) in [(0.5, 8), (1.0, 15), (2.5, 30), (5.0, 60), (7.0, 128)] {
+        for stage in Stage::each() {
+            let mut stage = stage.with(|options| options.lod = Lod::HIGH);
+            let kind = add_person(&mut stage);
+            let actor = spawn_sliding(&mut stage, kind, &[ahead(87.0)])[0];
+            stage.crowd.actor(actor).unwrap().set_rate(rate).unwrap();
+            stage.update_for(0.0, &[default_view()]);
+            let posed = (1..=128).map(|frame| stage.work(f64::from(frame) / 128.0, &[default_view()]).posed_actors);
+            assert_eq!(posed.sum::<u64>(), ticks, "at a rate of {rate}");
+        }
+    }
+}
+
+#[test]
 fn an_actor_that_hovers_at_a_step_keeps_its_rate() {
     for (repeatable, expected) in [(false, [0, 0, 0, 1, 1, 0]), (true, [0, 1, 0, 1, 0, 0])] {
-        let mut stage = Stage::new().with(|options| options.lod = Lod { repeatable, ..Lod::HIGH });
+        let mut stage = Stage::new().with(|options| options.lod = Lod { repeatable, ..by_size(Lod::HIGH) });
         let kind = add_person(&mut stage);
         let actor = spawn_sliding(&mut stage, kind, &[ahead(1.0)])[0];
         let slower = [19.5, 20.5, 19.5, 23.0, 19.5, 17.0].map(|distance| {
@@ -89,8 +109,9 @@ fn an_actor_that_hovers_at_a_step_keeps_its_rate() {
 }
 
 #[test]
-fn a_held_pose_is_not_computed_again_until_it_changes_or_the_clock_goes_back() {
-    for mut stage in Stage::each() {
+fn a_held_pose_is_not_computed_again_until_it_changes_or_a_repeatable_clock_goes_back() {
+    for stage in Stage::each() {
+        let mut stage = stage.with(|options| options.lod.repeatable = true);
         let kind = add_person(&mut stage);
         let actor = stage.crowd.spawn(kind, ahead(9.0).velocity(Vec3::NEG_Z)).unwrap();
         let [slide, up] = ["slide", "up"].map(|name| stage.crowd.clip(kind, name).unwrap());
@@ -126,7 +147,7 @@ fn a_full_pool_goes_to_the_largest_on_screen_and_a_few_heroes_never_lose_to_a_ho
         let near = spawn_sliding(&mut stage, horde, &[ahead(10.0); 30]);
         spawn_sliding(&mut stage, horde, &[ahead(100.0); 1000]);
         spawn_sliding(&mut stage, heroes, &[ahead(500.0); 3]);
-        stage.crowd.set_lod(Lod { rates: [1; 4], ..Lod::HIGH }).unwrap();
+        stage.crowd.set_lod(Lod { rates: [1; 4], ..by_size(Lod::HIGH) }).unwrap();
         let work = stage.work(0.0, &[default_view()]);
         // The horde has 10 slots to spare. Its far actors' scores tie in groups of about 4, and two groups fit.
         assert_eq!((work.actors_by_rate, work.sharing_actors, work.posed_actors), ([30, 0, 0, 3 + 8], 992, 41));

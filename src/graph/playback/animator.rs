@@ -1,10 +1,13 @@
 //! Every actor's playback. Requests wait in a queue, and take effect at the next update's time.
 
+use std::collections::BTreeSet;
+
 use super::actor::{Actor, Context, Reports};
 use super::change::{Arguments, Change};
 use super::drive::RootStep;
 use super::events::Crossing;
 use super::kind::Kind;
+use super::mixer::BASE;
 use super::status::Status;
 use super::timers::{NEVER, Timers};
 use crate::asset::Character;
@@ -16,7 +19,9 @@ pub(super) struct Slot {
     pub actor: Actor,
     live: bool,
     /// It has had no update yet.
-    fresh: bool,
+    pub fresh: bool,
+    /// It is among the animator's holders.
+    holds: bool,
     visit: Visit,
 }
 
@@ -63,14 +68,18 @@ pub(crate) struct Animator {
     spawned: Vec<u32>,
     /// The actors that an update visits, and after it those whose tracks it rewrote.
     changed: Vec<u32>,
+    /// The actors that play a held clip.
+    holders: BTreeSet<u32>,
+    /// Whether even those follow a clock that is put back.
+    pub rewinds: bool,
     timers: Timers,
     reports: Reports,
 }
 
 impl Animator {
-    /// Kinds are numbered from 0, in the order of these calls. A graph must have passed [`Graph::check`].
-    pub fn add_kind(&mut self, owner: u32, character: &Character, graph: Option<&Graph>) {
-        self.kinds.push(Kind::new(owner, character, graph));
+    /// Adds a kind after the last, or replaces one that has no actors.
+    pub fn set_kind(&mut self, index: usize, kind: Kind) {
+        self.kinds.splice(index..self.kinds.len().min(index + 1), [kind]);
     }
 
     /// Takes in a clip that has been added to a kind's character, or replaced.
@@ -80,18 +89,40 @@ impl Animator {
 
     /// Starts an actor in its graph's starting state, or else in the rest pose.
     pub fn spawn(&mut self, actor: u32, kind: usize) {
-        if self.slots.len() <= actor as usize {
-            self.slots.resize_with(actor as usize + 1, Slot::empty);
-            self.headers.resize(actor as usize + 1, ActorHeader::default());
+        self.adopt(actor, kind, Actor::new(&self.kinds[kind], self.now), true);
+    }
+
+    /// A fresh actor starts at the next update, and any other goes on from the last.
+    pub(super) fn adopt(&mut self, slot: u32, kind: usize, actor: Actor, fresh: bool) {
+        if self.slots.len() <= slot as usize {
+            self.slots.resize_with(slot as usize + 1, Slot::empty);
+            self.headers.resize(slot as usize + 1, ActorHeader::default());
         }
-        self.headers[actor as usize].reissue(kind);
-        self.slots[actor as usize] =
-            Slot { actor: Actor::new(&self.kinds[kind], self.now), live: true, ..Slot::empty() };
-        self.spawned.push(actor);
+        self.headers[slot as usize].reissue(kind);
+        self.headers[slot as usize].describe(&actor);
+        let holds = !fresh && actor.mixer.holds() && self.holders.insert(slot);
+        if fresh {
+            self.spawned.push(slot);
+        } else {
+            self.timers.ring_by(slot, actor.next_due(&self.kinds[kind]));
+        }
+        self.slots[slot as usize] = Slot { actor, live: true, fresh, holds, visit: Visit::Untouched };
+    }
+
+    /// With no kinds and no actors, as if it had had an update.
+    pub fn at(now: Time) -> Self {
+        Self { now, ..Self::default() }
+    }
+
+    /// Trades all but the kinds.
+    pub fn swap_actors(&mut self, other: &mut Self) {
+        std::mem::swap(self, other);
+        std::mem::swap(&mut self.kinds, &mut other.kinds);
     }
 
     pub fn despawn(&mut self, actor: u32) {
         self.headers[actor as usize].reissue(0);
+        self.holders.remove(&actor);
         self.slots[actor as usize] = Slot::empty();
     }
 
@@ -103,6 +134,13 @@ impl Animator {
         self.changed.clear();
         self.reports.crossings.clear();
         self.reports.steps.clear();
+        // What is over stays over, so that no corpse stands up: these go on from where they were.
+        if now < before && !self.rewinds {
+            for actor in self.holders.clone() {
+                self.slots[actor as usize].actor.delay(now.since(before));
+                self.visit(actor, Visit::Open);
+            }
+        }
         // When the clock is put back, every timer is set anew, or events and root motion would stop until it returned.
         while let Some(actor) = self.timers.pop(if now < before { NEVER } else { now }) {
             if !self.slots[actor as usize].fresh {
@@ -139,7 +177,7 @@ impl Animator {
     /// The record's time, and its tracks: at least one base track, and then the layers in order.
     pub fn tracks(&self, actor: u32) -> (Time, &[Track]) {
         let mixer = &self.slots[actor as usize].actor.mixer;
-        (mixer.time(), mixer.shown())
+        (mixer.time, mixer.shown())
     }
 
     pub fn graph(&self, kind: usize) -> Option<Graph> {
@@ -200,6 +238,10 @@ impl Animator {
                 slot.actor.conclude(&context, self.now, &mut self.reports);
             }
             (slot.fresh, slot.visit) = (false, Visit::Untouched);
+            if slot.holds != slot.actor.mixer.holds() {
+                slot.holds = !slot.holds;
+                _ = if slot.holds { self.holders.insert(actor) } else { self.holders.remove(&actor) };
+            }
             self.timers.ring_by(actor, slot.actor.next_due(context.kind));
             std::mem::take(&mut slot.actor.mixer.rewritten)
         });
@@ -208,7 +250,7 @@ impl Animator {
 
 impl Slot {
     fn empty() -> Self {
-        Self { actor: Actor::at_rest(Time(0)), live: false, fresh: true, visit: Visit::Untouched }
+        Self { actor: Actor::at_rest(Time(0)), live: false, fresh: true, holds: false, visit: Visit::Untouched }
     }
 
     fn context<'a>(&self, slot: u32, kinds: &'a [Kind], headers: &[ActorHeader]) -> Context<'a> {
@@ -217,6 +259,13 @@ impl Slot {
 }
 
 impl ActorHeader {
+    /// For an actor that has come by its tracks through no requests.
+    pub fn describe(&mut self, actor: &Actor) {
+        let lanes = actor.mixer.iter().filter(|(_, tag)| tag.member.is_some()).map(|(_, tag)| tag.lane);
+        self.blended = lanes.clone().filter(|&lane| lane == BASE && !actor.follows_graph()).count() as u8;
+        self.filled = lanes.fold(0, |filled, lane| filled | 1 << lane);
+    }
+
     fn reissue(&mut self, kind: usize) {
         *self = Self { kind: kind as u32, generation: self.generation.wrapping_add(1), ..Self::default() };
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::actor::{Actor, Context};
-use super::mixer::{BASE, Tag};
+use super::mixer::{BASE, Tag, at_tempo};
 use super::status::Playback;
 use crate::graph::{Layer, Play, RootMotion};
 use crate::pose::track::{Time, Track};
@@ -17,6 +17,7 @@ pub(super) enum Change {
         weights: Range<u32>,
     },
     Rate(f32),
+    BaseRate(f32),
     Phase(u32),
     Layer {
         lane: u8,
@@ -72,17 +73,40 @@ impl Actor {
     /// The actor must have been observed up to this time, and be concluded after its last change.
     pub fn apply(&mut self, context: &Context, time: Time, change: &Change, fade: f32, arguments: &Arguments) {
         match *change {
-            Change::Set { parameter, value } => self.progress.iter_mut().for_each(|graph| graph.set(parameter, value)),
-            Change::Trigger { parameter } => self.progress.iter_mut().for_each(|graph| graph.trigger(parameter)),
+            Change::Set { parameter, value } => self.in_graph(context, time, |graph, stage| {
+                graph.sought.take_if(|_| !stage.fresh);
+                graph.set(parameter, value);
+            }),
+            Change::Trigger { parameter } => self.in_graph(context, time, |graph, stage| {
+                graph.sought.take_if(|_| !stage.fresh);
+                graph.trigger(parameter);
+            }),
             Change::Enter { state } => {
-                self.in_graph(context, time, |graph, stage| graph.enter(stage, BASE, state, fade))
+                self.set_tempo(self.progress.as_ref().map_or(1.0, |graph| graph.layer_tempo), time);
+                self.mixer.cut_off(BASE);
+                self.in_graph(context, time, |graph, stage| {
+                    graph.sought = None;
+                    graph.enter(stage, BASE, state, fade);
+                });
             }
-            Change::Rate(rate) if self.follows_graph() => {
+            Change::Rate(rate) => {
+                // The base may take new weights along with its rate, so its fades mustn't be stretched meanwhile.
+                if rate != 0.0 {
+                    self.set_tempo(rate.abs(), time);
+                }
+                self.apply(context, time, &Change::BaseRate(rate), fade, arguments);
+                self.set_tempo(rate.abs(), time);
+                self.progress.iter_mut().filter(|it| it.state().is_some()).for_each(|it| it.layer_tempo = rate.abs());
+            }
+            Change::BaseRate(rate) if self.follows_graph() => {
                 self.in_graph(context, time, |graph, stage| graph.set_tempo(stage, rate));
             }
             Change::Phase(phase) if self.follows_graph() => {
                 self.mixer.advance(time);
-                self.in_graph(context, time, |graph, stage| graph.seek(stage, phase));
+                self.in_graph(context, time, |graph, stage| {
+                    graph.seek(stage, phase);
+                    graph.sought = Some(phase);
+                });
             }
             Change::Listen(listens) => self.heard = listens.then_some(time),
             Change::Step => {}
@@ -90,8 +114,19 @@ impl Actor {
             Change::Restore { snapshot } => arguments.snapshots[snapshot as usize].restore(self, time),
             _ => {
                 self.mixer.advance(time);
+                if matches!(change, Change::Blend { .. }) {
+                    self.set_tempo(1.0, time);
+                }
                 self.rewrite(context, change, fade, arguments);
             }
+        }
+    }
+
+    fn set_tempo(&mut self, tempo: f32, time: Time) {
+        if tempo != self.mixer.tempo {
+            self.mixer.advance(time);
+            self.mixer.set_tempo(tempo);
+            self.progress.iter_mut().for_each(|graph| graph.set_paused(tempo == 0.0, time));
         }
     }
 
@@ -101,6 +136,7 @@ impl Actor {
         match *change {
             Change::Blend { ref plays } => {
                 self.progress.iter_mut().for_each(|graph| graph.suspend());
+                mixer.cut_off(BASE);
                 mixer.release(BASE);
                 for (play, member) in arguments.plays[plays.start as usize..plays.end as usize].iter().zip(0..) {
                     mixer.add(kind.track(play), Tag::member(BASE, member, play.weight, play.root_motion));
@@ -113,7 +149,7 @@ impl Actor {
                 }
                 mixer.reweigh(BASE, fade);
             }
-            Change::Rate(rate) => {
+            Change::BaseRate(rate) => {
                 for (_, track, _) in mixer.members(BASE) {
                     track.rate = kind.clip_of(track).map_or(0.0, |(_, clip)| clip.cycles_a_second(rate));
                 }
@@ -123,8 +159,10 @@ impl Actor {
                 let Layer { play, mode, mask } = arguments.layers[layer as usize];
                 let track = kind.track(&play);
                 let track = Track { flags: track.flags | mode, mask: mask.map_or(0, |mask| mask.index), ..track };
+                let tag = Tag { rate: track.rate, ..Tag::member(lane, 0, play.weight, play.root_motion) };
+                mixer.cut_off(lane);
                 mixer.release(lane);
-                mixer.add(track, Tag::member(lane, 0, play.weight, play.root_motion));
+                mixer.add(Track { rate: at_tempo(track.rate, mixer.tempo), ..track }, tag);
                 mixer.settle(lane, fade);
             }
             Change::LayerWeight { lane, weight } => {
@@ -132,6 +170,7 @@ impl Actor {
                 mixer.reweigh(lane, fade);
             }
             Change::ClearLayer { lane } => {
+                mixer.cut_off(lane);
                 mixer.release(lane);
                 mixer.settle(lane, fade);
             }

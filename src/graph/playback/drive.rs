@@ -48,8 +48,8 @@ impl RootStep {
 #[derive(Clone, Debug)]
 pub(super) struct Drive {
     /// What has yet to be reported, and up to when.
-    gone: Motion,
-    until: Time,
+    pub gone: Motion,
+    pub until: Time,
 }
 
 impl Drive {
@@ -81,7 +81,7 @@ pub(super) struct Driver<'a> {
 impl Driver<'_> {
     /// Reports what a drive has followed, and starts or ends the drive as the tracks now call for.
     pub fn step(&self, actor: u32, drive: &mut Option<Box<Drive>>, time: Time) -> Option<RootStep> {
-        let elapsed = time.since(self.mixer.time());
+        let elapsed = time.since(self.mixer.time);
         let goes_on = self.tracks().any(|(track, ..)| {
             let end = if track.rate < 0.0 { 0 } else { u32::MAX };
             track.rate != 0.0 && (track.flags & LOOP != 0 || phase_at(track, elapsed) != end)
@@ -119,7 +119,7 @@ impl Driver<'_> {
 
     /// Each track's motion between two times, by its share halfway.
     fn motion(&self, from: Time, to: Time) -> Motion {
-        let (start, length) = (from.since(self.mixer.time()), to.since(from));
+        let (start, length) = (from.since(self.mixer.time), to.since(from));
         self.tracks().fold(Motion::default(), |sum, (track, tag, clip)| {
             let held = track.flags & LOOP == 0;
             let first = f64::from(phase_at(track, start)) / if held { u32::MAX.into() } else { ONE };

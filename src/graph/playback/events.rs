@@ -83,11 +83,11 @@ impl<'a> Travel<'a> {
     }
 }
 
-/// The shown tracks that move through clips with events.
+/// The shown tracks that move through clips with events, and weren't cut off.
 fn marked<'a>(kind: &'a Kind, mixer: &'a Mixer) -> impl Iterator<Item = (Travel<'a>, &'a Tag, usize, &'a Timing)> {
-    mixer.iter_shown().filter_map(|(track, tag)| {
+    mixer.iter_shown().filter(|(_, tag)| !tag.silent).filter_map(|(track, tag)| {
         let (index, clip) = kind.clip_of(track).filter(|(_, clip)| !clip.marks.is_empty())?;
-        Some((Travel::new(track, mixer.time())?, tag, index, clip))
+        Some((Travel::new(track, mixer.time)?, tag, index, clip))
     })
 }
 
@@ -107,7 +107,7 @@ pub(super) fn scan(actor: u32, kind: &Kind, mixer: &Mixer, [from, to]: [Time; 2]
         let (first, last) = (travel.marks_before(clip, from), travel.marks_before(clip, to));
         for left in (0..(last - first).abs().min(MOST)).rev() {
             let (time, name) = travel.crossing(clip, if travel.backwards() { last + left } else { last - 1 - left });
-            let elapsed = time.since(mixer.time());
+            let elapsed = time.since(mixer.time);
             if leads(mixer, travel.track, tag, elapsed) {
                 let (layer, weight) = (usize::from(tag.lane).checked_sub(1), mixer.share(travel.track, elapsed));
                 crossings.push(Crossing { actor, time, clip: index, name: name.clone(), layer, weight });

@@ -51,13 +51,14 @@ impl Timing {
     }
 }
 
-pub(super) struct Kind {
-    pub owner: u32,
-    pub clips: Vec<Timing>,
-    pub rules: Option<Arc<Rules>>,
+pub(crate) struct Kind {
+    pub(super) owner: u32,
+    pub(super) clips: Vec<Timing>,
+    pub(super) rules: Option<Arc<Rules>>,
 }
 
 impl Kind {
+    /// A graph must have passed [`Graph::check`].
     pub fn new(owner: u32, character: &Character, graph: Option<&Graph>) -> Self {
         let mut kind = Self { owner, clips: Vec::new(), rules: graph.map(|graph| graph.0.clone()) };
         (0..character.clips.len()).for_each(|clip| kind.set_clip(character, clip));
@@ -79,7 +80,7 @@ impl Kind {
     }
 
     /// `None` for the rest pose.
-    pub fn clip_of(&self, track: &Track) -> Option<(usize, &Timing)> {
+    pub(super) fn clip_of(&self, track: &Track) -> Option<(usize, &Timing)> {
         slot_clip(track.clip).map(|(clip, _)| (clip, &self.clips[clip]))
     }
 

@@ -7,14 +7,19 @@ use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
+use super::kind::FASTEST;
 use super::timers::{NEVER, delayed};
 use crate::graph::RootMotion;
-use crate::pose::track::{BASE_TRACKS, LAYER, REPLACE, Time, Track, phase_at, weight_at};
+use crate::pose::track::{BASE_TRACKS, LAYER, LOOP, REPLACE, Time, Track, phase_at, weight_at};
 
 /// The lane of the base tracks. Layer `n` has lane `n + 1`.
 pub(super) const BASE: u8 = 0;
 /// Seconds in which a track makes room for another.
 const EVICTION: f32 = 0.05;
+/// A pause makes each fade under way this many times as long, so that the GPU needs no other word of it.
+pub(super) const PAUSE_STRETCH: f32 = (1_u64 << 60) as f32;
+/// Seconds from which a fade counts as stretched.
+pub(super) const STRETCHED: f32 = (1 << 30) as f32;
 
 /// What the host knows of a track, and the GPU needn't.
 #[derive(Clone, Copy, Debug)]
@@ -31,22 +36,40 @@ pub(super) struct Tag {
     pub root_motion: RootMotion,
     /// How much further than its clip's path the track drives the actor.
     pub reach: f32,
+    /// Cycles a second at a tempo of 1: of a layer's track, or of a base track that was leaving when a pause began.
+    pub rate: f32,
+    /// It was cut off, and reports no more events.
+    pub silent: bool,
 }
 
 impl Tag {
     pub fn member(lane: u8, member: u8, wanted: f32, root_motion: RootMotion) -> Self {
-        Self { lane, member: Some(member), wanted, covered: false, group: 0, root_motion, reach: 1.0 }
+        Self {
+            lane,
+            member: Some(member),
+            wanted,
+            covered: false,
+            group: 0,
+            root_motion,
+            reach: 1.0,
+            rate: 0.0,
+            silent: false,
+        }
     }
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Mixer {
     /// The time at which the tracks have their phases and weights.
-    time: Time,
+    pub time: Time,
     /// The shown tracks by lane, then the hidden ones. A hidden track's `fade` is the one that it is waiting to start.
-    tracks: SmallVec<[Track; 2]>,
-    tags: SmallVec<[Tag; 2]>,
-    shown: u8,
+    pub tracks: SmallVec<[Track; 2]>,
+    pub tags: SmallVec<[Tag; 2]>,
+    pub shown: u8,
+    /// Scales the rates of the layers. With 0 the actor is paused.
+    pub tempo: f32,
+    /// A bit for each lane whose newest request was made at that time.
+    pub just_begun: u8,
     /// Set by [`Self::advance`], which comes before any change.
     pub rewritten: bool,
 }
@@ -54,16 +77,20 @@ pub(super) struct Mixer {
 impl Mixer {
     pub fn at_rest(time: Time) -> Self {
         let tag = Tag { member: None, ..Tag::member(BASE, 0, 1.0, RootMotion::Keep) };
-        Self { time, tracks: smallvec![Track::REST], tags: smallvec![tag], shown: 1, rewritten: true }
+        Self {
+            time,
+            tracks: smallvec![Track::REST],
+            tags: smallvec![tag],
+            shown: 1,
+            tempo: 1.0,
+            just_begun: 0,
+            rewritten: true,
+        }
     }
 
     /// Makes everything happen later by some time.
     pub fn delay(&mut self, by: Time) {
         (self.time, self.rewritten) = (delayed(self.time, by), true);
-    }
-
-    pub fn time(&self) -> Time {
-        self.time
     }
 
     /// The tracks of the actor's record.
@@ -112,10 +139,10 @@ impl Mixer {
         if elapsed.0 == 0 {
             return;
         }
-        self.time = time;
+        (self.time, self.just_begun) = (time, 0);
         let (shown, seconds) = (usize::from(self.shown), (elapsed.seconds() as f32).max(0.0));
         for index in shown..self.tracks.len() {
-            if !self.is_paused(self.tags[index].lane) {
+            if !self.is_waiting(self.tags[index].lane) {
                 self.tracks[index].phase = phase_at(&self.tracks[index], elapsed);
             }
         }
@@ -139,10 +166,41 @@ impl Mixer {
 
     /// Starts a request: the lane's tracks are no longer wanted. [`Self::settle`] ends it.
     pub fn release(&mut self, lane: u8) {
+        self.just_begun |= 1 << lane;
         for tag in self.tags.iter_mut().filter(|tag| tag.lane == lane) {
             (tag.member, tag.wanted) = (None, 0.0);
         }
         self.sweep(lane);
+    }
+
+    /// Silences a lane's held clips, which something is about to interrupt.
+    pub fn cut_off(&mut self, lane: u8) {
+        for (track, tag) in self.tracks.iter().zip(&mut self.tags) {
+            tag.silent |= tag.lane == lane && track.flags & LOOP == 0;
+        }
+    }
+
+    /// Whether any track runs into an end, and stays there.
+    pub fn holds(&self) -> bool {
+        self.tracks.iter().any(|track| track.flags & LOOP == 0 && track.rate != 0.0)
+    }
+
+    /// A pause also stops the base tracks that are leaving, and every fade that has made a start.
+    pub fn set_tempo(&mut self, tempo: f32) {
+        let (was_paused, pauses) = (std::mem::replace(&mut self.tempo, tempo) == 0.0, tempo == 0.0);
+        for (track, tag) in self.tracks.iter_mut().zip(&mut self.tags) {
+            if tag.lane != BASE {
+                track.rate = at_tempo(tag.rate, tempo);
+            } else if tag.member.is_none() && was_paused != pauses {
+                (track.rate, tag.rate) = if pauses { (0.0, track.rate) } else { (tag.rate, 0.0) };
+            }
+            let is_under_way = track.fade > 0.0 && track.fade < STRETCHED && self.just_begun & 1 << tag.lane == 0;
+            if pauses && !was_paused && is_under_way {
+                track.fade = track.fade.max(1e-6) * PAUSE_STRETCH;
+            } else if !pauses && was_paused && track.fade >= STRETCHED {
+                track.fade /= PAUSE_STRETCH;
+            }
+        }
     }
 
     /// Adds a member, hidden until the lane settles.
@@ -289,9 +347,13 @@ impl Mixer {
     }
 
     /// Whether the lane's newest request has yet to start, so that its clocks stand still.
-    pub fn is_paused(&self, lane: u8) -> bool {
+    pub fn is_waiting(&self, lane: u8) -> bool {
         self.waiting(lane).next().is_some() && self.lane(lane).all(|index| self.tags[index].member.is_none())
     }
+}
+
+pub(super) fn at_tempo(rate: f32, tempo: f32) -> f32 {
+    (rate * tempo).clamp(-FASTEST, FASTEST)
 }
 
 fn is_leaving(track: &Track, tag: &Tag) -> bool {

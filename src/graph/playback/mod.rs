@@ -10,10 +10,12 @@ mod kind;
 mod mixer;
 mod progress;
 mod requests;
+pub(crate) mod saved;
 mod status;
 mod timers;
 
 pub(crate) use animator::Animator;
+pub(crate) use kind::Kind as PlaybackKind;
 pub(crate) use status::Playback;
 pub use status::{Status, TrackStatus, Value};
 pub(crate) use timers::Timers;

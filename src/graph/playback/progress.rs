@@ -5,23 +5,23 @@ use smallvec::SmallVec;
 
 use super::events::Travel;
 use super::kind::{FASTEST, Kind};
-use super::mixer::{BASE, Mixer, Tag};
+use super::mixer::{BASE, Mixer, Tag, at_tempo};
 use super::timers::{NEVER, delayed};
 use crate::graph::machine::{Edge, Machine, Node, Rules};
 use crate::graph::space::{Mix, Point};
-use crate::pose::track::{Time, Track};
+use crate::pose::track::{LOOP, Time, Track};
 
 /// Transitions that one machine takes in one moment. Past this it is going in circles, and waits for a change.
 const HOPS: usize = 16;
 
 /// Where an actor is in one of its graph's machines.
 #[derive(Clone, Copy, Debug)]
-struct Cursor {
+pub(super) struct Cursor {
     /// `None` while the caller plays clips of its own.
-    state: Option<u16>,
-    entered: Time,
+    pub state: Option<u16>,
+    pub entered: Time,
     /// A bit for each trigger that is set.
-    triggers: u64,
+    pub triggers: u64,
     /// The transition that only waits for a time, by its place among [`edges`].
     planned: Option<u32>,
     due: Time,
@@ -31,13 +31,19 @@ struct Cursor {
 pub(super) struct Progress {
     pub values: SmallVec<[f32; 4]>,
     /// By lane.
-    cursors: SmallVec<[Cursor; 1]>,
+    pub cursors: SmallVec<[Cursor; 1]>,
     /// A bit for each parameter that has changed since the graph last ran.
     moved: u64,
     /// Scales the rates of the base states.
-    tempo: f32,
+    pub tempo: f32,
+    /// What scales the layers' while the graph has the base.
+    pub layer_tempo: f32,
+    /// Since when no time counts towards a transition's delay.
+    pub paused_at: Option<Time>,
+    /// A phase that was asked for in this update, which also goes for a state that the update leads to.
+    pub sought: Option<u32>,
     /// Counts the states entered, so that their tracks can be told apart.
-    entries: u8,
+    pub entries: u8,
 }
 
 /// What a graph acts on.
@@ -63,7 +69,8 @@ impl Progress {
         let cursor = Cursor { state: None, entered: stage.time, triggers: 0, planned: None, due: NEVER };
         let values = stage.rules.parameters.iter().map(|parameter| parameter.initial).collect();
         let cursors = SmallVec::from_elem(cursor, stage.rules.machines.len());
-        let mut progress = Self { values, cursors, moved: 0, tempo: 1.0, entries: 0 };
+        let mut progress =
+            Self { values, cursors, moved: 0, tempo: 1.0, layer_tempo: 1.0, paused_at: None, sought: None, entries: 0 };
         for (machine, lane) in stage.rules.machines.iter().zip(0..) {
             progress.enter(stage, lane, machine.start, 0.0);
         }
@@ -87,6 +94,15 @@ impl Progress {
         for cursor in &mut self.cursors {
             (cursor.entered, cursor.due) = (delayed(cursor.entered, by), delayed(cursor.due, by));
         }
+        self.paused_at = self.paused_at.map(|time| delayed(time, by));
+    }
+
+    pub fn set_paused(&mut self, paused: bool, time: Time) {
+        if paused {
+            self.paused_at.get_or_insert(time);
+        } else if let Some(since) = self.paused_at.take() {
+            self.cursors.iter_mut().for_each(|it| it.entered = delayed(it.entered, time.since(since.max(it.entered))));
+        }
     }
 
     pub fn set(&mut self, parameter: u8, value: f32) {
@@ -104,8 +120,8 @@ impl Progress {
     }
 
     pub fn set_tempo(&mut self, stage: &mut Stage, tempo: f32) {
-        self.tempo = tempo;
-        if let Some(state) = self.state() {
+        let changes = std::mem::replace(&mut self.tempo, tempo) != tempo;
+        if let Some(state) = self.state().filter(|_| changes) {
             self.mix(stage, BASE, state);
             stage.mixer.reweigh(BASE, stage.fade(stage.node(BASE, state).fade));
         }
@@ -127,9 +143,24 @@ impl Progress {
         *cursor = Cursor { state: Some(state), entered: stage.time, planned: None, due: NEVER, ..*cursor };
         self.entries = self.entries % u8::MAX + 1;
         stage.mixer.advance(stage.time);
+        if lane == BASE && stage.node(BASE, state).is_final {
+            self.end_one_shots(stage);
+        }
         stage.mixer.release(lane);
         self.mix(stage, lane, state);
         stage.mixer.settle(lane, stage.fade(fade));
+    }
+
+    /// For a final state. Nothing that came before it reports an event any more, but for the layers' loops.
+    fn end_one_shots(&mut self, stage: &mut Stage) {
+        for (track, tag) in stage.mixer.tracks.iter().zip(&mut stage.mixer.tags) {
+            tag.silent |= tag.lane == BASE || track.flags & LOOP == 0;
+        }
+        for (machine, lane) in stage.rules.machines.iter().zip(0..).skip(1) {
+            if let Some(state) = self.cursors[usize::from(lane)].state.filter(|&state| state != machine.start) {
+                self.enter(stage, lane, machine.start, stage.node(lane, state).fade);
+            }
+        }
     }
 
     /// Follows the parameters, takes the transitions that are due, and plans the next ones.
@@ -153,7 +184,7 @@ impl Progress {
             }
             self.hop(stage, lane);
         }
-        self.moved = 0;
+        (self.moved, self.sought) = (0, None);
     }
 
     fn hop(&mut self, stage: &mut Stage, lane: u8) {
@@ -163,7 +194,14 @@ impl Progress {
             let cursor = &mut self.cursors[index];
             let Some(edge) = planned(cursor).filter(|_| cursor.due <= stage.time) else { break };
             cursor.triggers &= !edge.when.triggers;
+            if !edge.when.is_empty() {
+                stage.mixer.cut_off(lane);
+            }
             self.enter(stage, lane, edge.to, edge.fade);
+            // Past its end, the phase has had its effect.
+            if let Some(phase) = self.sought.filter(|_| lane == BASE && !edge.at_end) {
+                self.seek(stage, phase);
+            }
             self.plan(stage, lane);
         }
         let cursor = &mut self.cursors[index];
@@ -175,7 +213,7 @@ impl Progress {
     }
 
     /// Finds the transition that will be taken first if no parameter changes.
-    fn plan(&mut self, stage: &Stage, lane: u8) {
+    pub fn plan(&mut self, stage: &Stage, lane: u8) {
         // The dead start no one-shots.
         let mut pinned = self.state().is_some_and(|base| stage.node(BASE, base).is_final);
         let cursor = &mut self.cursors[usize::from(lane)];
@@ -190,8 +228,12 @@ impl Progress {
                 pinned = edge.after == 0.0 && !edge.at_end;
                 continue;
             }
-            let earliest = cursor.entered.after(edge.after.into()).max(stage.time);
-            let due = if edge.at_end { stage.end(lane, earliest) } else { earliest };
+            let earliest = cursor.entered.after(edge.after.into());
+            let due = match self.paused_at {
+                Some(since) if earliest > since.max(cursor.entered) => NEVER,
+                _ if edge.at_end => stage.end(lane, earliest.max(stage.time)),
+                _ => earliest.max(stage.time),
+            };
             if due < cursor.due || cursor.planned.is_none() {
                 (cursor.planned, cursor.due) = (Some(place), due);
             }
@@ -226,16 +268,20 @@ impl Progress {
             }
         }
         let weight = machine.weight * machine.weight_from.map_or(1.0, |index| self.values[index].clamp(0.0, 1.0));
-        let tempo = if lane == BASE { self.tempo } else { 1.0 };
+        let (tempo, layer_tempo) = (if lane == BASE { self.tempo } else { 1.0 }, mixer.tempo);
         for (member, track, tag) in mixer.members(lane) {
             let point = &points[member];
             let share: f32 = mix.corners.iter().filter(|corner| corner.0 == member).map(|corner| corner.1).sum();
             tag.wanted = share * weight;
+            let rate = if lane == BASE { &mut track.rate } else { &mut tag.rate };
             if !point.in_step {
-                track.rate = kind.clips[point.clip].cycles_a_second(point.rate * tempo);
+                *rate = kind.clips[point.clip].cycles_a_second(point.rate * tempo);
             } else if let Some(frequency) = mix.frequency {
-                let rate = (frequency * f64::from(tempo) / f64::from(point.strides)) as f32;
-                (track.rate, tag.reach) = (rate.min(FASTEST).copysign(point.rate), mix.reach);
+                let cycles = (frequency * f64::from(tempo) / f64::from(point.strides)) as f32;
+                (*rate, tag.reach) = (cycles.min(FASTEST).copysign(point.rate), mix.reach);
+            }
+            if lane != BASE {
+                track.rate = at_tempo(tag.rate, layer_tempo);
             }
             if share == 0.0 && track.weight == 0.0 {
                 tag.member = None;
@@ -268,8 +314,8 @@ impl<'a> Stage<'a> {
     /// The first moment from some time on at which a lane's heaviest member is at its end.
     fn end(&self, lane: u8, from: Time) -> Time {
         let members = self.mixer.iter().filter(|(_, tag)| tag.lane == lane && tag.member.is_some());
-        let heaviest = members.max_by_key(|(_, tag)| tag.wanted.to_bits()).filter(|_| !self.mixer.is_paused(lane));
-        let travel = heaviest.and_then(|(track, _)| Travel::new(track, self.mixer.time()));
+        let heaviest = members.max_by_key(|(_, tag)| tag.wanted.to_bits()).filter(|_| !self.mixer.is_waiting(lane));
+        let travel = heaviest.and_then(|(track, _)| Travel::new(track, self.mixer.time));
         travel.map_or(NEVER, |travel| travel.end(from).max(from))
     }
 }

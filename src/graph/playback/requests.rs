@@ -4,7 +4,6 @@ use super::animator::{Animator, Request};
 use super::change::Change;
 use super::drive::Drive;
 use super::kind::Kind;
-use super::mixer::BASE;
 use super::status::Playback;
 use crate::error::CrowdError;
 use crate::graph::allowed::Allowed;
@@ -42,14 +41,22 @@ impl Animator {
         Ok(())
     }
 
-    /// Replaces the rate of each of the last blend's clips. While a graph runs the actor, it scales its states' rates.
+    /// Sets the base's rate, and scales the layers'. 0 is a pause.
     pub fn set_rate(&mut self, actor: u32, rate: f32) -> Result<(), CrowdError> {
+        self.check_rate(actor, rate).map(|()| self.queue(actor, Change::Rate(rate), 0.0))
+    }
+
+    /// Replaces the rate of each of the last blend's clips. While a graph runs the actor, it scales its states' rates.
+    pub fn set_base_rate(&mut self, actor: u32, rate: f32) -> Result<(), CrowdError> {
+        self.check_rate(actor, rate).map(|()| self.queue(actor, Change::BaseRate(rate), 0.0))
+    }
+
+    fn check_rate(&self, actor: u32, rate: f32) -> Result<(), CrowdError> {
         match (self.headers[actor as usize].blended, &self.kind(actor).rules) {
-            (0, None) => return Err(PlayError::NoBlend.into()),
-            (0, Some(_)) => Allowed::NotNegative.check_request("a rate of a graph", rate)?,
-            _ => Allowed::Finite.check_request("a rate", rate)?,
+            (0, None) => Err(PlayError::NoBlend.into()),
+            (0, Some(_)) => Allowed::NotNegative.check_request("a rate of a graph", rate),
+            _ => Allowed::Finite.check_request("a rate", rate),
         }
-        self.request(actor, Change::Rate(rate), 0.0)
     }
 
     /// Fades a layer from what it plays to another clip.
@@ -141,10 +148,7 @@ impl Animator {
         self.kind(actor).check_owner("snapshot", snapshot.owner)?;
         self.queue(actor, Change::Restore { snapshot: self.arguments.snapshots.len() as u32 }, 0.0);
         self.arguments.snapshots.push(snapshot.clone());
-        let lanes = snapshot.actor.mixer.iter().filter(|(_, tag)| tag.member.is_some()).map(|(_, tag)| tag.lane);
-        let header = &mut self.headers[actor as usize];
-        header.blended = lanes.clone().filter(|&lane| lane == BASE && !snapshot.actor.follows_graph()).count() as u8;
-        header.filled = lanes.fold(0, |filled, lane| filled | 1 << lane);
+        self.headers[actor as usize].describe(&snapshot.actor);
         Ok(())
     }
 
@@ -161,7 +165,7 @@ impl Animator {
         }
     }
 
-    fn request(&mut self, actor: u32, change: Change, fade: f32) -> Result<(), CrowdError> {
+    pub(super) fn request(&mut self, actor: u32, change: Change, fade: f32) -> Result<(), CrowdError> {
         Allowed::NotNegative.check_request("a fade", fade)?;
         self.queue(actor, change, fade);
         Ok(())

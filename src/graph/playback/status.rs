@@ -47,7 +47,7 @@ pub struct TrackStatus {
 
 impl Status {
     pub(super) fn new(kind: &Kind, actor: &Actor, now: Time) -> Self {
-        let elapsed = now.since(actor.mixer.time());
+        let elapsed = now.since(actor.mixer.time);
         let tracks = actor.mixer.iter_shown().map(|(track, tag)| TrackStatus {
             clip: kind.clip_of(track).map(|(_, clip)| clip.name.clone()),
             layer: usize::from(tag.lane).checked_sub(1),

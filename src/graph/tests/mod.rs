@@ -4,10 +4,11 @@ mod gaits;
 mod playback;
 mod root_motion;
 mod states;
+mod time;
 
 use glam::Affine3A;
 
-use super::{Animator, ClipId, Graph, Play};
+use super::{Animator, ClipId, Graph, Play, PlaybackKind};
 use crate::asset::{Character, Clip, Transform};
 use crate::corpus;
 use crate::pose::root_motion::in_place;
@@ -61,14 +62,14 @@ struct Stage {
 impl Stage {
     fn new(character: &Character) -> Self {
         let mut animator = Animator::default();
-        animator.add_kind(OWNER, character, None);
+        animator.set_kind(0, PlaybackKind::new(OWNER, character, None));
         animator.spawn(0, 0);
         Self { animator }
     }
 
     fn with_graph(character: &Character, graph: &Graph) -> Self {
         let mut animator = Animator::default();
-        animator.add_kind(OWNER, character, Some(graph));
+        animator.set_kind(0, PlaybackKind::new(OWNER, character, Some(graph)));
         animator.spawn(0, 0);
         Self { animator }
     }

@@ -13,16 +13,16 @@ use crate::pose::goal::{Goal, LINKS, LOOK};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Gaze {
-    joints: [usize; LINKS],
-    links: usize,
-    shares: [f32; LINKS],
+    pub(crate) joints: [usize; LINKS],
+    pub(crate) links: usize,
+    pub(crate) shares: [f32; LINKS],
     /// In the last joint's space.
-    axis: Vec3,
+    pub(crate) axis: Vec3,
     /// The character's +Z and +Y at rest, in the space above the first joint.
-    ahead: Vec3,
-    up: Vec3,
-    yaw: f32,
-    pitch: f32,
+    pub(crate) ahead: Vec3,
+    pub(crate) up: Vec3,
+    pub(crate) yaw: f32,
+    pub(crate) pitch: f32,
 }
 
 impl Gaze {

@@ -44,10 +44,10 @@ const ARM: Vocabulary = Vocabulary {
 pub struct Limb {
     pub(crate) joints: [usize; 3],
     /// What the limb bends about, in the upper joint's space.
-    hinge: Vec3,
+    pub(crate) hinge: Vec3,
     /// The tip isn't below the middle joint.
-    loose_tip: bool,
-    level_tip: bool,
+    pub(crate) loose_tip: bool,
+    pub(crate) level_tip: bool,
 }
 
 impl Limb {

@@ -9,6 +9,7 @@ mod far;
 mod materials;
 mod motion;
 mod occlusion;
+mod own_shader;
 mod pipelines;
 mod shot;
 mod sides;

@@ -63,7 +63,23 @@ fn vectors_follow_the_pose_the_placement_and_the_camera_on_the_gpu_the_cpu_and_s
 }
 
 #[test]
-fn an_actor_that_skips_a_tick_has_no_motion_and_then_all_of_it() {
+fn at_any_frame_rate_each_frame_has_its_own_share_of_a_motion_that_shows() {
+    for repeatable in [false, true] {
+        let lod = Lod { repeatable, ..Lod::HIGH };
+        let mut stage = Stage::new().with(|options| (options.motion_vectors, options.lod) = (true, lod));
+        let (kind, views) = (stage.crowd.add_character(&slider()).unwrap(), [view_from(0.0); 2]);
+        // It is 6 pixels high, for which size alone gives 8 ticks a second, and goes 1.2 pixels a frame.
+        let actor = spawn_sliding(&mut stage, kind, DVec3::ZERO);
+        stage.crowd.actor(actor).unwrap().set_rate(6.0).unwrap();
+        let at = |frame: u32| DVec3::X * 6.0 * f64::from(frame) / 144.0;
+        for frame in 0..12 {
+            assert_moved(&mut stage, f64::from(frame) / 144.0, views, [at(frame.max(1) - 1), at(frame)]);
+        }
+    }
+}
+
+#[test]
+fn where_ticks_are_kept_slow_the_vectors_jump_as_the_picture_does() {
     let lod = Lod { rates: [2; 4], ..Lod::OFF };
     let mut stage = Stage::new().with(|options| (options.motion_vectors, options.lod) = (true, lod));
     let (kind, views) = (stage.crowd.add_character(&slider()).unwrap(), [view_from(0.0); 2]);
