@@ -5,7 +5,7 @@ import package::record::frame::{COUNTS, REPEATABLE, RESET, SHARES, frame};
 import package::record::lists::{SPLATS, VIEWS, WORKGROUP};
 import package::record::quad::bits;
 import package::record::state::{
-    CHANGED, DEFERRED, DUE, FRESH, HELD, MOTION, OWED, SIDE, SPECK, STILL, State, TIMING, has_ticked, rate_of, score_of,
+    CHANGED, DEFERRED, DUE, FRESH, HELD, MOTION, OWED, SIDE, SPECK, STILL, State, TIMING, UNTICKED, has_ticked, rate_of, score_of,
 };
 import super::allot::{has_supplied_pose, score_for};
 import super::bindings::{SHARING, WOKEN, actors, clusters, instances, placements, previous, states};
@@ -39,7 +39,8 @@ fn flags_of(actor: u32, info: u32, before: State, timing: u32) -> u32 {
     let repeatable = (frame.flags & REPEATABLE) != 0u;
     // A change waits for the next tick, unless there will be none because the clock stands still.
     let hurried = ((flags & CHANGED) != 0u) & (repeatable | all(frame.now == frame.before));
-    let ticks = has_ticked(actor, rate_of(timing)) | (repeatable & (timing != (before.rank & TIMING)));
+    let has_moved = select(has_ticked(actor, rate_of(timing)), any(frame.now != frame.before), timing == UNTICKED);
+    let ticks = has_moved | (repeatable & (timing != (before.rank & TIMING)));
     let due = reset | hurried | ((info & WANTED) != 0u) | (ticks & ((flags & STILL) == 0u));
     let was_left = (before.rank & (DUE | DEFERRED)) == (DUE | DEFERRED);
     return flags | select(0u, DUE, due) | select(0u, DUE | OWED, was_left);

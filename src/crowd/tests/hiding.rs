@@ -46,7 +46,7 @@ fn hidden_actors_leave_the_palette_pool_to_the_others() {
     assert!(stage.work(0.0, &[]).sharing_actors >= 90);
     actors[10..].iter().for_each(|&actor| _ = stage.crowd.actor(actor).unwrap().set_visible(false));
     let work = stage.work(0.1, &[]);
-    assert_eq!((work.actors_by_rate[0], work.sharing_actors), (10, 0));
+    assert_eq!((work.actors_by_rate.iter().sum::<u64>(), work.sharing_actors), (10, 0));
 }
 
 #[test]

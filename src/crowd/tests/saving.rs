@@ -31,8 +31,9 @@ fn assert_alike(crowds: [&Crowd; 2], actors: &[ActorId], tolerance: f32) {
     for &actor in actors {
         let [a, b] = crowds.map(|crowd| (crowd.transform(actor).unwrap(), crowd.palette(actor).unwrap()));
         assert!(a.0.abs_diff_eq(b.0, tolerance.into()), "{actor:?}: {} and {}", a.0, b.0);
-        let shared = a.1.len().min(b.1.len());
-        assert!(difference(&a.1[..shared], &b.1[..shared]) <= tolerance, "{actor:?}");
+        // Sockets come last, in the order in which they were first used.
+        let bones = a.1.len() - crowds[0].actors.kind_of(actor.slot).rig.sockets.len();
+        assert!(difference(&a.1[..bones], &b.1[..bones]) <= tolerance, "{actor:?}");
     }
 }
 
@@ -193,7 +194,7 @@ fn a_save_that_does_not_fit_is_refused_by_name_and_the_crowd_goes_on() {
         let before = stage.crowd.save();
         assert_eq!(stage.crowd.load(&saved, 0.0), Err(CrowdError::Load(error)));
         assert_eq!(stage.crowd.save(), before);
-        assert_eq!(stage.work(9.1, &[]).actors_by_rate[0], 1);
+        assert_eq!(stage.work(9.1, &[]).actors_by_rate.iter().sum::<u64>(), 1);
     }
     let newer = serde_json::to_string(&saved).unwrap().replace(r#""version":1,"seconds""#, r#""version":2,"time""#);
     assert!(serde_json::from_str::<SavedCrowd>(&newer).unwrap_err().to_string().contains("version 2"));
