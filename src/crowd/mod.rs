@@ -26,8 +26,8 @@ pub use self::options::{CrowdOptions, Processor};
 use self::passes::Passes;
 use self::passes::locomotion::LocomotionPass;
 pub use self::preparer::{Prepared, Preparer};
-use self::query::Requests;
 pub use self::query::{Hit, Work};
+use self::query::{LazyIndex, Requests};
 pub use self::residency::CacheCounts;
 use self::residency::Residency;
 pub use self::view::View;
@@ -47,6 +47,7 @@ pub struct Crowd {
     locomotion: Option<LocomotionPass>,
     is_recall_due: bool,
     requests: Requests,
+    index: LazyIndex,
     /// With the levels of detail and the clip format that are in force.
     options: CrowdOptions,
     upload_bytes: u64,
@@ -73,6 +74,7 @@ impl Crowd {
             locomotion: None,
             is_recall_due: false,
             requests,
+            index: LazyIndex::default(),
             options,
             upload_bytes: 0,
         })

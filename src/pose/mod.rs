@@ -9,6 +9,7 @@ pub(crate) mod gait;
 pub(crate) mod goal;
 pub(crate) mod goals;
 pub(crate) mod ground;
+pub(crate) mod hull;
 pub(crate) mod ik;
 pub(crate) mod inputs;
 pub(crate) mod locomotion;

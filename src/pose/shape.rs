@@ -2,12 +2,15 @@
 
 use glam::{Affine3A, BVec3, Vec3};
 
+use super::hull::Hull;
 use crate::asset::{Bounds, Channel, Character, Clip, Interpolation, Target, Transform};
 
 /// A character's surface, reduced to a box for each binding.
 pub(crate) struct Shape {
     /// Around the vertices that each binding moves, in its joint's space, for morph weights from 0 to 1.
     pub boxes: Vec<Option<Bounds>>,
+    /// The same, for each part alone.
+    pub hull: Hull,
     /// The furthest that each morph moves a vertex at a weight of 1, in the rest pose's model space.
     pub morph_reach: Vec<f32>,
     /// Around the rest pose.
@@ -21,7 +24,8 @@ impl Shape {
         let palette = character.palette(&character.skeleton.to_model_space(&character.skeleton.rest_pose()));
         let mut boxes: Vec<Option<Bounds>> = vec![None; character.bindings.len()];
         let mut morph_reach = vec![0.0_f32; character.morphs.len()];
-        for mesh in &character.meshes {
+        let (mut of_meshes, mut of_mesh, mut moved) = (Vec::new(), boxes.clone(), Vec::new());
+        for (index, mesh) in character.meshes.iter().enumerate() {
             for (vertex, (&position, influences)) in mesh.positions.iter().zip(&mesh.influences).enumerate() {
                 for (binding, _) in influences.iter() {
                     let to_joint = character.bindings[binding].inverse_bind;
@@ -34,12 +38,17 @@ impl Shape {
                         let reach = &mut morph_reach[target.morph];
                         *reach = reach.max(palette[binding].transform_vector3(offset).length());
                     }
-                    boxes[binding] = Some(boxes[binding].map_or(around, |before| before.union(around)));
+                    moved.extend(of_mesh[binding].is_none().then_some(binding));
+                    of_mesh[binding] = Some(of_mesh[binding].map_or(around, |before| before.union(around)));
                 }
             }
+            of_meshes.extend(moved.drain(..).filter_map(|binding| Some((index, binding, of_mesh[binding].take()?))));
+        }
+        for &(_, binding, around) in &of_meshes {
+            boxes[binding] = Some(boxes[binding].map_or(around, |before| before.union(around)));
         }
         let rest = character.rest_bounds();
-        Self { boxes, morph_reach, rest, size: rest.extent().length() }
+        Self { boxes, hull: Hull::new(character, of_meshes), morph_reach, rest, size: rest.extent().length() }
     }
 
     /// A box around a pose, given its joints in model space. `None` where there is no surface.

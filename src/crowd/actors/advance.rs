@@ -16,6 +16,7 @@ impl Actors {
             self.table.live().collect::<Vec<_>>().into_iter().for_each(|slot| self.touch(slot));
         }
         self.before = std::mem::replace(&mut self.now, now);
+        self.moves.note_update();
         let mut result = Ok(());
         self.animator.update(now);
         self.gather_events();

@@ -53,8 +53,10 @@ impl ActorMut<'_> {
     ///
     /// A hidden actor isn't culled, posed, drawn, picked or read back, and has no palette.
     pub fn set_visible(&mut self, visible: bool) -> &mut Self {
-        self.actors.table.states[self.slot as usize].hidden = !visible;
-        self.actors.classify_with_riders(self.slot);
+        if std::mem::replace(&mut self.actors.table.states[self.slot as usize].hidden, !visible) == visible {
+            self.actors.classify_with_riders(self.slot);
+            self.actors.note_move(self.slot);
+        }
         self
     }
 

@@ -15,6 +15,7 @@ mod goals;
 mod graph_control;
 mod ground;
 mod ik;
+mod moves;
 pub(crate) mod placement;
 pub(crate) mod pool;
 mod pose_override;
@@ -35,6 +36,7 @@ use self::clock::{Clock, REFRESH_SECONDS};
 pub use self::event::Event;
 pub use self::ground::Ground;
 pub use self::ik::TwoBoneIk;
+use self::moves::Moves;
 pub use self::placement::Placement;
 pub use self::saved::SavedCrowd;
 pub use self::snapshot::Snapshot;
@@ -53,6 +55,7 @@ pub(crate) struct Actors {
     pub(super) table: ActorTable,
     pub animator: Animator,
     pub(crate) buffered: Buffered,
+    pub(super) moves: Moves,
     pub(super) field: Field,
     pub(super) field_changed: bool,
     pub(super) clip_uses: ClipUses,
@@ -80,6 +83,7 @@ impl Actors {
             table,
             animator,
             buffered: Buffered::default(),
+            moves: Moves::default(),
             field,
             field_changed,
             clip_uses,
@@ -112,6 +116,7 @@ impl Actors {
         self.animator.spawn(slot, kind.index as usize);
         self.touched.reserve(self.table.states.len().saturating_sub(self.touched.len()));
         self.touch(slot);
+        self.moves.note(slot);
         self.table.id(slot)
     }
 
@@ -130,6 +135,7 @@ impl Actors {
         self.kinds.set_clip(kind, index, clip)?;
         self.animator.set_clip(kind, &self.kinds[kind].character, index);
         self.refresh_gait_table(kind);
+        self.moves.note_all();
         Ok(())
     }
 
@@ -150,6 +156,7 @@ impl Actors {
         (state.placement, state.placed_at) = (placement, time);
         if regrounded {
             self.table.classify(slot);
+            self.note_move(slot);
         }
         self.touch(slot);
     }

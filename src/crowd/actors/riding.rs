@@ -45,6 +45,12 @@ impl Actors {
         self.table.states[slot as usize].extras.as_ref().map_or(&[], |extras| &extras.riders)
     }
 
+    /// Of an actor, and so of all that it carries.
+    pub(super) fn note_move(&mut self, slot: u32) {
+        self.moves.note(slot);
+        self.riders_of(slot).to_vec().into_iter().for_each(|rider| self.note_move(rider));
+    }
+
     /// How many actors ride one on another above this one.
     fn height_of(&self, slot: u32) -> usize {
         self.riders_of(slot).iter().map(|&rider| 1 + self.height_of(rider)).max().unwrap_or(0)
@@ -80,10 +86,12 @@ impl Actors {
         self.set_placement(slot, placement, None);
         self.table.set_placement(slot, placement.for_gpu(self.now, depth > 0));
         self.set_depth(slot, depth as u8);
+        self.note_move(slot);
     }
 
     fn set_depth(&mut self, slot: u32, depth: u8) {
         self.table.states[slot as usize].depth = depth;
+        self.moves.seated.insert(slot);
         self.table.classify(slot);
         self.riders_of(slot).to_vec().into_iter().for_each(|rider| self.set_depth(rider, depth + 1));
     }

@@ -1,6 +1,6 @@
 //! Asks the CPU twin about an actor. Answers are for the time of the last update, and need no GPU.
 
-use glam::{Affine3A, DAffine3};
+use glam::{Affine3A, DAffine3, DVec3};
 
 use super::Actors;
 use super::table::ActorTable;
@@ -11,7 +11,7 @@ use crate::error::CrowdError;
 use crate::pose::affine::{Affine, compose};
 use crate::pose::ground::Field;
 use crate::pose::inputs::PoseInputs;
-use crate::pose::place::place;
+use crate::pose::place::{place, place_origin};
 use crate::pose::record::Instance;
 use crate::pose::track::Time;
 use crate::pose::walk::{Posing, pose_actor};
@@ -41,7 +41,13 @@ impl<'a> Twin<'a> {
         Instance { to_cell: compose(&socket, &to_cell), cell: below.cell, ..own }
     }
 
-    fn inputs(self, slot: u32) -> PoseInputs<'a> {
+    /// Of the origin of an actor that rides on nothing.
+    pub fn position(self, slot: u32) -> DVec3 {
+        let (info, placement) = (self.table.records[slot as usize].info, &self.table.placements[slot as usize]);
+        placement.cell.as_dvec3() + place_origin(placement, info, self.now, self.field).as_dvec3()
+    }
+
+    pub fn inputs(self, slot: u32) -> PoseInputs<'a> {
         let actor = &self.table.records[slot as usize];
         // Only goals care where the actor is.
         let instance = if actor.goals == 0 { bytemuck::Zeroable::zeroed() } else { self.instance(slot) };
@@ -67,12 +73,6 @@ impl<'a> Twin<'a> {
         joints
             .map(|joint| posing.local_pose(overrides.as_deref(), joint as u32, &posing.step_of(joint as u32)))
             .collect()
-    }
-
-    /// Every joint of the skeleton, in model space.
-    pub fn placed(self, slot: u32) -> Vec<Affine3A> {
-        let skeleton = &self.kind(slot).character.skeleton;
-        skeleton.to_model_space(&self.locals(slot, 0..skeleton.joints.len()))
     }
 }
 

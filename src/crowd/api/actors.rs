@@ -136,12 +136,14 @@ impl Crowd {
     pub fn set_ground(&mut self, ground: Option<&Ground>) {
         let field = Field { floors: self.actors.field.floors.take(), ..ground.map(Ground::field).unwrap_or_default() };
         (self.actors.field, self.actors.field_changed) = (field, true);
+        self.actors.moves.note_all();
     }
 
     /// Has [planted feet](crate::ActorMut::plant_feet) follow a building's floors and treads, and not the ground. Place
     /// the actors at [their standing height](Floors::standing_height). The first call builds a pipeline.
     pub fn set_floors(&mut self, floors: Option<&Floors>) {
         (self.actors.field.floors, self.actors.field_changed) = (floors.cloned(), true);
+        self.actors.moves.note_all();
         self.passes.pose.allow_for_floors(floors.is_some());
     }
 

@@ -39,21 +39,27 @@ impl Crowd {
         Ok(self.actors.twin().palette(self.actors.table.find(actor)?).into_iter().map(Affine3A::from).collect())
     }
 
-    /// The nearest actor along a ray that `counts` accepts, as they all were at the last update. This visits every actor.
+    /// The nearest actor along a ray that `counts` accepts, as they all were at the last update.
     ///
-    /// A ray that starts inside a body hits it at a distance of 0, so leave out whoever shoots.
+    /// A ray that starts inside a body hits it at a distance of 0, so leave out whoever shoots. Hidden parts are never hit.
+    ///
+    /// The first query after an update builds an index of all actors, which the later ones share.
     pub fn cast_ray(&self, origin: DVec3, direction: Vec3, counts: impl Fn(ActorId) -> bool) -> Option<Hit> {
-        Picker(&self.actors).cast_ray(origin, direction, counts)
+        self.picker().cast_ray(origin, direction, counts)
     }
 
-    /// The actors that were at least partly in a box at the last update. This visits every actor.
+    /// The actors that were at least partly in a box at the last update.
     pub fn actors_in_box(&self, min: DVec3, max: DVec3) -> Vec<ActorId> {
-        Picker(&self.actors).actors_in_box(min, max)
+        self.picker().actors_in_box(min, max)
     }
 
     /// The actors that were at least partly in a rectangle of a view, in the terms of [`View::project`].
     pub fn actors_in_rectangle(&self, view: &View, min: Vec2, max: Vec2) -> Vec<ActorId> {
-        Picker(&self.actors).actors_in_rectangle(view, min, max)
+        self.picker().actors_in_rectangle(view, min, max)
+    }
+
+    fn picker(&self) -> Picker<'_> {
+        Picker { actors: &self.actors, index: &self.index }
     }
 
     /// Reads some joints back, each as its transform to world space.

@@ -13,6 +13,7 @@ mod ik;
 mod kinds;
 mod look;
 mod misuse;
+mod picking;
 mod props;
 mod queries;
 mod saving;

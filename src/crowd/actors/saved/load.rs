@@ -32,6 +32,7 @@ impl Actors {
             let kind = other.table.states[slot as usize].kind.into();
             other.table.tracks(slot).for_each(|track| self.clip_uses.of(kind, track.clip).released += 1);
         }
+        self.moves.note_all();
         loaded
     }
 
