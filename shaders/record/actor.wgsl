@@ -34,7 +34,7 @@ struct GpuPlacement {
     since: u32,
     offset: vec3f,
     scale: f32,
-    rotation: vec4f,
+    rotation: vec4u,
     velocity: vec3f,
     spin: f32,
 }

@@ -8,6 +8,7 @@ import package::record::actor::{ALIVE, HOST, ON_GROUND, WANTED, depth_of, kind_o
 import package::record::frame::{CARRIES, CHANGES, COUNTS, REFIT, SHARES, STIRRED, frame};
 import package::record::lists::{SPECKS, VIEWS, WORKGROUP};
 import package::record::quad::{bits, lane};
+import package::record::tilt::is_tilted;
 import super::bindings::{AWAKE, FITTED, INSIDE, POSTPONED, SETTLED, WOKEN, actors, clusters, placements};
 import super::body::{Body, body_of, kinds};
 import super::place::place;
@@ -42,7 +43,9 @@ fn refit(cluster: u32) {
             let body = body_of(actor, info, placement, place(placement, info, frame.now));
             cell = select(cell, body.cell, places[0].x > places[1].x);
             let centre = vec3f(body.cell - cell) + body.centre;
-            let reach = min(body.radius * ROOM, 1e30) + 1e-6 * abs(centre);
+            // A tilt lifts or sinks the origin, by less than the radius.
+            let room = ROOM + f32(is_tilted(placements[body.root].rotation));
+            let reach = min(body.radius * room, 1e30) + 1e-6 * abs(centre);
             places = mat2x3f(min(places[0], centre - reach), max(places[1], centre + reach));
             speck_error = max(speck_error, speck_error_of(actor, info, body));
             let velocity = placements[body.root].velocity;

@@ -150,7 +150,7 @@ fn locomote(@builtin(global_invocation_id) id: vec3u) {
     let head = GaitHead(bitcast<vec3f>(gaits[table].xyz), bitcast<f32>(gaits[table].w), gaits[table + 1u].x, gaits[table + 1u].y);
     let scale = placements[actor].scale;
     let before = locomotions[actor];
-    let facing = rotate(placements[actor].rotation, vec3f(0.0, 0.0, 1.0)).xz;
+    let facing = rotate(bitcast<vec4f>(placements[actor].rotation), vec3f(0.0, 0.0, 1.0)).xz;
     let first = Locomotion(facing, 0.0, f32(own_phase(sources[actor])) / ONE, 0.0, 0u, 0.0, sources[actor]);
     let state = stride(table, head, before, first, entry, scale);
     locomotions[actor] = state;
@@ -167,5 +167,5 @@ fn locomote(@builtin(global_invocation_id) id: vec3u) {
     let position = bitcast<vec3f>(entry.position);
     let offset = (position - round(position)) + buffer_source.offset + rotate(rotation, head.offset) * scale;
     let cell = buffer_source.cell + vec3i(round(position));
-    placements[actor] = GpuPlacement(cell, short_time(frame.now), offset, scale, rotation, bitcast<vec3f>(entry.velocity), 0.0);
+    placements[actor] = GpuPlacement(cell, short_time(frame.now), offset, scale, bitcast<vec4u>(rotation), bitcast<vec3f>(entry.velocity), 0.0);
 }

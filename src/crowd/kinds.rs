@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::footprints::Footprints;
 use super::handles::{KIND_SERIALS, KindId, MaterialId, MorphId, Named, PartId};
 use super::limits::COLOUR_ZONES;
 use crate::asset::{Character, Clip, Joint, Morph, Transform, names};
@@ -34,6 +35,7 @@ pub(crate) struct Kind {
     pub sweeps: Vec<f32>,
     /// For each morph, the first that has its name.
     pub namesakes: Arc<[u32]>,
+    pub footprints: Footprints,
 }
 
 /// What the GPU has yet to hear of a kind.
@@ -75,6 +77,7 @@ impl Kind {
             mask_weights,
             sweeps,
             namesakes,
+            footprints: Footprints::default(),
         }
     }
 
@@ -175,7 +178,8 @@ impl Kinds {
 
     /// Replaces a clip, or adds one after the last.
     pub fn set_clip(&mut self, kind: usize, index: usize, clip: Clip) -> Result<(), CrowdError> {
-        let Kind { baked, covered, .. } = &mut self.all[kind];
+        let Kind { baked, covered, footprints, .. } = &mut self.all[kind];
+        *footprints = Footprints::default();
         baked.set_clip(index, clip).map_err(CrowdError::unusable(&baked.character))?;
         self.changes.push((kind, if index < covered.len() { Change::ReplacedClip(index) } else { Change::AddedClip }));
         covered.resize(baked.character.clips.len(), false);

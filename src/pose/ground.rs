@@ -25,6 +25,53 @@ pub(crate) struct Field {
     pub floors: Option<Floors>,
 }
 
+/// A rectangle of a field's samples.
+#[derive(Clone, Copy)]
+pub(crate) struct Patch {
+    pub first: UVec2,
+    pub last: UVec2,
+}
+
+impl Patch {
+    pub fn size(self) -> UVec2 {
+        self.last - self.first + 1
+    }
+
+    /// Row after row.
+    pub fn samples(self) -> impl Iterator<Item = UVec2> {
+        (self.first.y..=self.last.y).flat_map(move |z| (self.first.x..=self.last.x).map(move |x| UVec2::new(x, z)))
+    }
+}
+
+impl Field {
+    pub fn whole(&self) -> Patch {
+        Patch { first: UVec2::ZERO, last: self.size - 1 }
+    }
+
+    #[inline]
+    pub fn index_of(&self, at: UVec2) -> usize {
+        (at.y * self.size.x + at.x) as usize
+    }
+
+    /// A patch, and the samples next to it.
+    pub fn around(&self, patch: Patch) -> Patch {
+        Patch { first: patch.first.saturating_sub(UVec2::ONE), last: (patch.last + 1).min(self.size - 1) }
+    }
+
+    /// Works out some samples' slopes from their neighbours' heights.
+    pub fn fit_slopes(&mut self, patch: Patch) {
+        for at in patch.samples() {
+            let Patch { first, last } = self.around(Patch { first: at, last: at });
+            let height = |x, z| self.samples[self.index_of(UVec2::new(x, z))].x;
+            let rise =
+                Vec2::new(height(last.x, at.y) - height(first.x, at.y), height(at.x, last.y) - height(at.x, first.y));
+            let (slope, index) =
+                (rise * self.place.density / (last - first).max(UVec2::ONE).as_vec2(), self.index_of(at));
+            self.samples[index] = Vec4::new(self.samples[index].x, slope.x, slope.y, 0.0);
+        }
+    }
+}
+
 impl Default for Field {
     /// Level, at a height of 0.
     fn default() -> Self {

@@ -24,6 +24,7 @@ pub(crate) mod root_motion;
 pub(crate) mod sample;
 pub(crate) mod shape;
 pub(crate) mod supplied;
+pub(crate) mod tilt;
 pub(crate) mod track;
 pub(crate) mod turn;
 pub(crate) mod walk;

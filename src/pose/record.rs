@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, IVec3, Vec3};
 
 use super::affine::Affine;
-use super::quad::bits;
+use super::quad::{Quad, bits};
 use super::track::{Time, Track};
 
 /// Tracks that lie in the record itself.
@@ -92,7 +92,8 @@ pub(crate) struct GpuPlacement {
     pub since: u32,
     pub offset: Vec3,
     pub scale: f32,
-    pub rotation: [f32; 4],
+    /// A quaternion, and any [tilt](super::tilt).
+    pub rotation: Quad,
     pub velocity: Vec3,
     /// About Y, in turns a second.
     pub spin: f32,

@@ -25,6 +25,9 @@ impl Actors {
             let slot = self.animator.changed()[index];
             result = result.and(self.take_tracks(slot));
             self.reconsider_bounds(slot);
+            if self.table.states[slot as usize].placement.tilts() {
+                self.touch(slot);
+            }
         }
         for slot in std::mem::take(&mut self.buffered.stale) {
             if self.table.states[slot as usize].serial != 0 {

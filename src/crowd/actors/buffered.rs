@@ -1,6 +1,6 @@
 //! Actors that a placement buffer moves. The GPU keeps their places and gaits, and the host knows what it last heard.
 
-use glam::{Quat, Vec3, Vec3Swizzles};
+use glam::{Vec3, Vec3Swizzles};
 use smallvec::SmallVec;
 
 use super::Actors;
@@ -15,6 +15,7 @@ use crate::pose::locomotion::{
 };
 use crate::pose::quad::{Quad, bits, read, word};
 use crate::pose::record::GpuPlacement;
+use crate::pose::tilt::rotation_of;
 use crate::pose::track::{LAYER, TRACKS, Time, Track, slot_clip};
 
 /// How a placement buffer moves the actors of one kind. Start from `default()`, and set what you need.
@@ -190,7 +191,7 @@ impl Actors {
                 && self.table.states[slot as usize].depth == 0
             {
                 let position = at.cell.as_dvec3() + at.offset.as_dvec3();
-                let (rotation, own) = (Quat::from_array(at.rotation), self.table.states[slot as usize].placement);
+                let (rotation, own) = (rotation_of(at.rotation), self.table.states[slot as usize].placement);
                 self.set_placement(
                     slot,
                     Placement { position, rotation, velocity: at.velocity, spin: 0.0, ..own },

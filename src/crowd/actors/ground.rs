@@ -2,11 +2,15 @@
 
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles, Vec4};
 
+use super::Actors;
 use super::placement::check_position;
 use crate::crowd::limits;
 use crate::error::CrowdError;
-use crate::pose::ground::{Field, GroundPlace};
+use crate::pose::ground::{Field, GroundPlace, Patch};
 use crate::pose::record::split_position;
+
+/// A sample that rounding leaves outside a rectangle, by this share of the spacing, is still inside it.
+const ON_THE_EDGE: f64 = 1e-3;
 
 /// Heights on a square grid. Between the samples it is bilinear, and beyond the edge, the edge goes on.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,22 +36,45 @@ impl Ground {
     }
 
     pub(crate) fn field(&self) -> Field {
-        let (columns, rows) = (self.columns, self.heights.len() / self.columns);
-        let slope = |at: usize, count: usize, height: &dyn Fn(usize) -> f32| {
-            let (low, high) = (at.saturating_sub(1), (at + 1).min(count - 1));
-            (height(high) - height(low)) / ((high - low).max(1) as f32 * self.spacing)
-        };
-        let sample = |(index, &height): (usize, &f32)| {
-            let (x, z) = (index % columns, index / columns);
-            let along_x = slope(x, columns, &|x| self.heights[z * columns + x]);
-            Vec4::new(height, along_x, slope(z, rows, &|z| self.heights[z * columns + x]), 0.0)
-        };
         let (cell, offset) = split_position(DVec3::new(self.first.x, 0.0, self.first.y));
-        Field {
+        let mut field = Field {
             place: GroundPlace { cell: cell.xz(), offset: offset.xz(), density: 1.0 / self.spacing, padding: [0; 3] },
-            size: UVec2::new(columns as u32, rows as u32),
-            samples: self.heights.iter().enumerate().map(sample).collect(),
+            size: UVec2::new(self.columns as u32, (self.heights.len() / self.columns) as u32),
+            samples: self.heights.iter().map(|&height| Vec4::new(height, 0.0, 0.0, 0.0)).collect(),
             floors: None,
+        };
+        field.fit_slopes(field.whole());
+        field
+    }
+}
+
+impl Actors {
+    pub(in crate::crowd) fn change_ground(
+        &mut self,
+        [min, max]: [DVec2; 2],
+        mut height: impl FnMut(DVec2, f32) -> f32,
+    ) -> Result<(), CrowdError> {
+        let (place, field) = (self.field.place, &mut self.field);
+        CrowdError::check(place.density > 0.0, "a ground to change", "set first, with `set_ground`")?;
+        CrowdError::check(min.cmple(max).all(), "a rectangle's corners", "numbers, and the lower one first")?;
+        let (origin, density) = (place.cell.as_dvec2() + place.offset.as_dvec2(), f64::from(place.density));
+        let first = ((min - origin) * density - ON_THE_EDGE).ceil().max(DVec2::ZERO);
+        let last = ((max - origin) * density + ON_THE_EDGE).floor().min((field.size - 1).as_dvec2());
+        if first.cmpgt(last).any() {
+            return Ok(());
         }
+        let patch = Patch { first: first.as_uvec2(), last: last.as_uvec2() };
+        let new = |at: UVec2| height(origin + at.as_dvec2() / density, field.samples[field.index_of(at)].x);
+        let heights = Vec::from_iter(patch.samples().map(new));
+        CrowdError::check(heights.iter().all(|height| height.is_finite()), "the ground's heights", "finite")?;
+        for (at, height) in patch.samples().zip(heights) {
+            let index = field.index_of(at);
+            field.samples[index].x = height;
+        }
+        let patch = field.around(patch);
+        field.fit_slopes(patch);
+        self.patches.push(patch);
+        self.moves.note_all();
+        Ok(())
     }
 }

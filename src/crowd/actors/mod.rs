@@ -23,6 +23,7 @@ mod ramp;
 mod riding;
 mod root_motion;
 mod saved;
+mod slope;
 mod snapshot;
 pub(crate) mod table;
 pub(super) mod tracked;
@@ -47,7 +48,7 @@ use super::options::Processor;
 use crate::asset::Clip;
 use crate::error::CrowdError;
 use crate::graph::{Animator, ClipId, Timers};
-use crate::pose::ground::Field;
+use crate::pose::ground::{Field, Patch};
 use crate::pose::track::Time;
 
 pub(crate) struct Actors {
@@ -58,6 +59,8 @@ pub(crate) struct Actors {
     pub(super) moves: Moves,
     pub(super) field: Field,
     pub(super) field_changed: bool,
+    /// The parts of the field that have changed, if it hasn't as a whole.
+    pub(super) patches: Vec<Patch>,
     pub(super) clip_uses: ClipUses,
     /// Those of the last update.
     pub(super) events: Vec<Event>,
@@ -86,6 +89,7 @@ impl Actors {
             moves: Moves::default(),
             field,
             field_changed,
+            patches: Vec::new(),
             clip_uses,
             events,
             unbounded,
@@ -171,16 +175,14 @@ impl Actors {
     fn write_placement(&mut self, slot: u32) {
         let state = &mut self.table.states[slot as usize];
         let since = *state.placed_at.get_or_insert(self.now);
-        let (elapsed, rides, placement) = (self.now.since(since), state.depth > 0, &state.placement);
-        let (moves, for_gpu) = (
-            placement.moves(),
-            match elapsed {
-                Time(0) => placement.for_gpu(self.now, rides),
-                _ => placement.after(elapsed).for_gpu(self.now, rides),
-            },
-        );
+        let (elapsed, rides) = (self.now.since(since), state.depth > 0);
+        let placement = if elapsed == Time(0) { state.placement } else { state.placement.after(elapsed) };
+        let mut for_gpu = placement.for_gpu(self.now, rides);
+        if placement.tilts() && !rides && !self.buffered.has(slot) {
+            for_gpu.rotation = self.tilted_rotation(slot, &placement);
+        }
         self.table.set_placement(slot, for_gpu);
-        if moves && !self.buffered.has(slot) {
+        if placement.changes() && !self.buffered.has(slot) {
             // Actors that start together come due apart.
             let stagger = f64::from(slot.wrapping_mul(0x9e37_79b9)) / f64::from(u32::MAX);
             self.timers.ring_by(slot, self.now.after(REFRESH_SECONDS * (1.0 + stagger)));

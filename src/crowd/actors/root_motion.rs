@@ -29,7 +29,7 @@ impl Actors {
             let position = from.position + (from.rotation * step.moved * from.scale).as_dvec3();
             let rotation = (from.rotation * Quat::from_rotation_y(step.turned)).normalize();
             let (velocity, spin) = (rotation * step.velocity * from.scale, step.turn_rate);
-            state.placement = Placement { position, rotation, velocity, spin, ..from };
+            state.placement = Placement { position, rotation, velocity, spin, ..placed };
             (state.placed_at, state.driven) = (Some(step.time), step.goes_on);
             self.touch(step.actor);
         }

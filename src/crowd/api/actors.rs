@@ -1,6 +1,6 @@
 //! Adding, finding and directing actors.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use crate::crowd::Crowd;
 use crate::crowd::actors::{ActorMut, Event, Ground, Placement, Snapshot};
@@ -137,6 +137,26 @@ impl Crowd {
         let field = Field { floors: self.actors.field.floors.take(), ..ground.map(Ground::field).unwrap_or_default() };
         (self.actors.field, self.actors.field_changed) = (field, true);
         self.actors.moves.note_all();
+    }
+
+    /// Gives new heights to the ground's samples in a rectangle of x and z, edges included. Only those are sent to the GPU.
+    ///
+    /// `height` takes a sample's x and z and its height so far. After an error, nothing has changed.
+    ///
+    /// ```
+    /// # fn run(crowd: &mut throng::Crowd, centre: throng::glam::DVec2) -> Result<(), throng::CrowdError> {
+    /// let depth = |distance: f64| (1.0 - distance * distance / 9.0).max(0.0) as f32;
+    /// crowd.change_ground(centre - 3.0, centre + 3.0, |at, height| height - depth(at.distance(centre)))?;
+    /// # Ok(())
+    /// # }
+    /// ```
+    pub fn change_ground(
+        &mut self,
+        min: DVec2,
+        max: DVec2,
+        height: impl FnMut(DVec2, f32) -> f32,
+    ) -> Result<(), CrowdError> {
+        self.actors.change_ground([min, max], height)
     }
 
     /// Has [planted feet](crate::ActorMut::plant_feet) follow a building's floors and treads, and not the ground. Place

@@ -154,8 +154,12 @@ impl Residency {
         self.library.flush(gpu);
         self.records.flush(gpu, encoder, &mut actors.table);
         self.appearances.flush(gpu, &mut actors.table.appearances);
+        let patches = std::mem::take(&mut actors.patches);
         if std::mem::take(&mut actors.field_changed) {
             (self.terrain, self.stale.bounds) = (Terrain::new(gpu, &actors.field), true);
+        } else if !patches.is_empty() {
+            self.terrain.send(gpu, &actors.field, &patches);
+            self.stale.bounds = true;
         }
         self.stale.poses |= gpu.begin_frame(encoder) || actors.now < actors.before;
         self.stale.addresses |= std::mem::take(&mut self.cache.moved) || self.stale.commands;

@@ -8,6 +8,7 @@ mod clocks;
 mod clusters;
 mod encoders;
 mod graphs;
+mod ground;
 mod hiding;
 mod ik;
 mod kinds;

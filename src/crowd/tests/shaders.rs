@@ -31,6 +31,7 @@ use crate::pose::locomotion::{self, GaitHead, Locomotion, PlacementEntry};
 use crate::pose::record::{self, Actor, Fade, GpuPlacement, Instance, Tier};
 use crate::pose::rig::{self, RigHead, Step};
 use crate::pose::supplied::Supplied;
+use crate::pose::tilt;
 use crate::pose::track::{self, Track};
 use crate::render::backdrop::TerrainUniform;
 use crate::render::lighting::LightUniform;
@@ -188,6 +189,7 @@ fn shared_constants_have_the_same_values_in_rust_and_wgsl() {
         record: OWN_TRACKS UNBOUNDED WANTED ALIVE ON_GROUND UNDRAWN LIFE REVISION;
         appearances: TINT ZONES HIDDEN;
         quad_texture: QUADS_WIDTH;
+        tilt: TILTED;
         levels: LEVELS;
         batches: OUTSIDE SPLATS FAR_LEVELS SPECKS KIND_LISTS;
         splats: SPLAT_QUADS BANDS SPECK_BANDS MATTE METAL GLOWING UNLIT_SWATCH;

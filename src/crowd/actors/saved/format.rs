@@ -103,6 +103,8 @@ pub(super) struct Placement {
     pub velocity: [f32; 3],
     pub spin: f32,
     pub on_ground: bool,
+    pub tilt: f32,
+    pub tilt_rate: f32,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]

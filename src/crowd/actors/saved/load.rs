@@ -81,9 +81,10 @@ impl Actors {
 
 impl ActorMut<'_> {
     fn load_place(&mut self, saved: &format::Actor) -> Result<(), CrowdError> {
-        let format::Placement { position, rotation, scale, velocity, spin, on_ground } = saved.placement;
+        let format::Placement { position, rotation, scale, velocity, spin, on_ground, tilt, tilt_rate } =
+            saved.placement;
         let placement = Placement::at(position).rotation(Quat::from_array(rotation)).scale(scale);
-        let placement = Placement { on_ground, ..placement.velocity(velocity.into()).spin(spin) };
+        let placement = Placement { on_ground, tilt, tilt_rate, ..placement.velocity(velocity.into()).spin(spin) };
         match saved.rides {
             Some((carrier, joint)) => {
                 let kind = self.actors.table.find(carrier).ok().map(|slot| self.actors.kind_of(slot));

@@ -62,9 +62,11 @@ fn unless_default<T: Default + PartialEq>(value: T) -> Option<Box<T>> {
     (value != T::default()).then(|| Box::new(value))
 }
 
-fn placement(Placement { position, rotation, scale, velocity, spin, on_ground }: Placement) -> format::Placement {
+fn placement(
+    Placement { position, rotation, scale, velocity, spin, on_ground, tilt, tilt_rate }: Placement,
+) -> format::Placement {
     let (position, rotation, velocity) = (position.into(), rotation.into(), velocity.into());
-    format::Placement { position, rotation, scale, velocity, spin, on_ground }
+    format::Placement { position, rotation, scale, velocity, spin, on_ground, tilt, tilt_rate }
 }
 
 fn posing(Extras { goals, pose_override, .. }: &Extras, now: Time) -> format::Posing {
