@@ -5,7 +5,7 @@
 use wesl::{CompileOptions, Mangler, ModulePath, NoMangler, Wesl};
 
 /// Each WGSL module that is written to `OUT_DIR`, the file that it starts from, and the conditions that hold in it.
-const SHADERS: [(&str, &str, &[&str]); 18] = [
+const SHADERS: [(&str, &str, &[&str]); 19] = [
     ("scatter", "record::scatter", &[]),
     ("gather", "record::gather", &[]),
     ("locomotion", "select::locomotion", &[]),
@@ -20,6 +20,7 @@ const SHADERS: [(&str, &str, &[&str]); 18] = [
     ("read_vertices", "draw::read_vertices", &[]),
     ("actors", "draw::actors", &[]),
     ("backdrop", "draw::backdrop", &[]),
+    ("prefilter", "draw::prefilter", &[]),
     ("splat", "far::splat", &[]),
     ("resolve", "far::resolve", &[]),
     ("step", "sim::entries", &[]),

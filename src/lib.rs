@@ -123,6 +123,6 @@ pub use pose::chains::{ChainError, Gaze, Limb, Side};
 pub use pose::floors::Floors;
 pub use pose::gait::clip_speeds;
 pub use pose::locomotion::PlacementEntry;
-pub use render::{Lighting, RenderOptions, Renderer};
+pub use render::{EnvironmentMap, Lighting, PunctualLight, RenderOptions, Renderer, ShadowMap};
 pub use text::decode_text;
 pub use wgpu;

@@ -1,7 +1,7 @@
 // Draws one kind of character's materials that differ only in their base colour, for every actor in some draw lists.
 
 import super::coverage::{covered_samples, scrambled};
-import super::light::{shade, shade_glossy, sunlight, through_haze};
+import super::light::{direct_light, shade, shade_glossy, through_haze};
 import super::output::{Shaded, motion_of, to_target, tone_mapped};
 import super::placed::{Placed, dressed_in, last_clip, place_vertex};
 import super::vertex::{Vertex, annex, fine_colour, piece_of};
@@ -188,11 +188,11 @@ fn colour_of(position_u: vec4f, normal_v: vec4f, colour: vec4f) -> vec4f {
     if CUT_OUT && albedo.a < material.alpha_cutoff {
         discard;
     }
-    let sun = sunlight(position, normal);
+    let direct = direct_light(position, normal, metal_rough.x);
     if GLOSSY {
-        lit += shade_glossy(albedo.rgb, metal_rough.x, metal_rough.y, position, sun, normal, open);
+        lit += shade_glossy(albedo.rgb, metal_rough.x, metal_rough.y, position, direct, normal, open);
     } else {
-        lit += shade(albedo.rgb, sun, normal, open);
+        lit += shade(albedo.rgb, direct, normal, open);
     }
     let unlit = (material.flags & UNLIT) != 0u;
     let hazy = through_haze(select(lit, albedo.rgb, unlit), position);

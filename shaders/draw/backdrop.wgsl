@@ -1,6 +1,6 @@
 // The sky, and the ground: a level one without end, or the crowd's height field.
 
-import super::light::{light, shade, sky_towards, sunlight, through_haze};
+import super::light::{direct_light, light, shade, sky_towards, through_haze};
 import super::output::{Shaded, motion_of, to_target, tone_mapped};
 import super::view::{from_eye, view};
 
@@ -25,7 +25,7 @@ fn ground_colour(position: vec3f, normal: vec3f) -> vec3f {
     let width = fwidth(tiles) + 1e-4;
     let squares = 2.0 * (abs(fract((tiles - width / 2.0) / 2.0) - 0.5) - abs(fract((tiles + width / 2.0) / 2.0) - 0.5)) / width;
     let albedo = light.ground * (1.0 + 0.05 * squares.x * squares.y);
-    return through_haze(shade(albedo, sunlight(position, normal), normal, 1.0), position);
+    return through_haze(shade(albedo, direct_light(position, normal, 1.0), normal, 1.0), position);
 }
 
 struct Screen {

@@ -23,6 +23,12 @@ struct Cascade {
 @group(3) @binding(2) var shadow_maps: texture_depth_2d_array;
 @group(3) @binding(3) var shadow_sampler: sampler_comparison;
 
+// How far a point is moved off its surface before it is looked up, in texels. A map may hold a coarser mesh than the one that is
+// shaded, which stands out by up to two.
+fn lift_of(normal: vec3f, to_light: vec3f) -> vec3f {
+    return normal * 2.25 + to_light;
+}
+
 // Where a point is in a map, and in w how near it is to the map's edge, which is at 1.
 fn in_map(index: u32, position: vec3f, lift: vec3f) -> vec4f {
     let cascade = cascades[index];
@@ -35,8 +41,7 @@ fn sunlit(position: vec3f, normal: vec3f, sun: vec3f) -> f32 {
     if !SHADOWED {
         return 1.0;
     }
-    // The map may hold a coarser mesh than the one that is shaded, which stands out by up to two texels.
-    let lift = normal * 2.25 + sun;
+    let lift = lift_of(normal, sun);
     var layer = CASCADES - 1u;
     var at = in_map(layer, position, lift);
     // Shadows fade out towards the last map's edge.

@@ -1,6 +1,6 @@
 // Shades a view's far field into the caller's targets, with its own depth for each sample.
 
-import package::draw::light::{shade, shade_glossy, sunlight, through_haze};
+import package::draw::light::{direct_light, shade, shade_glossy, through_haze};
 import package::draw::output::{to_target, tone_mapped};
 import package::draw::view::view;
 import package::record::quad::bits;
@@ -63,9 +63,10 @@ fn colour_at(found: Found) -> vec4f {
     let kind = bits(surface, 10u, 5u) & UNLIT_SWATCH;
     let roughness = bits(surface, 10u, 3u);
     let normal = unpack_normal(surface);
-    let sun = sunlight(found.position, normal);
-    let glossy = shade_glossy(albedo, min(f32(roughness) / 6.0, 1.0), f32(kind == METAL), found.position, sun, normal, 1.0);
-    let lit = select(glossy, shade(albedo, sun, normal, 1.0), roughness == MATTE);
+    let finish = min(f32(roughness) / 6.0, 1.0);
+    let direct = direct_light(found.position, normal, finish);
+    let glossy = shade_glossy(albedo, finish, f32(kind == METAL), found.position, direct, normal, 1.0);
+    let lit = select(glossy, shade(albedo, direct, normal, 1.0), roughness == MATTE);
     let hazy = through_haze(select(lit, albedo, kind >= GLOWING), found.position);
     return to_target(select(tone_mapped(hazy), hazy, kind == UNLIT_SWATCH));
 }

@@ -18,5 +18,11 @@ pub const LEGS: usize = 8;
 pub const COLOUR_ZONES: usize = 8;
 /// Samples along either side of the ground.
 pub const GROUND_SIDE: usize = 4096;
+/// Point and spot lights of one renderer.
+pub const LIGHTS: usize = 64;
+/// Shadow maps of all those lights. A spot takes one, and a point light six.
+pub const LIGHT_SHADOW_MAPS: usize = 64;
+/// Cascades of the caller's own for the sun.
+pub const SUN_SHADOW_MAPS: usize = 4;
 /// How far from the origin anything can be, along each axis.
 pub const DISTANCE: f64 = 1e9;

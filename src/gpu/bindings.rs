@@ -16,6 +16,9 @@ pub(crate) enum Slot {
     Quads,
     /// An array of depth textures.
     DepthLayers,
+    Cube {
+        filterable: bool,
+    },
     Sampler(wgpu::SamplerBindingType),
 }
 
@@ -44,6 +47,11 @@ impl Slot {
             Self::DepthLayers => wgpu::BindingType::Texture {
                 sample_type: wgpu::TextureSampleType::Depth,
                 view_dimension: wgpu::TextureViewDimension::D2Array,
+                multisampled: false,
+            },
+            Self::Cube { filterable } => wgpu::BindingType::Texture {
+                sample_type: wgpu::TextureSampleType::Float { filterable },
+                view_dimension: wgpu::TextureViewDimension::Cube,
                 multisampled: false,
             },
             Self::Sampler(kind) => wgpu::BindingType::Sampler(kind),

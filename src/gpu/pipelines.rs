@@ -36,7 +36,7 @@ pub(crate) struct RenderBuild {
     pub vertex: Build,
     pub buffer: Option<wgpu::VertexBufferLayout<'static>>,
     pub primitive: wgpu::PrimitiveState,
-    pub depth: wgpu::DepthStencilState,
+    pub depth: Option<wgpu::DepthStencilState>,
     pub samples: u32,
     pub fragment: Option<Build>,
     pub targets: Vec<Option<wgpu::ColorTargetState>>,
@@ -142,7 +142,7 @@ impl Pipelines {
                     buffers: &Vec::from_iter(build.buffer.clone().map(Some)),
                 },
                 primitive: build.primitive,
-                depth_stencil: Some(build.depth.clone()),
+                depth_stencil: build.depth.clone(),
                 multisample: wgpu::MultisampleState { count: build.samples, ..Default::default() },
                 fragment: fragment.as_ref().map(|(entry, values)| wgpu::FragmentState {
                     module,

@@ -31,6 +31,7 @@ pub(crate) static READ_VERTICES: Shader = shader!("read_vertices");
 pub(crate) static SKINNING: Shader = shader!("skinning");
 pub(crate) static ACTORS: Shader = shader!("actors");
 pub(crate) static BACKDROP: Shader = shader!("backdrop");
+pub(crate) static PREFILTER: Shader = shader!("prefilter");
 #[cfg(feature = "sim")]
 pub(crate) static STEP: Shader = shader!("step");
 

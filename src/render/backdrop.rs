@@ -29,7 +29,7 @@ pub(crate) fn builds(options: &RenderOptions, shadowed: bool) -> [RenderBuild; 2
         vertex: shaders::BACKDROP.build(vertex, &[]),
         buffer: None,
         primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() },
-        depth,
+        depth: Some(depth),
         samples: options.samples,
         fragment: Some(
             shaders::BACKDROP.build(options.motion_format.map_or(still, |_| moving), &options.constants(shadowed)),

@@ -22,7 +22,7 @@ pub(crate) fn build(output: &Output, options: &RenderOptions, tuning: Tuning) ->
         vertex: shaders::RESOLVE.build("cover_tiles", &[]),
         buffer: None,
         primitive: Default::default(),
-        depth,
+        depth: Some(depth),
         samples,
         fragment: Some(shaders::RESOLVE.build(entries[targets.len()], &constants)),
         targets,

@@ -2,10 +2,15 @@
 
 mod actors;
 pub(crate) mod backdrop;
+pub(crate) mod environment;
 pub(crate) mod far;
+mod light_group;
 pub(crate) mod lighting;
 pub(crate) mod materials;
 mod options;
+pub(crate) mod prefilter;
+pub(crate) mod punctual;
+pub(crate) mod scene_shadows;
 pub(crate) mod shadows;
 pub(crate) mod targets;
 #[cfg(test)]
@@ -15,19 +20,26 @@ pub(crate) mod variant;
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
 use glam::DVec3;
 
 use self::actors::ActorDraws;
 use self::backdrop::Backdrop;
-use self::lighting::Light;
+use self::environment::EnvironmentUniform;
+use self::light_group::{Caster, LightGroup};
+use self::scene_shadows::SceneMap;
 use self::shadows::{CASCADES, Cascade, Sun};
 use self::variant::Output;
+use crate::crowd::limits::SUN_SHADOW_MAPS;
 use crate::crowd::{Crowd, View};
 use crate::error::CrowdError;
+pub use environment::EnvironmentMap;
 pub use lighting::Lighting;
 pub use options::RenderOptions;
+pub use punctual::PunctualLight;
+pub use scene_shadows::ShadowMap;
 
-/// Draws a crowd under a sun and a sky.
+/// Draws a crowd under a sun and a sky, and your scene's lights, shadow maps and environment map.
 ///
 /// Each call names a view by its index in the crowd's last update. Draw a crowd after its update, in the same submit or a
 /// later one, and before it is next changed.
@@ -50,7 +62,7 @@ pub struct Renderer {
     queue: wgpu::Queue,
     options: RenderOptions,
     lighting: Lighting,
-    light: Light,
+    light: LightGroup,
     /// Whether any shadow maps were last drawn.
     shadowed: bool,
     timestamps: Option<(wgpu::QuerySet, u32)>,
@@ -63,7 +75,7 @@ impl Renderer {
     /// two instances apart.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, options: RenderOptions) -> Result<Self, CrowdError> {
         options.check(device)?;
-        let light = Light::new(device);
+        let light = LightGroup::new(device);
         let actors = ActorDraws::new(device, &light.layout, &options);
         let backdrop = Backdrop::new(device, &light.layout, &options);
         let (lighting, shadowed, timestamps) = Default::default();
@@ -103,7 +115,58 @@ impl Renderer {
     pub fn set_lighting(&mut self, lighting: Lighting) -> Result<(), CrowdError> {
         lighting.check()?;
         self.lighting = lighting;
-        self.queue.write_buffer(&self.light.uniform, 0, bytemuck::bytes_of(&lighting.uniform()));
+        self.queue.write_buffer(&self.light.bound.lighting, 0, bytemuck::bytes_of(&lighting.uniform()));
+        Ok(())
+    }
+
+    /// Replaces the point and spot lights, from the next submit on. It needs [`RenderOptions::punctual_lights`].
+    ///
+    /// Their shadow maps must all be in one texture, and need [`RenderOptions::scene_shadows`]. After an error, nothing has changed.
+    pub fn set_lights(&mut self, lights: &[PunctualLight]) -> Result<(), CrowdError> {
+        let takes_them = self.options.punctual_lights || lights.is_empty();
+        CrowdError::check(takes_them, "a renderer that is given lights", "made with `punctual_lights`")?;
+        let (uniform, maps) = punctual::gather(lights)?;
+        self.set_shadow_maps(Caster::Lights, maps)?;
+        self.queue.write_buffer(&self.light.bound.punctuals, 0, bytemuck::bytes_of(&uniform));
+        Ok(())
+    }
+
+    /// Replaces your scene's cascades for the sun, from the next submit on. It needs [`RenderOptions::scene_shadows`].
+    ///
+    /// There may be up to four, all in one texture. A point goes by the first that holds it, so the finest comes first. It is in
+    /// shadow if that one says so, or those of [`Self::draw_shadows`] do. After an error, nothing has changed.
+    pub fn set_sun_shadows(&mut self, cascades: &[ShadowMap]) -> Result<(), CrowdError> {
+        CrowdError::check_count("shadow maps of the sun", cascades.len(), SUN_SHADOW_MAPS)?;
+        let parallel = cascades.iter().all(|map| map.view.is_orthographic());
+        CrowdError::check(parallel, "the view of a shadow map of the sun's", "orthographic")?;
+        self.set_shadow_maps(Caster::Sun, cascades.iter().collect())
+    }
+
+    fn set_shadow_maps(&mut self, caster: Caster, maps: Vec<&ShadowMap>) -> Result<(), CrowdError> {
+        let takes_them = self.options.scene_shadows || maps.is_empty();
+        CrowdError::check(takes_them, "a renderer that is given shadow maps", "made with `scene_shadows`")?;
+        let (texture, mut uniforms) = scene_shadows::gather(&self.device, maps)?;
+        let first = match caster {
+            Caster::Sun => {
+                uniforms.resize(SUN_SHADOW_MAPS, SceneMap::zeroed());
+                0
+            }
+            Caster::Lights => SUN_SHADOW_MAPS,
+        };
+        let offset = (first * size_of::<SceneMap>()) as u64;
+        self.queue.write_buffer(&self.light.bound.scene_maps, offset, bytemuck::cast_slice(&uniforms));
+        self.light.bind_depths(&self.device, caster, texture);
+        Ok(())
+    }
+
+    /// Has an environment map light all that is drawn, in the place of [the sky and the ground](Lighting), from the next submit on.
+    /// It needs [`RenderOptions::environment_map`]. `None` goes back to those.
+    pub fn set_environment(&mut self, map: Option<&EnvironmentMap>) -> Result<(), CrowdError> {
+        let takes_it = self.options.environment_map || map.is_none();
+        CrowdError::check(takes_it, "a renderer that is given an environment map", "made with `environment_map`")?;
+        let uniform = map.map_or(Ok(EnvironmentUniform::NONE), |map| map.uniform(&self.device))?;
+        self.queue.write_buffer(&self.light.bound.environment, 0, bytemuck::bytes_of(&uniform));
+        self.light.bind_cubes(&self.device, map.map(|map| &map.cubes));
         Ok(())
     }
 
@@ -131,8 +194,8 @@ impl Renderer {
         self.sun().view_of(centre, radius, radius)
     }
 
-    /// Draws a shadow map for each of the first four [light's views](View::for_shadows) of the crowd's last update, and
-    /// counts the draw calls. They must be orthographic, and the finest must come first.
+    /// Draws a shadow map for each of the first four orthographic [light's views](View::for_shadows) of the crowd's last update, and
+    /// counts the draw calls. The finest must come first. Perspective ones are left for [`Self::draw_depth`].
     ///
     /// Later draws use them, or with none, go without shadows.
     pub fn draw_shadows(&mut self, encoder: &mut wgpu::CommandEncoder, crowd: &Crowd) -> Result<u32, CrowdError> {
@@ -143,10 +206,8 @@ impl Renderer {
             .views
             .iter()
             .enumerate()
-            .filter(|(_, view)| !view.watches() && self.options.shadow_size > 0);
+            .filter(|(_, view)| !view.watches() && view.is_orthographic() && self.options.shadow_size > 0);
         let (views, side): (Vec<_>, _) = (lights.take(CASCADES).collect(), self.sun().side);
-        let parallel = views.iter().all(|(_, view)| view.is_orthographic());
-        CrowdError::check(parallel, "a view of the sun's", "orthographic. Draw other lights' views with `draw_depth`")?;
         let (timestamps, first_layer) = (self.timestamps.take(), CASCADES - views.len());
         let (mut cascades, mut calls) = ([Cascade::empty(); CASCADES], 0);
         for (layer, &(index, view)) in (first_layer..).zip(&views) {
@@ -157,7 +218,7 @@ impl Renderer {
             let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
                 label: Some("shadows"),
                 depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-                    view: &self.light.maps.layers[layer],
+                    view: &self.light.bound.maps.layers[layer],
                     depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), store: wgpu::StoreOp::Store }),
                     stencil_ops: None,
                 }),
@@ -172,7 +233,7 @@ impl Renderer {
         }
         self.shadowed = !views.is_empty();
         if self.shadowed {
-            self.queue.write_buffer(&self.light.cascades, 0, bytemuck::cast_slice(&cascades));
+            self.queue.write_buffer(&self.light.bound.cascades, 0, bytemuck::cast_slice(&cascades));
         }
         Ok(calls)
     }

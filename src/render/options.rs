@@ -25,6 +25,13 @@ pub struct RenderOptions {
     /// Texels along the side of each shadow map. 2,048 unless it is changed. With 0 there are no shadows, and the
     /// [warm-up](crate::Renderer::warm_up) is shorter.
     pub shadow_size: u32,
+    /// Whether it takes [point and spot lights](crate::Renderer::set_lights). This and the next two are off unless they are
+    /// changed, and then the shaders have no code for them.
+    pub punctual_lights: bool,
+    /// Whether it takes your own shadow maps, [for the sun](crate::Renderer::set_sun_shadows) and for those lights.
+    pub scene_shadows: bool,
+    /// Whether it takes an [environment map](crate::Renderer::set_environment).
+    pub environment_map: bool,
 }
 
 impl RenderOptions {
@@ -34,7 +41,18 @@ impl RenderOptions {
         use wgpu::TextureFormat::{Rg11b10Ufloat, Rgba16Float, Rgba32Float};
         let tone_mapping = !matches!(colour_format, Rg11b10Ufloat | Rgba16Float | Rgba32Float);
         let (samples, motion_format, shadow_size) = (1, None, 2048);
-        Self { colour_format, depth_format, reversed_depth: true, samples, tone_mapping, motion_format, shadow_size }
+        Self {
+            colour_format,
+            depth_format,
+            reversed_depth: true,
+            samples,
+            tone_mapping,
+            motion_format,
+            shadow_size,
+            punctual_lights: false,
+            scene_shadows: false,
+            environment_map: false,
+        }
     }
 
     /// Whether the adapter has this many samples for these formats is left to wgpu.
@@ -52,10 +70,17 @@ impl RenderOptions {
     }
 
     /// For the shaders that shade.
-    pub(super) fn constants(&self, shadowed: bool) -> [(&'static str, u32); 3] {
+    pub(super) fn constants(&self, shadowed: bool) -> [(&'static str, u32); 6] {
         use wgpu::TextureFormat::{Bgra8Unorm, Rgb10a2Unorm, Rgba8Unorm};
         let encodes = matches!(self.colour_format, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm);
-        [("ENCODE_SRGB", encodes.into()), ("TONE_MAPPING", self.tone_mapping.into()), ("SHADOWED", shadowed.into())]
+        [
+            ("ENCODE_SRGB", encodes.into()),
+            ("TONE_MAPPING", self.tone_mapping.into()),
+            ("SHADOWED", shadowed.into()),
+            ("PUNCTUAL_LIGHTS", self.punctual_lights.into()),
+            ("SCENE_SHADOWS", self.scene_shadows.into()),
+            ("ENVIRONMENT", self.environment_map.into()),
+        ]
     }
 
     pub(super) fn targets(&self) -> Vec<Option<wgpu::ColorTargetState>> {

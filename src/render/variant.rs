@@ -121,7 +121,7 @@ impl Variant {
                 cull_mode: (!two_sided).then_some(wgpu::Face::Back),
                 ..Default::default()
             },
-            depth,
+            depth: Some(depth),
             samples,
             fragment: fragment.map(|entry| shaders::ACTORS.build(entry, &shading)),
             targets,

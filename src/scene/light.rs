@@ -58,6 +58,7 @@ fn lighting(Extent { radius, size, .. }: Extent, camera: &Camera) -> Lighting {
         ground: Vec3::new(0.47, 0.4, 0.31),
         haze_distance: (3.0 * radius).clamp(50.0 * size, 200.0 * size).max(6.0 * camera.distance),
         tile: size,
+        exposure: 1.0,
     }
 }
 

@@ -11,13 +11,14 @@ use crate::crowd::query::{gather, vertices};
 use crate::crowd::skinning;
 use crate::gpu::{Build, RenderBuild, Tuning, context};
 use crate::render::variant::{Colouring, Output, Shape, Variant};
-use crate::render::{RenderOptions, backdrop, far, shadows};
+use crate::render::{RenderOptions, backdrop, far, prefilter, shadows};
 
 fn each_setting<const N: usize>() -> impl Iterator<Item = [bool; N]> {
     (0..1 << N).map(|bits: u32| std::array::from_fn(|bit| bits >> bit & 1 == 1))
 }
 
-/// It goes through the functions that the crowd and the renderer call, with every value of what those look at.
+/// It goes through the functions that the crowd and the renderer call, with every value of what those look at, but that
+/// the scene's lights, shadows and environment go with only some outputs and materials.
 pub(crate) fn every_build(tuning: Tuning) -> HashSet<Build> {
     let mut builds = HashSet::from([context::scatter_build(), gather::build(), vertices::build()]);
     builds.extend(crate::sim::pass::builds().into_iter().chain([passes::locomotion::build()]));
@@ -27,15 +28,35 @@ pub(crate) fn every_build(tuning: Tuning) -> HashSet<Build> {
         builds.extend(pose::builds(tuning, Needs { motion, packed, deep, large, floors }));
     }
     let mut add = |build: RenderBuild| builds.extend(build.fragment.into_iter().chain([build.vertex]));
-    for [encodes, tone_mapping, motion, shadowed, multisampled] in each_setting() {
+    prefilter::builds().into_iter().for_each(&mut add);
+    for [encodes, tone_mapping, motion, shadowed, multisampled, punctual_lights, scene_shadows, environment_map] in
+        each_setting()
+    {
+        // The scene's light meets none of the code of the output or of the maps, and would make eight times as many builds.
+        let is_lit = punctual_lights || scene_shadows || environment_map;
+        let is_fully_lit = punctual_lights && scene_shadows && environment_map;
+        if is_lit && (encodes || tone_mapping || (!is_fully_lit && (motion || multisampled || !shadowed))) {
+            continue;
+        }
         let samples = if multisampled { 4 } else { 1 };
         let format = if encodes { wgpu::TextureFormat::Rgba8Unorm } else { wgpu::TextureFormat::Rgba8UnormSrgb };
         let motion_format = motion.then_some(wgpu::TextureFormat::Rg16Float);
-        let options = RenderOptions { tone_mapping, motion_format, samples, ..RenderOptions::new(format) };
+        let options = RenderOptions {
+            tone_mapping,
+            motion_format,
+            samples,
+            punctual_lights,
+            scene_shadows,
+            environment_map,
+            ..RenderOptions::new(format)
+        };
         backdrop::builds(&options, shadowed).into_iter().for_each(&mut add);
         let outputs = [Output::Colour { shadowed }, Output::Depth { state: shadows::depth_state(), samples }];
         outputs.iter().for_each(|output| add(far::build(output, &options, tuning)));
         for [cut_out, blended, unlit, shiny, base, finish, normal, emissive, long] in each_setting() {
+            if is_lit && [finish, normal, emissive] != [base; 3] {
+                continue;
+            }
             let material = Material {
                 alpha_cutoff: cut_out.then_some(0.5),
                 blended,

@@ -19,8 +19,8 @@ use crate::crowd::view::{Eye, ViewUniform};
 use crate::crowd::{limits, lists};
 use crate::gpu::quad_texture;
 use crate::gpu::shaders::{
-    ACTORS, BACKDROP, CLASSIFY, CLUSTERS, GATHER, LOCOMOTION, OCCLUSION, POSE, READ_VERTICES, RESOLVE, SCATTER, SELECT,
-    SHALLOW_POSE, SORT, SPLAT, STEP, Shader, UNROLLED_POSE,
+    ACTORS, BACKDROP, CLASSIFY, CLUSTERS, GATHER, LOCOMOTION, OCCLUSION, POSE, PREFILTER, READ_VERTICES, RESOLVE,
+    SCATTER, SELECT, SHALLOW_POSE, SORT, SPLAT, STEP, Shader, UNROLLED_POSE,
 };
 use crate::pose::affine::Affine;
 use crate::pose::channel::{self, ClipHead, Header};
@@ -34,13 +34,17 @@ use crate::pose::supplied::Supplied;
 use crate::pose::tilt;
 use crate::pose::track::{self, Track};
 use crate::render::backdrop::TerrainUniform;
+use crate::render::environment::EnvironmentUniform;
 use crate::render::lighting::LightUniform;
 use crate::render::materials::MaterialUniform;
+use crate::render::prefilter;
+use crate::render::punctual::{Punctual, Punctuals};
+use crate::render::scene_shadows::SceneMap;
 use crate::render::shadows::{self, Cascade};
 use crate::sim::pass::Found;
 use crate::sim::step::{neighbours, node, record as walking};
 
-static ALL: [&Shader; 17] = [
+static ALL: [&Shader; 18] = [
     &LOCOMOTION,
     &STEP,
     &SCATTER,
@@ -56,6 +60,7 @@ static ALL: [&Shader; 17] = [
     &READ_VERTICES,
     &ACTORS,
     &BACKDROP,
+    &PREFILTER,
     &SPLAT,
     &RESOLVE,
 ];
@@ -172,8 +177,12 @@ fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {
     same_layout!(actors, "Likeness", splats::Likeness: stretch tilt facing);
     same_layout!(actors, "View", ViewUniform: to_clip from_clip to_last_clip cell lists offset);
     same_layout!(actors, "Material", MaterialUniform: base_colour emissive alpha_cutoff metallic roughness normal_scale flags occlusion_strength);
-    same_layout!(actors, "Light", LightUniform: sun haze sun_colour sky tile horizon ground);
+    same_layout!(actors, "Light", LightUniform: sun haze sun_colour exposure sky tile horizon ground);
     same_layout!(actors, "Cascade", Cascade: to_map cell texel offset);
+    same_layout!(actors, "SceneMap", SceneMap: to_clip cell layer offset texel area step reversed);
+    same_layout!(actors, "Punctual", Punctual: cell shortness offset first_map brightness maps cone cone_offset);
+    same_layout!(actors, "Punctuals", Punctuals: count each);
+    same_layout!(actors, "Environment", EnvironmentUniform: to_cube intensity last_level sky_share);
     same_layout!(backdrop, "Terrain", TerrainUniform: cell spacing offset squares);
 }
 
@@ -200,6 +209,8 @@ fn shared_constants_have_the_same_values_in_rust_and_wgsl() {
         sort: RUNS;
         vertex: WHOLE_SHARE SHARE_STEP SHARE_BITS IS_LONG;
         shadows: CASCADES;
+        limits: LIGHTS LIGHT_SHADOW_MAPS SUN_SHADOW_MAPS;
+        prefilter: ROUGHEST;
         channel: BASE_BITS ROTATION TRANSLATION SCALE PACKED_KEYS CONSTANT;
         rig: NO_JOINT STACK NOWHERE PREVIOUS;
         goal: LINKS PROBE PELVIS PLANT LOOK REACH HAS_POLE LEVEL_TIP LOOSE_TIP TIP_MISSES_DROP;
@@ -213,8 +224,8 @@ fn shared_constants_have_the_same_values_in_rust_and_wgsl() {
     };
     let tiers = [Tier::Simple, Tier::Layered, Tier::Rigged, Tier::Host].map(|tier| tier as u64);
     expected.extend(["SIMPLE", "LAYERED", "RIGGED", "HOST"].into_iter().zip(tiers));
-    let modules =
-        [&POSE, &SORT, &CLASSIFY, &OCCLUSION, &ACTORS, &SPLAT, &LOCOMOTION, &STEP].map(|shader| parse(shader).0);
+    let modules = [&POSE, &SORT, &CLASSIFY, &OCCLUSION, &ACTORS, &PREFILTER, &SPLAT, &LOCOMOTION, &STEP]
+        .map(|shader| parse(shader).0);
     for (name, value) in expected {
         let found = modules.iter().find_map(|module| {
             let (_, constant) = module.constants.iter().find(|(_, constant)| constant.name.as_deref() == Some(name))?;

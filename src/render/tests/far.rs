@@ -13,7 +13,7 @@ use crate::render::targets::{download, target};
 use crate::{ActorId, Ground, KindId, Lighting, Lod, Placement, RenderOptions, View, skinning};
 
 /// A cube whose sides are 0.2 is about 5 pixels wide from here.
-fn far_shot(seconds: f64) -> Shot {
+pub(super) fn far_shot(seconds: f64) -> Shot {
     Shot {
         view: View::perspective(DVec3::Z * 9.0, DVec3::ZERO, 1.0, [256; 2], 0.1),
         size: [256; 2],
@@ -23,7 +23,7 @@ fn far_shot(seconds: f64) -> Shot {
 }
 
 /// With one actor at the origin, and enough others out of sight for there to be a far field. With no palettes it is a speck.
-fn crowded(stage: Stage, character: &Character, palette_budget: u64) -> (Stage, KindId, ActorId) {
+pub(super) fn crowded(stage: Stage, character: &Character, palette_budget: u64) -> (Stage, KindId, ActorId) {
     let lod = Lod { rates: [0; 4], ..Lod::LOW };
     let mut stage = stage
         .with(|options| (options.lod, options.palette_budget, options.motion_vectors) = (lod, palette_budget, true));
@@ -33,12 +33,12 @@ fn crowded(stage: Stage, character: &Character, palette_budget: u64) -> (Stage, 
 }
 
 /// As splats and as specks, on each backend.
-fn each(character: &Character) -> impl Iterator<Item = (Stage, KindId, ActorId)> {
+pub(super) fn each(character: &Character) -> impl Iterator<Item = (Stage, KindId, ActorId)> {
     [1 << 20, 0].into_iter().flat_map(move |budget| Stage::each().map(move |stage| crowded(stage, character, budget)))
 }
 
 #[track_caller]
-fn assert_far(stage: &mut Stage, shot: &Shot, actors: u64) {
+pub(super) fn assert_far(stage: &mut Stage, shot: &Shot, actors: u64) {
     let work = stage.work(shot.seconds, &[shot.view]);
     assert_eq!((work.far_actors.iter().sum::<u64>(), work.triangles), (actors, 0), "{work:?}");
 }
