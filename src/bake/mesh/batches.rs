@@ -135,7 +135,7 @@ impl Draws {
             for (index, stretch) in stretches.iter().enumerate() {
                 let Class { depth, shading, solid, material } = stretch.class;
                 let (alike, averaged, solid) = match purpose {
-                    Purpose::Material => ((material, false), false, false),
+                    Purpose::Material => ((material, false), stretch.averaged, false),
                     Purpose::Plainness if !stretch.coloured => ((material, true), stretch.averaged, solid),
                     Purpose::Shading | Purpose::Plainness => ((shading, false), stretch.averaged, solid),
                     Purpose::Depth => ((0, false), false, solid),
@@ -146,7 +146,7 @@ impl Draws {
                 }
                 if let Some(levels) = far.filter(|&it| purpose == Purpose::Material && stretch.level + FAR_LEVELS >= it)
                 {
-                    groups.entry((depth, alike, Lists::Far(levels), false, false)).or_default().push(index);
+                    groups.entry((depth, alike, Lists::Far(levels), averaged, false)).or_default().push(index);
                 }
             }
             for ((.., lists, averaged, solid), members) in groups {

@@ -92,6 +92,11 @@ impl<'a> Draw<'a> {
         self.batch().material
     }
 
+    /// Whether its UVs suit only the base colour, as the coarsest meshes' do. Give it the average of its material's other maps.
+    pub fn is_painted(&self) -> bool {
+        self.batch().averaged
+    }
+
     /// Binds groups 0 and 1 and the buffers, and draws with the pipeline that the pass has.
     pub fn record(&self, pass: &mut wgpu::RenderPass) {
         self.bind_kind(pass);
