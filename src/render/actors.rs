@@ -1,7 +1,6 @@
 //! Draws a crowd's actors with `shaders/draw/actors.wgsl`, and then its far field.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Weak};
 
 use super::far::FarDraws;
 use super::variant::{Colouring, Output, Shape, Variant};
@@ -11,8 +10,9 @@ use crate::crowd::draw::DrawLists;
 use crate::crowd::residency::meshes::Meshes;
 use crate::crowd::skinning;
 use crate::error::CrowdError;
-use crate::gpu::bindings;
+use crate::gpu::{Pipelines, bindings};
 
+#[derive(Clone)]
 pub(super) struct ActorDraws {
     options: RenderOptions,
     far: FarDraws,
@@ -21,8 +21,8 @@ pub(super) struct ActorDraws {
     layouts: [wgpu::PipelineLayout; 2],
     /// These keys are quicker to make than those of the crowd's cache.
     pipelines: HashMap<(Output, Variant), wgpu::RenderPipeline>,
-    /// By a kind's owner. An entry is dropped once its kind is.
-    materials: HashMap<u32, (Weak<()>, Vec<[wgpu::BindGroup; 2]>)>,
+    /// All that it has been warmed up for.
+    pub outputs: HashSet<Output>,
 }
 
 impl ActorDraws {
@@ -36,27 +36,27 @@ impl ActorDraws {
             layouts: [&groups[..], &groups[..3]].map(|groups| bindings::pipeline_layout(device, groups)),
             material_layout,
             pipelines: HashMap::new(),
-            materials: HashMap::new(),
+            outputs: HashSet::new(),
         }
     }
 
-    /// Uploads the crowd's textures, and builds every pipeline that its kinds can come to need for some outputs.
-    pub fn warm_up(&mut self, crowd: DrawLists, outputs: &[Output]) {
+    /// Uploads some kinds' textures, and builds every pipeline that they can come to need for some outputs.
+    pub fn warm_up(&mut self, cache: &Pipelines, kinds: &[Meshes], outputs: &[Output]) {
+        self.outputs.extend(outputs.iter().cloned());
         let mut wanted = HashSet::new();
-        for kind in &crowd.residency.meshes {
-            self.groups_of(crowd, kind);
+        for kind in kinds {
+            self.groups_of(cache, kind);
             for batch in &kind.packed.draws.batches {
                 for output in outputs {
-                    let variant = |colouring| variant(crowd, kind, (batch.material, batch.solid, colouring), output);
+                    let variant = |colouring| variant(cache, kind, (batch.material, batch.solid, colouring), output);
                     wanted.extend(Colouring::ALL.map(|colouring| (output.clone(), variant(colouring))));
                 }
             }
         }
         let wanted = Vec::from_iter(wanted.into_iter().filter(|key| !self.pipelines.contains_key(key)));
-        let cache = &crowd.gpu.pipelines;
         let (built, _) = cache.both(
-            || cache.for_all(&wanted, |key| self.build(crowd, key)),
-            || cache.for_all(outputs, |output| self.far.pipeline(crowd, output, &self.options)),
+            || cache.for_all(&wanted, |key| self.build(cache, key)),
+            || cache.for_all(outputs, |output| self.far.pipeline(cache, output, &self.options)),
         );
         self.pipelines.extend(wanted.into_iter().zip(built));
     }
@@ -75,8 +75,7 @@ impl ActorDraws {
             Output::Colour { .. } => Purpose::Shading,
             Output::Depth { .. } => Purpose::Depth,
         };
-        self.materials.retain(|_, (kind, _)| kind.strong_count() > 0);
-        let (mut calls, mut bound) = (0, None);
+        let (cache, mut calls, mut bound) = (&crowd.gpu.pipelines, 0, None);
         for draw in crowd.draws(view, purpose)? {
             let (kind, batch) = (draw.source(), draw.batch());
             if bound.replace(kind.owner) != Some(kind.owner) {
@@ -87,40 +86,37 @@ impl ActorDraws {
                 false => Colouring::Vertices,
                 true => Colouring::Dressed,
             };
-            let key = (output.clone(), variant(crowd, kind, (batch.material, batch.solid, colouring), output));
+            let key = (output.clone(), variant(cache, kind, (batch.material, batch.solid, colouring), output));
             if !self.pipelines.contains_key(&key) {
-                self.pipelines.insert(key.clone(), self.build(crowd, &key));
+                self.pipelines.insert(key.clone(), self.build(cache, &key));
             }
             pass.set_pipeline(&self.pipelines[&key]);
-            pass.set_bind_group(2, &self.groups_of(crowd, kind)[batch.material][usize::from(batch.averaged)], &[]);
+            pass.set_bind_group(2, &self.groups_of(cache, kind)[batch.material][usize::from(batch.averaged)], &[]);
             draw.record_batch(pass);
             calls += 1;
         }
         Ok(calls + self.far.draw(pass, (crowd, view), output, &self.options))
     }
 
-    fn build(&self, crowd: DrawLists, (output, variant): &(Output, Variant)) -> wgpu::RenderPipeline {
+    fn build(&self, cache: &Pipelines, (output, variant): &(Output, Variant)) -> wgpu::RenderPipeline {
         let layout = &self.layouts[usize::from(matches!(output, Output::Depth { .. }))];
-        crowd.gpu.pipelines.render(&variant.build(output, &self.options), layout)
+        cache.render(&variant.build(output, &self.options), layout)
     }
 
-    fn groups_of(&mut self, crowd: DrawLists, kind: &Meshes) -> &[[wgpu::BindGroup; 2]] {
-        let (_, groups) = self.materials.entry(kind.owner).or_insert_with(|| {
-            let groups = materials::bind(&crowd.gpu.device, &crowd.gpu.queue, &self.material_layout, &kind.packed);
-            (Arc::downgrade(&kind.alive), groups)
-        });
-        groups
+    fn groups_of<'a>(&self, cache: &Pipelines, kind: &'a Meshes) -> &'a [[wgpu::BindGroup; 2]] {
+        kind.materials
+            .get_or_init(|| materials::bind(cache.device(), cache.queue(), &self.material_layout, &kind.packed))
     }
 }
 
 /// For a material's triangles that are solid, or for those that aren't.
 fn variant(
-    crowd: DrawLists,
+    cache: &Pipelines,
     kind: &Meshes,
     (material, solid, colouring): (usize, bool, Colouring),
     output: &Output,
 ) -> Variant {
     let material = &kind.packed.materials[material];
     let shape = Shape { two_sided: (material.double_sided && !solid) || kind.flips, long: kind.packed.long, colouring };
-    Variant::new(material, shape, output, crowd.gpu.pipelines.tuning())
+    Variant::new(material, shape, output, cache.tuning())
 }

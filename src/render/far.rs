@@ -5,7 +5,7 @@ use super::variant::Output;
 use crate::crowd::draw::DrawLists;
 use crate::crowd::passes::draw_layout;
 use crate::crowd::passes::far::far_layout;
-use crate::gpu::{RenderBuild, Tuning, shaders};
+use crate::gpu::{Pipelines, RenderBuild, Tuning, shaders};
 
 pub(crate) fn build(output: &Output, options: &RenderOptions, tuning: Tuning) -> RenderBuild {
     let (constants, targets, depth, samples) = match output {
@@ -29,6 +29,7 @@ pub(crate) fn build(output: &Output, options: &RenderOptions, tuning: Tuning) ->
     }
 }
 
+#[derive(Clone)]
 pub(super) struct FarDraws {
     /// For colour, and for depth only.
     layouts: [wgpu::PipelineLayout; 2],
@@ -43,9 +44,9 @@ impl FarDraws {
         Self { layouts: [&groups[..], &groups[..3]].map(layout) }
     }
 
-    pub fn pipeline(&self, crowd: DrawLists, output: &Output, options: &RenderOptions) -> wgpu::RenderPipeline {
+    pub fn pipeline(&self, cache: &Pipelines, output: &Output, options: &RenderOptions) -> wgpu::RenderPipeline {
         let layout = &self.layouts[usize::from(matches!(output, Output::Depth { .. }))];
-        crowd.gpu.pipelines.render(&build(output, options, crowd.gpu.pipelines.tuning()), layout)
+        cache.render(&build(output, options, cache.tuning()), layout)
     }
 
     /// For colour, the light's group is bound. Counts the draw calls.
@@ -57,7 +58,7 @@ impl FarDraws {
         options: &RenderOptions,
     ) -> u32 {
         let Some(field) = crowd.passes.far_field(view) else { return 0 };
-        pass.set_pipeline(&self.pipeline(crowd, output, options));
+        pass.set_pipeline(&self.pipeline(&crowd.gpu.pipelines, output, options));
         crowd.bind_view(pass, view);
         pass.set_bind_group(2, &field.group, &[]);
         pass.draw(0..6 * field.tiles, 0..1);

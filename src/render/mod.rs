@@ -19,6 +19,7 @@ pub(crate) mod textures;
 pub(crate) mod variant;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use bytemuck::Zeroable;
 use glam::DVec3;
@@ -31,7 +32,7 @@ use self::scene_shadows::SceneMap;
 use self::shadows::{CASCADES, Cascade, Sun};
 use self::variant::Output;
 use crate::crowd::limits::SUN_SHADOW_MAPS;
-use crate::crowd::{Crowd, View};
+use crate::crowd::{Crowd, Preparer, View};
 use crate::error::CrowdError;
 pub use environment::EnvironmentMap;
 pub use lighting::Lighting;
@@ -89,9 +90,24 @@ impl Renderer {
     /// Without it, the first frame that needs a pipeline waits for the shader compiler.
     pub fn warm_up(&mut self, crowd: &Crowd) -> Result<(), CrowdError> {
         self.check_device(crowd)?;
-        let outputs = [Output::Colour { shadowed: false }, Output::Colour { shadowed: true }, shadows_output()];
-        self.actors.warm_up(crowd.lists(), if self.options.shadow_size == 0 { &outputs[..1] } else { &outputs });
+        self.actors.warm_up(crowd.pipelines(), &crowd.residency.meshes, &self.outputs());
         Ok(())
+    }
+
+    fn outputs(&self) -> Vec<Output> {
+        let all = [Output::Colour { shadowed: false }, Output::Colour { shadowed: true }, shadows_output()];
+        all[..if self.options.shadow_size == 0 { 1 } else { all.len() }].to_vec()
+    }
+
+    /// As [`Crowd::preparer`], but it also does this renderer's [warm-up](Self::warm_up) for each character, with any
+    /// [for depth](Self::warm_up_depth) that it has had so far.
+    pub fn preparer(&self, crowd: &Crowd) -> Result<Preparer, CrowdError> {
+        self.check_device(crowd)?;
+        let (draws, mut preparer) = (self.actors.clone(), crowd.preparer());
+        let outputs = Vec::from_iter(self.outputs().into_iter().chain(draws.outputs.iter().cloned()));
+        preparer.warm_up =
+            Some(Arc::new(move |cache, kind| draws.clone().warm_up(cache, std::slice::from_ref(kind), &outputs)));
+        Ok(preparer)
     }
 
     /// As [`Self::warm_up`], for [`Self::draw_backdrop`].
@@ -107,7 +123,11 @@ impl Renderer {
         samples: u32,
     ) -> Result<(), CrowdError> {
         self.check_device(crowd).and(options::check_samples(samples))?;
-        self.actors.warm_up(crowd.lists(), &[Output::Depth { state: state.clone(), samples }]);
+        self.actors.warm_up(
+            crowd.pipelines(),
+            &crowd.residency.meshes,
+            &[Output::Depth { state: state.clone(), samples }],
+        );
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! A kind's meshes on the GPU.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
@@ -34,8 +34,8 @@ pub(crate) struct Meshes {
     pub packed: Arc<PackedMesh>,
     /// See [`Baked::flips`].
     pub flips: bool,
-    /// Lets a renderer see when its kind is gone.
-    pub alive: Arc<()>,
+    /// The bind groups of its materials, with their textures. The first renderer that needs them makes them.
+    pub materials: OnceLock<Vec<[wgpu::BindGroup; 2]>>,
     /// Group 1 of its draws, at a batch's dynamic offset.
     pub group: wgpu::BindGroup,
     pub buffers: MeshBuffers,
@@ -83,7 +83,7 @@ impl Meshes {
             uniforms: batch_uniforms(gpu, &baked.mesh, number),
         };
         let group = bindings::group(&gpu.device, &batch_layout(&gpu.device), buffers.resources());
-        Ok(Self { owner, packed: baked.mesh.clone(), flips: baked.flips, alive: Arc::default(), group, buffers })
+        Ok(Self { owner, packed: baked.mesh.clone(), flips: baked.flips, materials: OnceLock::new(), group, buffers })
     }
 
     /// For a kind that has since got its number.

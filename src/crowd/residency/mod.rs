@@ -97,7 +97,7 @@ impl Residency {
 
     pub fn replace_meshes(&mut self, gpu: &mut Gpu, kind: usize, baked: &Baked) -> Result<(), CrowdError> {
         let old = &mut self.meshes[kind];
-        *old = Meshes { alive: old.alive.clone(), ..Meshes::new(gpu, kind, old.owner, baked)? };
+        *old = Meshes { materials: old.materials.clone(), ..Meshes::new(gpu, kind, old.owner, baked)? };
         self.stale.commands = true;
         Ok(())
     }

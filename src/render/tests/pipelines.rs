@@ -70,3 +70,23 @@ fn a_draw_with_no_warm_up_builds_what_it_needs_once_for_all_who_share_the_cache(
     });
     assert_eq!([first[1], second[0], second[1]], [first[0] + 1; 3]);
 }
+
+#[test]
+fn a_character_that_another_thread_prepared_leaves_the_frames_thread_no_pipeline_and_no_texture() {
+    let (mut stage, shot) =
+        (Stage::new(), Shot { outdoors: true, depth_first: Some(Shot::default().view), ..Shot::default() });
+    let pipelines = Pipelines::new(&stage.gpu.0, &stage.gpu.1);
+    stage.crowd = Crowd::with_pipelines(&pipelines, CrowdOptions::default()).unwrap();
+    let mut renderer = Renderer::new(&stage.gpu.0, &stage.gpu.1, shot.options.clone()).unwrap();
+    renderer.warm_up_depth(&stage.crowd, &shot.options.depth(), 1).unwrap();
+    renderer.warm_up_backdrop(&stage.crowd).unwrap();
+    let preparer = renderer.preparer(&stage.crowd).unwrap();
+    let job = std::thread::spawn(move || preparer.prepare(&crate::people()[0], None));
+    let empty = shot.take_with(&mut renderer, &mut stage);
+    let (prepared, built) = (job.join().unwrap().unwrap(), pipelines.built());
+    let kind = stage.crowd.add_prepared(prepared).unwrap();
+    assert!(stage.crowd.residency.meshes[0].materials.get().is_some());
+    stage.crowd.spawn(kind, Placement::default()).unwrap();
+    assert!(shot.take_with(&mut renderer, &mut stage).differences(&empty) > 100);
+    assert_eq!(pipelines.built(), built);
+}

@@ -148,8 +148,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let start = Instant::now();
     let baked = Baked::new(&character, setup.options.clip_format)?;
     report.bake_ms = milliseconds(start);
-    let start = Instant::now();
-    bench.crowd.add_baked(&baked, None)?;
+    let preparer =
+        bench.target.as_ref().map_or(Ok(bench.crowd.preparer()), |it| it.0.renderer.preparer(&bench.crowd))?;
+    let (prepared, start) = (preparer.prepare_baked(&baked, None)?, Instant::now());
+    bench.crowd.add_prepared(prepared)?;
     report.add_ms = milliseconds(start);
     if arguments.json { console::print_json(&report) } else { console::print(&report.text()) }
 }
