@@ -128,6 +128,11 @@ impl Serials {
         }
     }
 
+    /// The one that comes next.
+    pub fn peek(&self) -> u32 {
+        self.0.load(Ordering::Relaxed)
+    }
+
     /// For actors that were numbered in another process.
     pub fn keep_above(&self, serial: u32) {
         self.0.fetch_max(serial.saturating_add(1), Ordering::Relaxed);

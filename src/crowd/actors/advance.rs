@@ -7,6 +7,7 @@ use super::event::Event;
 use super::ramp::Ramp;
 use crate::error::CrowdError;
 use crate::graph::ClipId;
+use crate::pose::record::time_of;
 use crate::pose::track::{TRACKS, Time, Track, slot_clip};
 
 impl Actors {
@@ -17,6 +18,9 @@ impl Actors {
         }
         self.before = std::mem::replace(&mut self.now, now);
         self.moves.note_update();
+        if now < self.before && !self.animator.rewinds {
+            std::mem::take(&mut self.fading).into_iter().for_each(|slot| self.keep_fades(slot));
+        }
         let mut result = Ok(());
         self.animator.update(now);
         self.gather_events();
@@ -41,6 +45,9 @@ impl Actors {
         for slot in touched.drain(..) {
             let state = &mut self.table.states[slot as usize];
             if std::mem::take(&mut state.touched) && state.serial != 0 {
+                if state.extras.is_some() || state.placement.tilt_rate != 0.0 {
+                    self.fading.insert(slot);
+                }
                 self.write_placement(slot);
                 result = result.and(self.write_extras(slot));
                 self.reconsider_bounds(slot);
@@ -49,6 +56,19 @@ impl Actors {
         self.touched = touched;
         self.write_bounds();
         result
+    }
+
+    /// For a clock that has been put back. Its weights go on from where they were, and a tilt ends its fade.
+    fn keep_fades(&mut self, slot: u32) {
+        let (state, back) = (&mut self.table.states[slot as usize], self.now.since(self.before));
+        if let Some(extras) = &mut state.extras {
+            extras.ramps().for_each(|ramp| ramp.fade.since = time_of(ramp.fade.since).moved_by(back.0).words());
+            extras.changed = true;
+        }
+        if state.placed_at.is_some() && state.placement.tilt_rate != 0.0 {
+            state.placement.tilt = (std::mem::take(&mut state.placement.tilt_rate) > 0.0).into();
+        }
+        self.touch(slot);
     }
 
     /// Writes the tracks that the animator has for an actor, and notes any clips that come and go.

@@ -29,6 +29,8 @@ pub(crate) mod table;
 pub(super) mod tracked;
 pub(crate) mod twin;
 
+use std::collections::BTreeSet;
+
 pub use self::actor_mut::ActorMut;
 use self::buffered::Buffered;
 pub use self::buffered::LocomotionOptions;
@@ -68,6 +70,8 @@ pub(crate) struct Actors {
     unbounded: Vec<u32>,
     /// The actors that were placed or steered since the last update.
     touched: Vec<u32>,
+    /// With every actor that has had a fade of its goals, its pose or its tilt.
+    fading: BTreeSet<u32>,
     timers: Timers,
     pub(super) clock: Clock,
     /// Of the last update, and of the one before it.
@@ -94,6 +98,7 @@ impl Actors {
             events,
             unbounded,
             touched,
+            fading: BTreeSet::new(),
             timers,
             clock,
             now,

@@ -131,6 +131,7 @@ impl Requests {
     /// Flags the actors that are to be read back, and all that carry them.
     pub fn flag_wanted(&mut self, table: &mut ActorTable) {
         let slots = self.wanted.drain(..).filter_map(|actor| table.find(actor).ok());
+        let slots = slots.filter(|&slot| table.is_visible(slot));
         self.flagged = slots.flat_map(|slot| table.carriers_from(slot)).collect();
         self.flagged.sort_unstable();
         self.flagged.dedup();

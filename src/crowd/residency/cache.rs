@@ -103,7 +103,16 @@ impl Cache {
     /// For a kind after the last, or in the place of one, of which nothing then stays.
     pub fn start_kind(&mut self, kind: usize, store: &mut Store) {
         self.entries.resize_with(self.entries.len().max(kind + 1), Vec::new);
+        let shares = |entry: &Entry| entry.stored.iter().any(|stored| stored.shared != 0);
+        let leaves_a_gap = self.entries[kind].iter().skip(1).any(shares);
         self.keys(kind).for_each(|key| self.unload(key, store));
+        // The host has no copy of shared palettes, so those that are still needed are baked again, side by side.
+        if leaves_a_gap {
+            let all = (0..self.entries.len()).flat_map(|kind| self.keys(kind));
+            let sharing = Vec::from_iter(all.filter(|key| shares(&self.entries[key.kind][key.entry])));
+            sharing.into_iter().for_each(|key| self.reload(key, store));
+            store.palettes.shrink_shared();
+        }
         self.waiting.retain(|key| key.kind != kind);
         if !self.entries[kind].is_empty() {
             let moves = store.library.compact();

@@ -91,6 +91,7 @@ impl Residency {
         let (cache, mut store) = self.cache_and_store(kinds);
         cache.start_kind(index, &mut store);
         cache.extend(index, kind.character.clips.len());
+        self.stale.poses |= index < self.meshes.len();
         self.meshes.splice(index..self.meshes.len().min(index + 1), [meshes]);
         self.stale.commands = true;
     }

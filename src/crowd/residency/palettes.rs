@@ -115,6 +115,11 @@ impl Palettes {
         self.shared.free(address, entries);
     }
 
+    /// Has the next flush keep no more room for shared palettes than they then take.
+    pub fn shrink_shared(&mut self) {
+        self.planned.shared_room = 0;
+    }
+
     /// Divides the pool. Says whether every actor that the GPU poses can have a slot.
     pub fn divide(&mut self, demands: &[Demand], host_entries: u32) -> bool {
         self.wishes.resize(demands.len(), 0);
@@ -145,8 +150,6 @@ impl Palettes {
         let plan = &mut self.planned;
         if plan.shared_room < self.shared.end() {
             plan.shared_room = (self.shared.end() + plan.shared_room / 2).min(self.shared_limit as u32);
-        } else if self.shared.end() < plan.shared_room / 4 {
-            plan.shared_room = self.shared.end();
         }
         let mut slots = 0;
         plan.end = plan.shared_room + plan.host_room;

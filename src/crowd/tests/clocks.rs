@@ -100,3 +100,17 @@ fn a_spin_turns_an_actor_about_its_origin() {
     stage.update(0.0);
     assert_near(stage.joints((kind, actor), ["slider"], 5.0)[0], [0.0, 0.0, -2.0], 2e-3);
 }
+
+#[test]
+fn with_the_clock_put_back_a_ragdoll_stays_down_and_a_corpse_stays_tilted() {
+    let mut stage = Stage::new();
+    let (kind, actor) = stage.cast(&slider());
+    stage.update(100.0);
+    let fallen = [super::toys::at(Vec3::NEG_Y)];
+    stage.crowd.actor(actor).unwrap().set_pose(&fallen, 0.3).unwrap().steer(|it| it.along_slope(0.8)).unwrap();
+    [100.0, 110.0].into_iter().for_each(|seconds| stage.update(seconds));
+    for seconds in [50.0, 20.0] {
+        assert_near(stage.joints((kind, actor), ["slider"], seconds)[0], Vec3::NEG_Y, 1e-5);
+        assert_eq!(stage.crowd.placement(actor).unwrap().tilt, 1.0);
+    }
+}

@@ -45,7 +45,9 @@ fn hidden_actors_leave_the_palette_pool_to_the_others() {
     let actors = stage.crowd.spawn_many(kind, &[Placement::default(); 100]).unwrap();
     assert!(stage.work(0.0, &[]).sharing_actors >= 90);
     actors[10..].iter().for_each(|&actor| _ = stage.crowd.actor(actor).unwrap().set_visible(false));
+    let readbacks = Vec::from_iter(actors[5..20].iter().map(|&actor| stage.crowd.read_palette(actor)));
     let work = stage.work(0.1, &[]);
+    assert!(readbacks.into_iter().map(|it| it.wait().is_ok()).eq((5..20).map(|index| index < 10)));
     assert_eq!((work.actors_by_rate.iter().sum::<u64>(), work.sharing_actors), (10, 0));
 }
 

@@ -30,15 +30,23 @@ fn a_removed_kind_gives_its_memory_back_and_leaves_the_others_posed() {
         let (joint, source) =
             (stage.crowd.joint(people, "#0").unwrap(), stage.crowd.baked(people).unwrap().character.clone());
         let carrier = stage.crowd.spawn(people, Placement::default()).unwrap();
+        stage.update_for(0.0, &view);
         let (kind, rider) = stage.cast(&slider());
         let slide = stage.crowd.clip(kind, "slide").unwrap();
         stage.crowd.actor(rider).unwrap().play(slide, 0.0).unwrap().ride(carrier, joint, Placement::default()).unwrap();
         stage.update_for(0.0, &view);
+        // Its neighbour's shared palettes lie above its own, and are still needed.
+        let horde = muster(&mut stage, &slider(), 3000);
+        stage.update_for(0.0, &view);
         let (before, palettes) = (stage.crowd.gpu_bytes(), stage.crowd.palette_bytes());
 
         stage.crowd.remove_character(people).unwrap();
-        assert!(stage.crowd.draws(0).unwrap().all(|draw| draw.kind() == kind));
+        assert!(stage.crowd.draws(0).unwrap().all(|draw| draw.kind() != people));
+        stage.update_for(0.05, &view);
+        assert!(stage.crowd.palette_bytes() < (1 << 17) + (palettes - (1 << 17)) / 10);
+        stage.crowd.remove_character(horde).unwrap();
         assert_eq!(stage.work(0.1, &view).triangles, 12);
+        let (after, shrunk) = (stage.crowd.gpu_bytes(), stage.crowd.palette_bytes());
         assert_eq!((stage.crowd.len(), stage.crowd.cache_counts().clips, Arc::strong_count(&source)), (1, 1, 1));
         assert_eq!(
             stage.crowd.spawn(people, Placement::default()),
@@ -48,9 +56,8 @@ fn a_removed_kind_gives_its_memory_back_and_leaves_the_others_posed() {
         stage.crowd.actor(rider).unwrap().place(Placement::at(Vec3::Y)).unwrap();
         assert_near(stage.joints((kind, rider), ["slider"], 0.5)[0], [0.5, 1.0, 0.0], 1e-4);
 
-        let (after, shrunk) = (stage.crowd.gpu_bytes(), stage.crowd.palette_bytes());
         stage = stage.with(|_| {});
-        muster(&mut stage, &slider(), 202);
+        muster(&mut stage, &slider(), 3202);
         stage.update_for(0.0, &view);
         let without = stage.crowd.gpu_bytes();
         assert!(after < without + (before - without) / 20 && shrunk < palettes / 20, "{before}, {after}, {without}");

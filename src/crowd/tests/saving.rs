@@ -14,6 +14,10 @@ fn through_json(crowd: &Crowd) -> SavedCrowd {
     serde_json::from_str(&serde_json::to_string(&crowd.save()).unwrap()).unwrap()
 }
 
+fn actors_in(saved: &SavedCrowd) -> Value {
+    serde_json::to_value(saved).unwrap()["actors"].take()
+}
+
 /// Has the stage drive another crowd, which then stands for the one that it had.
 fn with_other<T>(stage: &mut Stage, other: &mut Crowd, act: impl FnOnce(&mut Stage) -> T) -> T {
     std::mem::swap(&mut stage.crowd, other);
@@ -150,6 +154,19 @@ fn a_late_joiner_with_a_patched_game_sees_the_same_poses_places_states_and_event
 }
 
 #[test]
+fn no_new_actor_gets_the_handle_of_one_that_was_gone_before_the_save() {
+    let mut stage = Stage::new();
+    let (kind, gone) = stage.cast(&slider());
+    stage.crowd.despawn(gone).unwrap();
+    let mut saved = serde_json::to_value(stage.crowd.save()).unwrap();
+    assert!(saved["serial"].as_u64().unwrap() > gone.serial.into());
+    // As from a process that has had more actors than this one.
+    saved["serial"] = (gone.serial + 50_000_000).into();
+    stage.crowd.load(&serde_json::from_value(saved).unwrap(), 0.0).unwrap();
+    assert!(stage.crowd.spawn(kind, Placement::default()).unwrap().serial > gone.serial + 50_000_000);
+}
+
+#[test]
 fn colours_parts_floats_and_hiding_come_back() {
     let (person, mut stage) = (crate::people().remove(0), Stage::new());
     let (_, actor) = stage.cast(&person);
@@ -193,7 +210,7 @@ fn a_save_that_does_not_fit_is_refused_by_name_and_the_crowd_goes_on() {
         stage.update(9.0);
         let before = stage.crowd.save();
         assert_eq!(stage.crowd.load(&saved, 0.0), Err(CrowdError::Load(error)));
-        assert_eq!(stage.crowd.save(), before);
+        assert_eq!(actors_in(&stage.crowd.save()), actors_in(&before));
         assert_eq!(stage.work(9.1, &[]).actors_by_rate.iter().sum::<u64>(), 1);
     }
     let newer = serde_json::to_string(&saved).unwrap().replace(r#""version":1,"seconds""#, r#""version":2,"time""#);
@@ -227,6 +244,7 @@ fn fuzzed_crowds_load_or_are_refused() {
                         3.into(),
                         200.into(),
                         3e38.into(),
+                        (-1e30).into(),
                         i64::MIN.into(),
                         whole.pointer(from).unwrap().clone(),
                     ])

@@ -147,6 +147,7 @@ impl Actor {
                 for (member, _, tag) in mixer.members(BASE) {
                     tag.wanted = arguments.weights[weights.start as usize + member];
                 }
+                mixer.just_begun |= 1 << BASE;
                 mixer.reweigh(BASE, fade);
             }
             Change::BaseRate(rate) => {
@@ -167,6 +168,7 @@ impl Actor {
             }
             Change::LayerWeight { lane, weight } => {
                 mixer.members(lane).for_each(|(_, _, tag)| tag.wanted = weight);
+                mixer.just_begun |= 1 << lane;
                 mixer.reweigh(lane, fade);
             }
             Change::ClearLayer { lane } => {

@@ -216,7 +216,7 @@ impl Mixer {
         }
         let former = self.lane(lane).filter(|&index| self.tags[index].member.is_none());
         let fades = former.chain(self.waiting(lane)).map(|index| self.tracks[index].fade);
-        self.settle(lane, fades.fold(fade, f32::max));
+        self.settle(lane, fades.filter(|&fade| fade < STRETCHED).fold(fade, f32::max));
     }
 
     /// Whether new weights leave a lane with just the tracks that it shows, as they do in most frames.

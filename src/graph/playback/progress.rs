@@ -278,7 +278,7 @@ impl Progress {
                 *rate = kind.clips[point.clip].cycles_a_second(point.rate * tempo);
             } else if let Some(frequency) = mix.frequency {
                 let cycles = (frequency * f64::from(tempo) / f64::from(point.strides)) as f32;
-                (*rate, tag.reach) = (cycles.min(FASTEST).copysign(point.rate), mix.reach);
+                (*rate, tag.reach) = (cycles.abs().min(FASTEST).copysign(point.rate), mix.reach);
             }
             if lane != BASE {
                 track.rate = at_tempo(tag.rate, layer_tempo);

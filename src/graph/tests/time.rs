@@ -82,6 +82,13 @@ fn a_fade_into_a_still_pose_is_not_held_by_the_pause_that_comes_with_it() {
     stage.animator.set_rate(0, 0.0).unwrap();
     [1.0, 2.0].into_iter().for_each(|seconds| stage.update(seconds));
     assert_eq!(stage.playing(3.0), [(4, 1.0, 0.25)]);
+
+    stage.play(3.0, &[clip(2), clip(4)], 1.0);
+    stage.animator.set_rate(0, 0.0).unwrap();
+    stage.update(3.5);
+    stage.animator.set_weights(0, &[1.0, 0.0], 0.5).unwrap();
+    [4.0, 5.0].into_iter().for_each(|seconds| stage.update(seconds));
+    assert_eq!(stage.playing(5.0), [(2, 1.0, 0.25)]);
 }
 
 #[test]

@@ -12,7 +12,7 @@ const VERSION: u32 = 1;
 /// Every actor of a crowd, from [`Crowd::save`](crate::Crowd::save). Store or send it in any format of serde's.
 ///
 /// It has a version, and later releases read this one.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct SavedCrowd {
     pub(super) version: Version,
     pub(super) seconds: f64,
@@ -21,6 +21,8 @@ pub struct SavedCrowd {
     pub(super) actors: Vec<Actor>,
     /// The other slots. The last is the next to be used.
     pub(super) free: Vec<u32>,
+    /// Above that of any actor so far, so that the handles of those that are gone stay stale.
+    pub(super) serial: u32,
 }
 
 impl SavedCrowd {

@@ -44,13 +44,14 @@ impl Actors {
         swap(&mut self.table, &mut other.table);
         swap(&mut self.events, &mut other.events);
         swap(&mut self.touched, &mut other.touched);
+        swap(&mut self.fading, &mut other.fading);
         swap(&mut self.timers, &mut other.timers);
         swap(&mut self.clock, &mut other.clock);
         swap(&mut self.now, &mut other.now);
         swap(&mut self.before, &mut other.before);
     }
 
-    fn fill(&mut self, SavedCrowd { kinds, actors, free, .. }: &SavedCrowd) -> Result<(), CrowdError> {
+    fn fill(&mut self, SavedCrowd { kinds, actors, free, serial, .. }: &SavedCrowd) -> Result<(), CrowdError> {
         self.table.check_room(actors.len() + free.len())?;
         let mut slots = Vec::from_iter(actors.iter().map(|actor| actor.id.slot).chain(free.iter().copied()));
         slots.sort_unstable();
@@ -74,7 +75,7 @@ impl Actors {
         // Carriers may come after their riders.
         actors.iter().try_for_each(|saved| ActorMut::new(saved.id.slot, self).load_place(saved))?;
         actors.iter().try_for_each(|saved| self.take_tracks(saved.id.slot))?;
-        ACTOR_SERIALS.keep_above(actors.iter().map(|actor| actor.id.serial).max().unwrap_or(0));
+        ACTOR_SERIALS.keep_above(actors.iter().map(|actor| actor.id.serial).fold(*serial, u32::max));
         Ok(())
     }
 }

@@ -8,6 +8,7 @@ use crate::crowd::actors::appearances::{TINT, ZONES, unpack_colour};
 use crate::crowd::actors::extras::Extras;
 use crate::crowd::actors::ramp::Ramp;
 use crate::crowd::actors::{Actors, Placement};
+use crate::crowd::handles::ACTOR_SERIALS;
 use crate::crowd::limits::COLOUR_ZONES;
 use crate::crowd::options::Processor;
 use crate::pose::goal::{Goal, HAS_POLE, LEVEL_TIP, LOOSE_TIP};
@@ -42,6 +43,7 @@ impl Actors {
             actors: self.table.live().map(actor).collect(),
             kinds: kinds.iter().map(|&kind| self.describe_kind(kind)).collect(),
             free: self.table.free.clone(),
+            serial: ACTOR_SERIALS.peek(),
         }
     }
 

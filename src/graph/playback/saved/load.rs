@@ -77,9 +77,13 @@ impl Animator {
             }
             Request::Set(parameter, value) => {
                 Allowed::Finite.check_request("a parameter's value", value)?;
-                Change::Set { parameter: numbers.parameters.get(parameter)? as u8, value }
+                let Some(parameter) = numbers.parameters.find(parameter.into()) else { return Ok(()) };
+                Change::Set { parameter: parameter as u8, value }
             }
-            Request::Trigger(parameter) => Change::Trigger { parameter: numbers.parameters.get(parameter)? as u8 },
+            Request::Trigger(parameter) => {
+                let Some(parameter) = numbers.parameters.find(parameter.into()) else { return Ok(()) };
+                Change::Trigger { parameter: parameter as u8 }
+            }
             Request::Phase(phase) => Change::Phase(phase),
             Request::RootMotion(mode) => Change::RootMotion(mode.map(root_motion)),
             Request::Subscribe(listens) => Change::Listen(listens),
@@ -153,9 +157,8 @@ impl Loader<'_> {
     /// Parameters that the graph has gained keep their first values, and the values of those that it has lost are dropped.
     fn progress(&self, saved: &format::Progress, rules: &Rules, mixer: &Mixer) -> Result<Progress, LoadError> {
         let Numbers { parameters, states, .. } = self.numbers;
-        let is_sound = saved.values.iter().all(|value| value.is_finite());
-        LoadError::check(is_sound && saved.tempos.iter().all(|tempo| tempo.is_finite()), "a graph's parameters")?;
-        LoadError::check(saved.tempos[1] >= 0.0, "a tempo")?;
+        LoadError::check(saved.values.iter().all(|value| value.is_finite()), "a graph's parameters")?;
+        LoadError::check(saved.tempos[0].is_finite() && Allowed::NotNegative.holds(saved.tempos[1]), "a tempo")?;
         if saved.machines.len() != rules.machines.len() {
             return Err(states.changed("layers in its graph"));
         }
