@@ -5,7 +5,7 @@
 use wesl::{CompileOptions, Mangler, ModulePath, NoMangler, Wesl};
 
 /// Each WGSL module that is written to `OUT_DIR`, the file that it starts from, and the conditions that hold in it.
-const SHADERS: [(&str, &str, &[&str]); 19] = [
+const SHADERS: [(&str, &str, &[&str]); 20] = [
     ("scatter", "record::scatter", &[]),
     ("gather", "record::gather", &[]),
     ("locomotion", "select::locomotion", &[]),
@@ -19,6 +19,7 @@ const SHADERS: [(&str, &str, &[&str]); 19] = [
     ("unrolled_pose", "pose::entries", &["DEEP", "UNROLLED"]),
     ("read_vertices", "draw::read_vertices", &[]),
     ("actors", "draw::actors", &[]),
+    ("surfaces", "draw::surfaces", &[]),
     ("backdrop", "draw::backdrop", &[]),
     ("prefilter", "draw::prefilter", &[]),
     ("splat", "far::splat", &[]),

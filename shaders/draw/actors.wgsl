@@ -2,6 +2,10 @@
 
 import super::coverage::{covered_samples, scrambled};
 import super::light::{direct_light, shade, shade_glossy, through_haze};
+import super::material::{
+    UNLIT, base_texel, emissive_map, emissive_sampler, material, metallic_roughness_map, metallic_roughness_sampler, normal_map,
+    normal_sampler, occlusion_map, occlusion_sampler, surface_normal,
+};
 import super::output::{Shaded, motion_of, to_target, tone_mapped};
 import super::placed::{Placed, dressed_in, last_clip, place_vertex};
 import super::vertex::{Vertex, annex, fine_colour, piece_of};
@@ -13,38 +17,10 @@ override CUT_OUT = true;
 override GLOSSY = true;
 // Whether a blended one writes motion vectors.
 override MOVING = false;
-// Which textures it has. Occlusion goes with the metallic-roughness map.
-override BASE_MAP = true;
+// Which further textures it has. Occlusion goes with the metallic-roughness map.
 override METALLIC_ROUGHNESS_MAP = true;
 override NORMAL_MAP = true;
 override EMISSIVE_MAP = true;
-
-struct Material {
-    base_colour: vec4f,
-    emissive: vec3f,
-    alpha_cutoff: f32,
-    metallic: f32,
-    roughness: f32,
-    normal_scale: f32,
-    flags: u32,
-    @size(16) occlusion_strength: f32,
-}
-
-const TWO_SIDED = 1u;
-const UNLIT = 2u;
-
-@group(2) @binding(0) var<uniform> material: Material;
-@group(2) @binding(1) var base_map: texture_2d<f32>;
-@group(2) @binding(2) var base_sampler: sampler;
-// Roughness in green, and metal in blue.
-@group(2) @binding(3) var metallic_roughness_map: texture_2d<f32>;
-@group(2) @binding(4) var metallic_roughness_sampler: sampler;
-@group(2) @binding(5) var normal_map: texture_2d<f32>;
-@group(2) @binding(6) var normal_sampler: sampler;
-@group(2) @binding(7) var emissive_map: texture_2d<f32>;
-@group(2) @binding(8) var emissive_sampler: sampler;
-@group(2) @binding(9) var occlusion_map: texture_2d<f32>;
-@group(2) @binding(10) var occlusion_sampler: sampler;
 
 // Most of a crowd's triangles are tiny, and setting them up costs by the vector. So the UV rides in two spare places.
 struct Surface {
@@ -140,13 +116,6 @@ fn place_outline(vertex: Vertex, @builtin(instance_index) index: u32) -> Outline
     return Outline(place_vertex(vertex, index).clip, vec3f(vertex.uv, alpha));
 }
 
-fn base_texel(uv: vec2f) -> vec4f {
-    if BASE_MAP {
-        return textureSample(base_map, base_sampler, uv);
-    }
-    return vec4f(1.0);
-}
-
 // Bends a normal by the map. The way that the image lies on the surface follows from how the UV changes on screen.
 fn bumped(normal: vec3f, position: vec3f, uv: vec2f) -> vec3f {
     let bump = (textureSample(normal_map, normal_sampler, uv).xyz * 2.0 - 1.0) * vec3f(vec2f(material.normal_scale), 1.0);
@@ -165,13 +134,7 @@ fn colour_of(position_u: vec4f, normal_v: vec4f, colour: vec4f) -> vec4f {
     let position = position_u.xyz;
     let uv = vec2f(position_u.w, normal_v.w);
     let albedo = colour * base_texel(uv);
-    // The triangle's own normal, on the side that is seen.
-    let across = cross(dpdx(position), dpdy(position));
-    let facet = across * select(1.0, -1.0, dot(across, position) > 0.0);
-    let given = normal_v.xyz;
-    let flipped = ((material.flags & TWO_SIDED) != 0u) & (dot(given, facet) < 0.0);
-    let chosen = select(facet, select(given, -given, flipped), dot(given, given) > 1e-6);
-    var normal = chosen * inverseSqrt(max(dot(chosen, chosen), 1e-37));
+    var normal = surface_normal(normal_v.xyz, position);
     if NORMAL_MAP {
         normal = bumped(normal, position, uv);
     }

@@ -10,6 +10,8 @@ use super::table::{Schema, Table};
 const TIME: usize = 0;
 const EYE: usize = 1;
 const TARGET: usize = 4;
+const FIELD_OF_VIEW: usize = 7;
+const ROLL: usize = 8;
 
 static SCHEMA: Schema = Schema {
     columns: &[
@@ -20,9 +22,11 @@ static SCHEMA: Schema = Schema {
         &["target_x", "lookatx", "lookx", "atx", "tx"],
         &["target_y", "lookaty", "looky", "aty", "ty"],
         &["target_z", "lookatz", "lookz", "atz", "tz"],
+        &["fov", "fieldofview", "yfov", "fovy", "vfov"],
+        &["roll"],
     ],
     required: &[&[0], &[1], &[2], &[3], &[4], &[5], &[6]],
-    numeric: &[0, 1, 2, 3, 4, 5, 6],
+    numeric: &[0, 1, 2, 3, 4, 5, 6, 7, 8],
     lengths: &[1, 2, 3, 4, 5, 6],
     headless: &[0, 1, 2, 3, 4, 5, 6],
     lines: 1_000_000,
@@ -40,13 +44,13 @@ pub struct CameraPath {
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Key {
     seconds: f64,
-    /// The eye and the target.
-    points: [DVec3; 2],
+    /// The eye, the target, and the field of view with the roll, in radians. With no field of view, that is 0.
+    points: [DVec3; 3],
     line: u64,
 }
 
 impl CameraPath {
-    /// Reads a table with the columns time, eye_x, eye_y, eye_z, target_x, target_y and target_z.
+    /// Reads a table with the columns time, eye_x, eye_y, eye_z, target_x, target_y and target_z, and any of fov and roll.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, TableError> {
         Self::read(path.as_ref()).map_err(|fault| fault.of(path.as_ref()))
     }
@@ -55,7 +59,8 @@ impl CameraPath {
         let (mut table, mut keys) = (Table::open(path, &SCHEMA)?, Vec::new());
         while table.next()? {
             let point = |x| Ok::<_, Fault>(DVec3::new(table.metres(x)?, table.metres(x + 1)?, table.metres(x + 2)?));
-            let (seconds, points) = (table.needed(TIME, table.seconds(TIME)?)?, [point(EYE)?, point(TARGET)?]);
+            let (seconds, points) =
+                (table.needed(TIME, table.seconds(TIME)?)?, [point(EYE)?, point(TARGET)?, lens(&table)?]);
             if points[0].distance(points[1]) < 1e-3 {
                 return Err(table.refuse("the eye is at the target", "Move one of them."));
             }
@@ -84,13 +89,24 @@ impl CameraPath {
 
     /// The eye and the target. Before the first point and after the last, they stay there.
     pub fn at(&self, seconds: f64) -> [DVec3; 2] {
+        let [eye, target, _] = self.points_at(seconds);
+        [eye, target]
+    }
+
+    /// The vertical field of view, if the table has one, and the roll. They are in radians.
+    pub fn lens_at(&self, seconds: f64) -> (Option<f64>, f64) {
+        let lens = self.points_at(seconds)[2];
+        ((lens.x > 0.0).then_some(lens.x), lens.y)
+    }
+
+    fn points_at(&self, seconds: f64) -> [DVec3; 3] {
         let next = self.keys.partition_point(|key| key.seconds <= seconds);
         let Some(&[from, to]) = next.checked_sub(1).and_then(|last| self.keys.get(last..=next)) else {
             return self.keys[next.saturating_sub(1)].points;
         };
         let span = to.seconds - from.seconds;
         let done = (seconds - from.seconds) / span;
-        [0, 1].map(|which| {
+        [0, 1, 2].map(|which| {
             let bend = self.velocity(next - 1, which) * (1.0 - done) - self.velocity(next, which) * done;
             from.points[which].lerp(to.points[which], done * done * (3.0 - 2.0 * done))
                 + bend * span * done * (1.0 - done)
@@ -106,4 +122,29 @@ impl CameraPath {
         let (before, after) = (slope(key.saturating_sub(1)), slope(key.min(self.keys.len() - 2)));
         DVec3::select((before * after).cmpgt(DVec3::ZERO), 2.0 * before * after / (before + after), DVec3::ZERO)
     }
+}
+
+fn lens(table: &Table) -> Result<DVec3, Fault> {
+    let angle = |column: usize| {
+        let Some(number) = table.has(column).then(|| table.needed(column, table.number(column)?)).transpose()? else {
+            return Ok(None);
+        };
+        match table.unit(column) {
+            "" | "°" | "deg" | "degree" | "degrees" => Ok(Some(number.to_radians())),
+            "rad" | "radian" | "radians" => Ok(Some(number)),
+            unit => Err(table.refuse(format!("an angle is in {unit:?}"), "Give it in deg or rad.")),
+        }
+    };
+    let (field_of_view, roll) = (angle(FIELD_OF_VIEW)?, angle(ROLL)?.unwrap_or(0.0));
+    // A bare number that is small enough to be radians is a doubt.
+    let least = if table.unit(FIELD_OF_VIEW).is_empty() { 3.0 } else { 0.1 };
+    if field_of_view.is_some_and(|angle| !(least..=170.0).contains(&angle.to_degrees())) {
+        let remedy =
+            "Give it from 3 to 170 degrees. For radians, or down to 0.1°, name the unit: fov (rad), or fov (deg).";
+        return Err(table.refuse("the field of view is out of range", remedy));
+    }
+    if roll.abs() > 1e6 {
+        return Err(table.refuse("the roll is out of range", "Keep it within 10⁶ radians."));
+    }
+    Ok(DVec3::new(field_of_view.unwrap_or(0.0), roll, 0.0))
 }

@@ -3,16 +3,18 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use image::RgbImage;
-
+use super::coco::Coco;
 use super::ffmpeg::{Codec, Ffmpeg};
 use super::gif::{self, Gif};
+use super::{Frame, Pass};
 use crate::files::{self, FileError, Inputs};
 
 /// A file that can be written, in a format that can be made.
 pub struct Destination {
     path: PathBuf,
     format: Format,
+    passes: Vec<Pass>,
+    labels: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,6 +29,8 @@ pub struct Reel {
     path: PathBuf,
     inputs: Inputs,
     sink: Sink,
+    passes: Vec<Pass>,
+    labels: Option<(PathBuf, Coco)>,
     /// The numbers of the frames that it has had, unless it takes a single picture.
     frames: Option<Range<u32>>,
 }
@@ -47,7 +51,19 @@ impl Destination {
             "mp4" => Format::Mp4(Codec::find().map_err(|error| FileError::Encoder(path.to_owned(), error))?),
             _ => return Err(FileError::Name(path.to_owned(), "a picture or a video", ".png, .gif or .mp4")),
         };
-        Ok(Self { path: path.to_owned(), format })
+        Ok(Self { path: path.to_owned(), format, passes: Vec::new(), labels: None })
+    }
+
+    /// Has some passes go beside each PNG, and all their labels into a COCO file. The frames must come with those.
+    pub fn with(self, passes: &[Pass], labels: Option<&Path>) -> Result<Self, FileError> {
+        if self.is_video() && (labels.is_some() || !passes.is_empty()) {
+            return Err(FileError::Name(self.path, "a picture that can have passes and labels", ".png"));
+        }
+        if let Some(path) = labels.filter(|path| path.extension().is_none_or(|it| !it.eq_ignore_ascii_case("json"))) {
+            return Err(FileError::Name(path.to_owned(), "a file of labels", ".json"));
+        }
+        labels.map(files::check).transpose()?;
+        Ok(Self { passes: passes.to_vec(), labels: labels.map(Path::to_owned), ..self })
     }
 
     /// Whether all frames go into one file.
@@ -77,7 +93,12 @@ impl Destination {
             Format::Mp4(codec) => Ffmpeg::start(codec, size, fps).map(Sink::Mp4),
         };
         let sink = sink.map_err(|error| FileError::Encoder(self.path.clone(), error))?;
+        let start = |path: &PathBuf| {
+            Coco::new().map(|it| (path.clone(), it)).map_err(|it| FileError::Encoder(path.clone(), it))
+        };
         Ok(Reel {
+            passes: self.passes.clone(),
+            labels: self.labels.as_ref().map(start).transpose()?,
             inputs: inputs.clone(),
             path: self.path.clone(),
             sink,
@@ -87,12 +108,23 @@ impl Destination {
 }
 
 impl Reel {
-    /// Takes the next picture.
-    pub fn add(&mut self, picture: &RgbImage) -> Result<(), FileError> {
+    /// Takes the next frame.
+    pub fn add(&mut self, Frame { picture, passes, labels }: &Frame) -> Result<(), FileError> {
         let number = self.frames.as_ref().map(|frames| frames.end);
         self.frames.iter_mut().for_each(|frames| frames.end += 1);
+        let path = numbered(&self.path, number);
+        for (passes, &pass) in passes.iter().flat_map(|passes| self.passes.iter().map(move |pass| (passes, pass))) {
+            let path = path.with_extension(pass.extension());
+            self.inputs
+                .write(&path, &passes.encode(pass).map_err(|error| FileError::Encoder(path.clone(), error))?[..])?;
+        }
+        if let Some(((file, coco), labels)) = self.labels.as_mut().zip(labels.as_ref()) {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let added = coco.add(&name, number.unwrap_or(0), picture.dimensions().into(), labels);
+            added.map_err(|error| FileError::Encoder(file.clone(), error))?;
+        }
         match &mut self.sink {
-            Sink::Png => return self.inputs.write_png(&numbered(&self.path, number), picture),
+            Sink::Png => return self.inputs.write_png(&path, picture),
             Sink::Gif(gif) => gif.add(picture),
             Sink::Mp4(ffmpeg) => ffmpeg.add(picture),
         }
@@ -101,7 +133,10 @@ impl Reel {
 
     /// Says what was written.
     pub fn finish(self) -> Result<String, FileError> {
-        let Self { path, inputs, sink, frames } = self;
+        let Self { path, inputs, sink, frames, labels, .. } = self;
+        if let Some((path, coco)) = labels {
+            inputs.write(&path, coco.finish().map_err(|error| FileError::Encoder(path.clone(), error))?)?;
+        }
         let video = match (sink, frames.clone()) {
             (Sink::Gif(gif), _) => gif.finish(),
             (Sink::Mp4(ffmpeg), _) => ffmpeg.finish(),

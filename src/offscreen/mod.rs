@@ -4,6 +4,7 @@ mod canvas;
 mod device;
 mod picture;
 mod profile;
+pub(crate) mod surfaces;
 
 pub use self::canvas::Canvas;
 pub use self::device::{DeviceError, Gpu};

@@ -7,6 +7,8 @@ mod drift;
 pub mod edit;
 mod facing;
 mod humanoid;
+#[cfg(feature = "scene")]
+pub(crate) mod keypoints;
 mod merge;
 mod merge_error;
 mod pairing;

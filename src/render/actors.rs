@@ -16,7 +16,6 @@ use crate::gpu::{Pipelines, bindings};
 pub(super) struct ActorDraws {
     options: RenderOptions,
     far: FarDraws,
-    material_layout: wgpu::BindGroupLayout,
     /// For colour, and for depth only.
     layouts: [wgpu::PipelineLayout; 2],
     /// These keys are quicker to make than those of the crowd's cache.
@@ -34,7 +33,6 @@ impl ActorDraws {
             options: options.clone(),
             far: FarDraws::new(device, light_layout),
             layouts: [&groups[..], &groups[..3]].map(|groups| bindings::pipeline_layout(device, groups)),
-            material_layout,
             pipelines: HashMap::new(),
             outputs: HashSet::new(),
         }
@@ -45,7 +43,7 @@ impl ActorDraws {
         self.outputs.extend(outputs.iter().cloned());
         let mut wanted = HashSet::new();
         for kind in kinds {
-            self.groups_of(cache, kind);
+            materials::groups_of(cache, kind);
             for batch in &kind.packed.draws.batches {
                 for output in outputs {
                     let variant = |colouring| variant(cache, kind, (batch.material, batch.solid, colouring), output);
@@ -91,7 +89,11 @@ impl ActorDraws {
                 self.pipelines.insert(key.clone(), self.build(cache, &key));
             }
             pass.set_pipeline(&self.pipelines[&key]);
-            pass.set_bind_group(2, &self.groups_of(cache, kind)[batch.material][usize::from(batch.averaged)], &[]);
+            pass.set_bind_group(
+                2,
+                &materials::groups_of(cache, kind)[batch.material][usize::from(batch.averaged)],
+                &[],
+            );
             draw.record_batch(pass);
             calls += 1;
         }
@@ -101,11 +103,6 @@ impl ActorDraws {
     fn build(&self, cache: &Pipelines, (output, variant): &(Output, Variant)) -> wgpu::RenderPipeline {
         let layout = &self.layouts[usize::from(matches!(output, Output::Depth { .. }))];
         cache.render(&variant.build(output, &self.options), layout)
-    }
-
-    fn groups_of<'a>(&self, cache: &Pipelines, kind: &'a Meshes) -> &'a [[wgpu::BindGroup; 2]] {
-        kind.materials
-            .get_or_init(|| materials::bind(cache.device(), cache.queue(), &self.material_layout, &kind.packed))
     }
 }
 

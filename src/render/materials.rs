@@ -8,13 +8,14 @@ use glam::{Vec3, Vec4};
 use super::textures::{self, Encoding};
 use crate::asset::{Material, Texture};
 use crate::bake::mesh::PackedMesh;
+use crate::crowd::residency::meshes::Meshes;
 use crate::gpu::bindings::{self, Slot};
-use crate::gpu::filled_buffer;
+use crate::gpu::{Pipelines, filled_buffer};
 
 const TWO_SIDED: u32 = 1;
 const UNLIT: u32 = 2;
 
-/// `Material` in `shaders/draw/actors.wgsl`.
+/// `Material` in `shaders/draw/material.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct MaterialUniform {
@@ -38,12 +39,12 @@ pub(super) fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
 /// Two bind groups for each material: one for meshes that have their own UVs, and one for painted levels.
 ///
 /// A painted level's UVs suit only the base colour, so it gets the average of the other maps.
-pub(super) fn bind(
-    device: &wgpu::Device,
-    queue: &wgpu::Queue,
-    layout: &wgpu::BindGroupLayout,
-    mesh: &PackedMesh,
-) -> Vec<[wgpu::BindGroup; 2]> {
+pub(super) fn groups_of<'a>(cache: &Pipelines, kind: &'a Meshes) -> &'a [[wgpu::BindGroup; 2]] {
+    kind.materials.get_or_init(|| bind(cache.device(), cache.queue(), &kind.packed))
+}
+
+fn bind(device: &wgpu::Device, queue: &wgpu::Queue, mesh: &PackedMesh) -> Vec<[wgpu::BindGroup; 2]> {
+    let layout = &layout(device);
     let white = Texture { width: 1, height: 1, rgba: [255; 4].into(), ..Texture::default() };
     // Textures may share an image, and a device has only so many samplers.
     let (mut images, mut samplers) = (HashMap::new(), HashMap::new());

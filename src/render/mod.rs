@@ -12,6 +12,8 @@ pub(crate) mod prefilter;
 pub(crate) mod punctual;
 pub(crate) mod scene_shadows;
 pub(crate) mod shadows;
+#[cfg(feature = "scene")]
+pub(crate) mod surfaces;
 pub(crate) mod targets;
 #[cfg(test)]
 mod tests;

@@ -35,9 +35,19 @@ pub(crate) fn download(
     queue: &wgpu::Queue,
     target: &wgpu::TextureView,
 ) -> Option<image::RgbaImage> {
+    let size = target.texture().size();
+    image::RgbaImage::from_raw(size.width, size.height, download_bytes(device, queue, target)?)
+}
+
+/// The same for a colour target of any format, row after row.
+pub(crate) fn download_bytes(
+    device: &wgpu::Device,
+    queue: &wgpu::Queue,
+    target: &wgpu::TextureView,
+) -> Option<Vec<u8>> {
     let (texture, mut encoder) = (target.texture(), device.create_command_encoder(&Default::default()));
-    let (width, height) = (texture.width(), texture.height());
-    let row = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+    let (width, height) = (texture.width() * texture.format().block_copy_size(None)?, texture.height());
+    let row = width.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
     let (size, usage) =
         (u64::from(row) * u64::from(height), wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
     let buffer = &device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
@@ -51,9 +61,5 @@ pub(crate) fn download(
     queue.submit([encoder.finish()]);
     device.poll(wgpu::PollType::wait_indefinitely()).ok()?;
     let bytes = buffer.get_mapped_range(..).ok()?;
-    image::RgbaImage::from_raw(
-        width,
-        height,
-        Vec::from_iter(bytes.chunks(row as usize).map(|row| &row[..4 * width as usize])).concat(),
-    )
+    Some(Vec::from_iter(bytes.chunks(row as usize).map(|row| &row[..width as usize])).concat())
 }

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, Quat, Vec3};
+use glam::camera::rh::proj::directx;
+use glam::{DVec3, Mat4, Quat, Vec3};
 
 use super::Role;
 use crate::View;
+use crate::crowd::view::facing;
 use crate::drive::CameraPath;
 
 /// Vertical, in radians.
@@ -90,6 +92,27 @@ pub struct Camera {
     pub yaw: f32,
     /// The eye's angle above the target.
     pub pitch: f32,
+    /// What it sees through.
+    pub lens: Lens,
+}
+
+/// What is `None` is left as it is. Angles are in radians.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lens {
+    /// Vertical. Otherwise it is 35.5°, or in an upright picture, that across.
+    pub field_of_view: Option<f32>,
+    /// It turns what is in the picture anticlockwise.
+    pub roll: Option<f32>,
+}
+
+impl Lens {
+    /// It sets nothing.
+    pub const USUAL: Self = Self { field_of_view: None, roll: None };
+
+    /// With another's settings where it has none.
+    pub fn or(self, other: Self) -> Self {
+        Self { field_of_view: self.field_of_view.or(other.field_of_view), roll: self.roll.or(other.roll) }
+    }
 }
 
 impl Shot {
@@ -101,10 +124,22 @@ impl Shot {
     /// Where it has got to at a time.
     pub fn camera(&self, extent: Extent, seconds: f64) -> Camera {
         match (self, extent.stage) {
-            (Self::Path(path), _) => Camera::between(path.at(seconds)),
+            (Self::Path(path), _) => {
+                let (field_of_view, roll) = path.lens_at(seconds);
+                let lens = Lens { field_of_view: field_of_view.map(|it| it as f32), roll: Some(roll as f32) };
+                Camera { lens, ..Camera::between(path.at(seconds)) }
+            }
             (_, Some(stage)) => self.over(extent, stage, seconds),
             (_, None) => self.among(extent, seconds),
         }
+    }
+
+    /// The same through a lens. Unless it is on a path, it moves in or out to show as much as it did.
+    pub fn camera_with(&self, lens: Lens, extent: Extent, seconds: f64) -> Camera {
+        let camera = self.camera(extent, seconds);
+        let zoom = lens.field_of_view.filter(|_| self.end().is_none());
+        let zoom = zoom.map_or(1.0, |angle| (FIELD_OF_VIEW / 2.0).tan() / (angle / 2.0).tan());
+        Camera { distance: camera.distance * zoom, lens: lens.or(camera.lens), ..camera }
     }
 
     /// It shows all of a stage from above, with X to the right, or flies along its longer side.
@@ -125,7 +160,7 @@ impl Shot {
             }
             _ => (front, fit(front)),
         };
-        Camera { target, distance, yaw, pitch }
+        Camera { target, distance, yaw, pitch, lens: Lens::USUAL }
     }
 
     /// It stands back to show all of a small crowd. It goes in among a large one, so that the nearest are still large.
@@ -145,7 +180,7 @@ impl Shot {
         let yaw = yaw.rem_euclid(std::f64::consts::TAU) as f32;
         // Off to one side, the lanes come towards the camera as well as across it.
         let target = Quat::from_rotation_y(yaw) * Vec3::new(aside, 0.5 * height, along);
-        Camera { target: target.into(), distance, yaw, pitch }
+        Camera { target: target.into(), distance, yaw, pitch, lens: Lens::USUAL }
     }
 }
 
@@ -153,7 +188,7 @@ impl Camera {
     fn between([eye, target]: [DVec3; 2]) -> Self {
         let back = (eye - target).as_vec3();
         let (yaw, pitch) = (back.x.atan2(back.z), back.y.atan2(back.x.hypot(back.z)));
-        Self { target, distance: back.length().max(1e-3), yaw, pitch }
+        Self { target, distance: back.length().max(1e-3), yaw, pitch, lens: Lens::USUAL }
     }
 
     /// From the eye to the target, of unit length.
@@ -166,12 +201,24 @@ impl Camera {
         self.target - (self.forward() * self.distance).as_dvec3()
     }
 
-    /// For a picture of a width and a height.
-    pub fn view(&self, [width, height]: [u32; 2]) -> View {
-        let aspect = width as f32 / height as f32;
+    /// Turns the world's axes into its own: X to the right, Y up, and Z backwards.
+    pub fn rotation(&self) -> Mat4 {
+        Mat4::from_rotation_z(self.lens.roll.unwrap_or(0.0)) * facing((self.target - self.eye()).as_vec3())
+    }
+
+    /// Vertical, for a picture of a width and a height.
+    pub fn field_of_view(&self, [width, height]: [u32; 2]) -> f32 {
         // An upright picture keeps the width that a square one has.
-        let field_of_view = 2.0 * ((FIELD_OF_VIEW / 2.0).tan() / aspect.min(1.0)).atan();
-        View::perspective(self.eye(), self.target, field_of_view, [width, height], 0.01 * self.distance)
+        let usual = 2.0 * ((FIELD_OF_VIEW / 2.0).tan() / (width as f32 / height as f32).min(1.0)).atan();
+        self.lens.field_of_view.unwrap_or(usual)
+    }
+
+    /// For a picture of a width and a height.
+    pub fn view(&self, size: [u32; 2]) -> View {
+        let [width, height] = size.map(|side| side.max(1));
+        let (angle, aspect) = (self.field_of_view([width, height]), width as f32 / height as f32);
+        let projection = directx::perspective_infinite_reverse(angle, aspect, 0.01 * self.distance);
+        View::new(self.eye(), projection * self.rotation(), height)
     }
 }
 

@@ -5,9 +5,9 @@ use std::ops::Range;
 use glam::Vec3;
 
 use super::error::SceneError;
-use super::{Camera, Extent};
+use super::{Camera, Extent, Variation};
 use crate::offscreen::Canvas;
-use crate::{Crowd, Lighting};
+use crate::{ActorId, Crowd, Lighting};
 
 /// What a film or a window is of.
 pub trait Subject {
@@ -17,6 +17,8 @@ pub trait Subject {
     fn crowd(&mut self) -> &mut Crowd;
     /// How much there is to see.
     fn extent(&self) -> Extent;
+    /// The actors that aren't scenery, each with an id that lasts, and is under 2²⁴ − 1.
+    fn tracks(&self) -> Vec<(ActorId, u32)>;
 
     /// Brings it to a moment, and records its drawing.
     fn draw(
@@ -40,8 +42,9 @@ impl Moment {
         crowd: &mut Crowd,
         extent: Extent,
     ) -> Result<(), SceneError> {
-        let Self { seconds, camera, shadows } = self;
-        canvas.renderer.set_lighting(lighting(extent, &camera))?;
+        let Self { seconds, camera, shadows, variation } = self;
+        let usual = lighting(extent, &camera);
+        canvas.renderer.set_lighting(variation.map_or(usual, |variation| variation.lighting(usual)))?;
         let view = camera.view([target.texture().width(), target.texture().height()]);
         let cascades = canvas.renderer.shadow_views(&view, shadow_distances(extent, &camera));
         let views = [&[view], &cascades[..if shadows { cascades.len() } else { 0 }]].concat();
@@ -80,4 +83,6 @@ pub struct Moment {
     pub camera: Camera,
     /// Whether the sun casts any.
     pub shadows: bool,
+    /// For a shot of a data set.
+    pub variation: Option<Variation>,
 }

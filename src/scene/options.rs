@@ -53,4 +53,6 @@ pub struct SceneOptions {
     pub set: Option<Set>,
     /// Chooses who stands where, and what they wear and do.
     pub seed: u64,
+    /// By what share an actor may be larger or smaller than its model, up to 0.25. With none, 0.06.
+    pub size_variation: Option<f32>,
 }

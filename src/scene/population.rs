@@ -30,7 +30,7 @@ pub struct Scene {
     pub members: Vec<Member>,
     pub(super) attention: Attention,
     /// Whether anybody pays the camera attention.
-    is_plaza: bool,
+    is_watched: bool,
     /// How many spots there are and how far they reach, unless they go on without end.
     bounded: Option<(usize, Extent)>,
     has_floors: bool,
@@ -45,6 +45,8 @@ pub struct Scene {
     /// Members, by when they next need directing, in microseconds.
     due: BTreeSet<(u64, usize)>,
     seed: u64,
+    /// The most that an actor is larger than its model by, as a factor.
+    largest: f32,
 }
 
 /// An actor of the scene. Its index is that of its spot.
@@ -67,7 +69,9 @@ pub struct Member {
 impl Scene {
     /// Bakes the models, and fills the layout with them.
     pub fn new(pipelines: &Pipelines, models: &[Model], options: SceneOptions) -> Result<Self, SceneError> {
-        let SceneOptions { crowd, actors, budget, layout, play, set, seed } = options;
+        let SceneOptions { crowd, actors, budget, layout, play, set, seed, size_variation } = options;
+        let is_slight = size_variation.is_none_or(|share| (0.0..=0.25).contains(&share));
+        CrowdError::check(is_slight, "the variation in size", "from 0 to a quarter")?;
         CrowdError::check(!models.is_empty(), "a scene's models", "at least one")?;
         let (processor, mut crowd) = (crowd.processor, Crowd::with_pipelines(pipelines, crowd)?);
         let roles = models.iter().map(|model| Role::new(&mut crowd, model, &play)).collect::<Result<Vec<_>, _>>()?;
@@ -75,7 +79,7 @@ impl Scene {
         let (triangles, budget) =
             (if crowd.lod().mesh_error > 0.0 { 1 } else { triangles }, budget.unwrap_or(Budget::GPU));
         let affordable = (budget.triangles / triangles).min(budget.actors).max(roles.len());
-        let is_plaza = matches!(layout, Layout::Plaza) && set.is_none();
+        let is_watched = matches!(layout, Layout::Plaza) && set.is_none();
         let Staged { spots: layout, actors, bounded, routes, is_steady } =
             stage((layout, set), &mut crowd, &roles, (actors, affordable), Rng::with_seed(seed))?;
         let uneven = routes.as_ref().map(|(routes, _)| routes.navigation()).filter(|navigation| navigation.is_uneven());
@@ -89,7 +93,7 @@ impl Scene {
             roles,
             members,
             attention,
-            is_plaza,
+            is_watched,
             bounded,
             has_floors,
             on_ground,
@@ -99,6 +103,7 @@ impl Scene {
             lent,
             due,
             seed,
+            largest: size_variation.map_or(plaza::LARGEST, |share| 1.0 + share),
         };
         scene.resize(actors)?;
         // This builds the pipeline that takes the placements.
@@ -128,6 +133,11 @@ impl Scene {
         self.attention.lent = !attentive;
     }
 
+    /// From now on, nobody pays it attention.
+    pub fn ignore_the_camera(&mut self) {
+        self.is_watched = false;
+    }
+
     /// Adds or removes actors at the crowd's edge. If there is no room for them all, the crowd stays as it was.
     pub fn resize(&mut self, actors: usize) -> Result<(), SceneError> {
         let (before, limit) = (self.members.len(), crate::limits::ACTORS);
@@ -154,14 +164,11 @@ impl Scene {
         }
         let (spot, mut dice) = (self.spots[index], self.dice(index).fork());
         let role = &self.roles[spot.role];
-        let scale = role.abilities.body.scale * plaza::LARGEST.powf(2.0 * dice.f32() - 1.0);
         let reach = self.members.last().map_or(0.0, |last| last.reach).max(spot.position.with_y(0.0).length() as f32);
         let actor = self.crowd.spawn(role.kind, Default::default())?;
-        self.members.push(Member { actor, role: spot.role, scale, reach, due: None, doing: None });
-        role.wardrobe.dress(&mut self.crowd.actor(actor)?, &mut dice)?;
-        if let Some(colour) = spot.orders.colour {
-            role.wardrobe.paint(&mut self.crowd.actor(actor)?, colour)?;
-        }
+        self.members.push(Member { actor, role: spot.role, scale: 1.0, reach, due: None, doing: None });
+        self.dress(index, &mut dice)?;
+        let role = &self.roles[spot.role];
         if self.has_floors && spot.walker.is_some() {
             role.plant_feet(&mut self.crowd.actor(actor)?)?;
         }
@@ -172,6 +179,15 @@ impl Scene {
         let velocity = placement.rotation * Vec3::Z * if spot.walks() { spot.speed } else { 0.0 };
         self.crowd.actor(actor)?.place(Placement { on_ground: self.on_ground, ..placement.velocity(velocity) })?;
         Ok(self.cue(index)?)
+    }
+
+    /// Chooses a member's size and its looks.
+    fn dress(&mut self, index: usize, dice: &mut Rng) -> Result<(), CrowdError> {
+        let (member, colour) = (&mut self.members[index], self.spots[index].orders.colour);
+        let (role, actor) = (&self.roles[member.role], &mut self.crowd.actor(member.actor)?);
+        member.scale = role.abilities.body.scale * self.largest.powf(2.0 * dice.f32() - 1.0);
+        role.wardrobe.dress(actor, dice)?;
+        colour.map_or(Ok(()), |colour| role.wardrobe.paint(actor, colour))
     }
 
     /// Gives a member its part, and has the next update put it on its spot or its way.
@@ -232,7 +248,8 @@ impl Scene {
             let (actor, Spot { restless, .. }) = (self.members[index].actor, self.spots[index]);
             let placement =
                 if self.spots[index].walks() { self.crowd.placement(actor)? } else { self.placement_of(index) };
-            self.crowd.actor(actor)?.place(Placement { on_ground: self.on_ground, ..placement })?;
+            let scale = self.members[index].scale;
+            self.crowd.actor(actor)?.place(Placement { on_ground: self.on_ground, scale, ..placement })?;
             let until = if restless { Some(self.fidget(index, seconds)?) } else { None };
             self.schedule(index, until.map(|until| ((until * 1e6) as u64).max(now + 1)));
         }
@@ -268,8 +285,14 @@ impl Scene {
 
 impl Subject for Scene {
     fn direct(&mut self, moment: &Moment) -> Result<(), SceneError> {
+        let members = self.members.len();
+        for (variation, index) in moment.variation.into_iter().flat_map(|it| (0..members).map(move |index| (it, index)))
+        {
+            self.dress(index, &mut variation.dice(index as u64))?;
+            self.schedule(index, Some(0));
+        }
         self.advance(moment.seconds)?;
-        if self.is_plaza {
+        if self.is_watched && moment.variation.is_none() {
             self.attend(moment.camera.eye(), moment.seconds)?;
         }
         Ok(())
@@ -282,6 +305,10 @@ impl Subject for Scene {
     fn extent(&self) -> Extent {
         let reach = self.members.last().map_or(0.0, |last| last.reach);
         self.bounded.map_or_else(|| Extent::of(&self.roles, reach), |(_, extent)| extent)
+    }
+
+    fn tracks(&self) -> Vec<(ActorId, u32)> {
+        self.members.iter().map(|member| member.actor).zip(0..).collect()
     }
 }
 

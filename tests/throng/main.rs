@@ -8,6 +8,7 @@ mod convert;
 mod corpus;
 mod creature;
 mod examples;
+mod labels;
 mod layers;
 #[cfg(all(feature = "net", target_os = "linux"))]
 mod network;

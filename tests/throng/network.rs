@@ -49,7 +49,7 @@ impl Talker {
     }
 
     fn line(&self) -> String {
-        self.lines.recv_timeout(PATIENCE).expect("a line (the Python peer needs scripts/install-protobuf)")
+        self.lines.recv_timeout(PATIENCE).expect("a line (the Python peer needs scripts/install-peers)")
     }
 
     fn json(&self) -> Value {

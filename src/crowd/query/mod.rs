@@ -1,6 +1,8 @@
 //! Questions about a crowd. The GPU's answers come after the next update, and never hold a frame up.
 
 mod body;
+#[cfg(feature = "scene")]
+mod drawn;
 pub(crate) mod gather;
 mod index;
 pub(crate) mod pick;

@@ -11,7 +11,7 @@ use crate::crowd::query::{gather, vertices};
 use crate::crowd::skinning;
 use crate::gpu::{Build, RenderBuild, Tuning, context};
 use crate::render::variant::{Colouring, Output, Shape, Variant};
-use crate::render::{RenderOptions, backdrop, far, prefilter, shadows};
+use crate::render::{RenderOptions, backdrop, far, prefilter, shadows, surfaces};
 
 fn each_setting<const N: usize>() -> impl Iterator<Item = [bool; N]> {
     (0..1 << N).map(|bits: u32| std::array::from_fn(|bit| bits >> bit & 1 == 1))
@@ -28,6 +28,7 @@ pub(crate) fn every_build(tuning: Tuning) -> HashSet<Build> {
         builds.extend(pose::builds(tuning, Needs { motion, packed, deep, large, floors }));
     }
     let mut add = |build: RenderBuild| builds.extend(build.fragment.into_iter().chain([build.vertex]));
+    each_setting().for_each(|[two_sided, blended]| add(surfaces::build(two_sided, blended)));
     prefilter::builds().into_iter().for_each(&mut add);
     for [encodes, tone_mapping, motion, shadowed, multisampled, punctual_lights, scene_shadows, environment_map] in
         each_setting()

@@ -191,7 +191,8 @@ fn a_save_that_does_not_fit_is_refused_by_name_and_the_crowd_goes_on() {
     stage.crowd.actor(actor).unwrap().play(wave, 0.0).unwrap();
     stage.update(0.0);
     let (saved, character) = (stage.crowd.save(), person.name.clone());
-    let changes: [(fn(&mut Character), LoadError); 3] = [
+    type Change = fn(&mut Character);
+    let changes: [(Change, LoadError); 3] = [
         (|it| it.name.push('2'), LoadError::NoKind { character: character.clone() }),
         (
             |it| it.skeleton.joints[1].name.push('2'),

@@ -20,7 +20,7 @@ use crate::crowd::{limits, lists};
 use crate::gpu::quad_texture;
 use crate::gpu::shaders::{
     ACTORS, BACKDROP, CLASSIFY, CLUSTERS, GATHER, LOCOMOTION, OCCLUSION, POSE, PREFILTER, READ_VERTICES, RESOLVE,
-    SCATTER, SELECT, SHALLOW_POSE, SORT, SPLAT, STEP, Shader, UNROLLED_POSE,
+    SCATTER, SELECT, SHALLOW_POSE, SORT, SPLAT, STEP, SURFACES, Shader, UNROLLED_POSE,
 };
 use crate::pose::affine::Affine;
 use crate::pose::channel::{self, ClipHead, Header};
@@ -44,7 +44,8 @@ use crate::render::shadows::{self, Cascade};
 use crate::sim::pass::Found;
 use crate::sim::step::{neighbours, node, record as walking};
 
-static ALL: [&Shader; 18] = [
+static ALL: [&Shader; 19] = [
+    &SURFACES,
     &LOCOMOTION,
     &STEP,
     &SCATTER,

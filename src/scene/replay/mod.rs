@@ -15,9 +15,9 @@ use super::followers::{Followers, colour_of};
 use super::light::Subject;
 use super::set::Set;
 use super::{Extent, Moment, floor};
-use crate::Crowd;
 use crate::drive::Mover;
 use crate::sim::{Area, Navigation};
+use crate::{ActorId, Crowd};
 
 /// The people of some trajectory files, as a crowd at any time.
 pub struct Replay {
@@ -26,6 +26,8 @@ pub struct Replay {
     /// From the first row to the last.
     pub span: RangeInclusive<f64>,
     storeys: Vec<Storey>,
+    /// For each of those, the track id of each of its people.
+    track_ids: Vec<Vec<u32>>,
     followers: Followers,
     extent: Extent,
     colouring: Colouring,
@@ -62,7 +64,17 @@ impl Replay {
         }
         let (span, extent, (colouring, movers, painted)) =
             (Storey::span(&storeys), followers.extent(0.0).around(corners), Default::default());
-        Ok(Self { scale, span, storeys, followers, extent, colouring, movers, painted })
+        Ok(Self {
+            scale,
+            span,
+            track_ids: Storey::track_ids(&storeys),
+            storeys,
+            followers,
+            extent,
+            colouring,
+            movers,
+            painted,
+        })
     }
 
     /// How many people were there at the last time that was shown.
@@ -123,5 +135,10 @@ impl Subject for Replay {
 
     fn extent(&self) -> Extent {
         self.extent
+    }
+
+    fn tracks(&self) -> Vec<(ActorId, u32)> {
+        let track_id = |id: u64| self.track_ids[(id >> 32) as usize][id as u32 as usize];
+        self.movers.iter().filter_map(|it| Some((self.followers.follower.actor(it.id)?.0, track_id(it.id)))).collect()
     }
 }

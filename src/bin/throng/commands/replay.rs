@@ -88,7 +88,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
     let (models, set) = (arguments.people.load()?, arguments.set.load(None, &arguments.people.casting.import)?);
     let stage = |gpu: &Gpu, storeys| -> Result<Replay> {
-        let followers = arguments.people.followers(gpu, &models)?;
+        let mut people = arguments.people.clone();
+        people.casting.motion_vectors = arguments.film.has_motion();
+        let followers = people.followers(gpu, &models)?;
         let mut replay = Replay::new(followers, storeys, set.as_ref(), SpeedScale { top: arguments.top_speed })?;
         replay.set_colouring(arguments.colour)?;
         Ok(replay)
@@ -110,7 +112,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         arguments.at.unwrap_or(if arguments.film.moves(&destination) { *span.start() } else { busiest(&storeys) });
     let fps = arguments.video_fps.or(arguments.fps.map(|fps| fps as f32).filter(|fps| (1.0..=50.0).contains(fps)));
     let (fps, speed) = (fps.unwrap_or(USUAL_FPS), f64::from(arguments.speed));
-    let timing = Timing { start: start - span.start(), fps, speed, seconds: (span.end() - start) / speed };
+    let timing =
+        Timing { start: start - span.start(), fps, speed, seconds: (span.end() - start) / speed, variety: None };
     let (film, gpu) = (arguments.film.plan(destination, timing)?, Gpu::headless()?);
     let wrote = film.shoot(&gpu, &mut stage(&gpu, storeys)?, &arguments.camera)?;
     console::note(format_args!("{wrote}, from {start:.2} s"));

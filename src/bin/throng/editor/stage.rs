@@ -144,7 +144,7 @@ impl Stage {
         self.seconds += f64::from(step);
         let (mut encoder, extent) =
             (gpu.encoder(), Extent::of(std::slice::from_ref(&self.role), self.radius(self.extras.len())));
-        let moment = Moment { seconds: self.seconds, camera, shadows: true };
+        let moment = Moment { seconds: self.seconds, camera, shadows: true, variation: None };
         moment.draw(&mut encoder, (&mut self.canvas, target), &mut self.crowd, extent)?;
         gpu.check()?;
         gpu.queue.submit([encoder.finish()]);

@@ -36,7 +36,8 @@ impl Viewport {
         let has_bones = joints.iter().any(|joint| joint.is_bone);
         let drawn = joints.iter().map(|joint| joint.is_bone || !has_bones).collect();
         let target = (Vec3::Y * 0.5 * body.standing.y).into();
-        let camera = Camera { target, distance: Self::whole(body), yaw: 0.7, pitch: 0.2 };
+        let camera =
+            Camera { target, distance: Self::whole(body), yaw: 0.7, pitch: 0.2, lens: throng::scene::Lens::USUAL };
         Self { gizmo: Gizmo::default(), shows_skeleton: true, shows_crowd: false, camera, body, drawn, followed: None }
     }
 

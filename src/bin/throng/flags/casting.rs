@@ -36,13 +36,16 @@ pub struct Casting {
     pub import: Import,
     #[command(flatten)]
     pub profile: ProfileFlag,
+    /// For a motion pass.
+    #[arg(skip)]
+    pub motion_vectors: bool,
 }
 
 impl Casting {
     /// Frames that go to files don't depend on which were drawn before them.
     pub fn options(&self, gpu: &Gpu) -> throng::CrowdOptions {
         let mut options = self.mode.options(self.lod);
-        options.lod.repeatable = gpu.is_headless;
+        (options.lod.repeatable, options.motion_vectors) = (gpu.is_headless, self.motion_vectors);
         options
     }
 
@@ -120,7 +123,7 @@ pub fn warn_of_graph(model: &Model) {
 
 /// The flags that say who appears.
 #[cfg(any(feature = "net", feature = "replay"))]
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct People {
     /// A model to show people as. Give it again for more [default: the built-in people]
     #[arg(long = "model", value_name = "FILE")]

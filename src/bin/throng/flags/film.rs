@@ -1,13 +1,13 @@
 //! The flags that say which pictures are taken.
 
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use throng::files::{self, FileError};
-use throng::film::{Destination, Film};
+use throng::film::{Destination, Detail, Film, Pass};
 use throng::offscreen::{Gpu, Picture};
-use throng::scene::{SceneError, Shot, Subject};
+use throng::scene::{Lens, SceneError, Shot, Subject};
 
 use super::import::INPUTS;
 use super::values;
@@ -31,11 +31,23 @@ pub struct FilmFlags {
     /// Render only these frames. B is left out
     #[arg(long, value_name = "A..B", value_parser = frames, requires = "out")]
     frames: Option<Range<u32>>,
+    /// The vertical field of view [default: the camera table's, or 35.5]
+    #[arg(long, value_name = "DEGREES", value_parser = field_of_view, requires = "out")]
+    fov: Option<f32>,
+    /// Turn what is in the picture anticlockwise [default: the camera table's, or 0]
+    #[arg(long, value_name = "DEGREES", value_parser = values::finite, allow_negative_numbers = true, requires = "out")]
+    roll: Option<f64>,
+    /// Write these beside each .png, as NAME.id.png, NAME.depth.exr and so on
+    #[arg(long, value_name = "PASS,...", value_enum, value_delimiter = ',', requires = "out")]
+    passes: Vec<Pass>,
+    /// A .json file for COCO labels: each person's box, mask, keypoints, 3D joints and track id, and the camera
+    #[arg(long, value_name = "FILE", requires = "out")]
+    labels: Option<PathBuf>,
 }
 
 impl Default for FilmFlags {
     fn default() -> Self {
-        Self { size: [1280, 720], seconds: None, frames: None }
+        Self { size: [1280, 720], seconds: None, frames: None, fov: None, roll: None, passes: Vec::new(), labels: None }
     }
 }
 
@@ -47,6 +59,8 @@ pub struct Timing {
     pub speed: f64,
     /// The film's length, unless the user gives one.
     pub seconds: f64,
+    /// For a data set, whose frames are shots that differ: its seed.
+    pub variety: Option<u64>,
 }
 
 pub struct Plan {
@@ -61,9 +75,26 @@ impl FilmFlags {
         self.seconds.is_some() || destination.is_video()
     }
 
+    /// Whether the crowd must keep motion vectors.
+    pub fn has_motion(&self) -> bool {
+        self.passes.contains(&Pass::Motion)
+    }
+
     pub fn plan(&self, destination: Destination, timing: Timing) -> Result<Plan> {
-        let film = |frames| Film { size: self.size, start: timing.start, fps: timing.fps, speed: timing.speed, frames };
-        if !self.moves(&destination) {
+        let (Timing { start, fps, speed, variety, .. }, size) = (timing, self.size);
+        let destination = destination.with(&self.passes, self.labels.as_deref())?;
+        let lens = Lens { field_of_view: self.fov, roll: self.roll.map(values::radians) };
+        let detail = match (&self.labels, self.passes.is_empty()) {
+            (Some(_), _) => Detail::Labels,
+            (None, false) => Detail::Passes,
+            (None, true) => Detail::Picture,
+        };
+        require!(
+            variety.is_none() || !self.has_motion(),
+            "a motion pass is asked of shots that have no frame before them\n  Give --seconds in the place of --shots."
+        );
+        let film = |frames| Film { size, start, fps, speed, frames, lens, variety, detail };
+        if !self.moves(&destination) && variety.is_none() {
             require!(self.frames.is_none(), "--frames is given for one picture\n  Give --seconds too.");
             return Ok(Plan { film: film(0..1), destination, is_numbered: false });
         }
@@ -87,7 +118,7 @@ impl Plan {
         Picture::new(gpu, size).map_err(SceneError::from)?;
         let mut reel = self.destination.open(&INPUTS, size, fps, self.is_numbered.then(|| frames.clone()))?;
         let bar = console::progress("frame {pos} of {len}", frames.len() as u64);
-        self.film.shoot(gpu, subject, shot, |picture| anyhow::Ok(reel.add(&picture).map(|()| bar.inc(1))?))?;
+        self.film.shoot(gpu, subject, shot, |frame| anyhow::Ok(reel.add(&frame).map(|()| bar.inc(1))?))?;
         Ok(reel.finish()?)
     }
 }
@@ -96,6 +127,11 @@ fn size(text: &str) -> Result<[u32; 2], String> {
     let side = |text: &str| text.trim().parse().ok().filter(|&side| side > 0);
     let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
     sides.ok_or_else(|| "it must be a width and a height, such as 1920x1080".into())
+}
+
+fn field_of_view(text: &str) -> Result<f32, String> {
+    let degrees = text.parse().ok().filter(|degrees| (0.1..=170.0).contains(degrees));
+    degrees.map(f32::to_radians).ok_or_else(|| "it must be a number of degrees from 0.1 to 170".into())
 }
 
 fn frames(text: &str) -> Result<Range<u32>, String> {

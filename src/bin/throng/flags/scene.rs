@@ -43,6 +43,12 @@ pub struct SceneFlags {
     /// Chooses who stands where, and what they wear and do [default: 0, or the scene file's]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
+    /// How much larger or smaller than its model an actor may be, up to 25 [default: 6]
+    #[arg(long, value_name = "PERCENT", value_parser = size_variation)]
+    pub size_variation: Option<f32>,
+    /// Nobody looks or waves at the camera
+    #[arg(long)]
+    pub no_stare: bool,
     #[command(flatten)]
     pub set: SetFlags,
     #[command(flatten)]
@@ -106,8 +112,17 @@ impl SceneFlags {
             (None, None, Layout::Grid) => throng::scene::Layout::Grid,
         };
         (options.crowd, options.actors, options.budget) = (self.casting.options(gpu), self.actors, Some(budget));
-        (options.play, options.seed) = (self.play.clone(), file.map(|file| file.seed).or(self.seed).unwrap_or(0));
-        Ok(Scene::new(&gpu.pipelines, models, options)?)
+        (options.play, options.seed) = (self.play.clone(), self.seed()?);
+        options.size_variation = self.size_variation;
+        let mut scene = Scene::new(&gpu.pipelines, models, options)?;
+        if self.no_stare {
+            scene.ignore_the_camera();
+        }
+        Ok(scene)
+    }
+
+    pub fn seed(&self) -> Result<u64> {
+        Ok(self.file()?.map(|file| file.seed).or(self.seed).unwrap_or(0))
     }
 }
 
@@ -135,6 +150,11 @@ fn check_shares(models: &[Model], shares: &[Share]) -> Result<()> {
         shares.iter().map(|share| find(model, share)).reduce(Result::or).transpose()?;
     }
     Ok(())
+}
+
+fn size_variation(text: &str) -> Result<f32, String> {
+    let percent = text.trim_end_matches('%').parse().ok().filter(|percent| (0.0..=25.0).contains(percent));
+    percent.map(|percent: f32| percent / 100.0).ok_or_else(|| "it must be a number from 0 to 25".into())
 }
 
 /// A clip's name may have colons of its own, so only a number after the last one is a weight.

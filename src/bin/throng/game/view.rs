@@ -14,7 +14,13 @@ use crate::window::clock::Stopwatch;
 use crate::window::interface::Easel;
 use crate::window::{Show, controls, panels};
 
-const FIRST_CAMERA: Camera = Camera { target: DVec3::new(0.0, 1.0, 0.0), distance: 17.0, yaw: 0.0, pitch: 0.55 };
+const FIRST_CAMERA: Camera = Camera {
+    target: DVec3::new(0.0, 1.0, 0.0),
+    distance: 17.0,
+    yaw: 0.0,
+    pitch: 0.55,
+    lens: throng::scene::Lens::USUAL,
+};
 /// The camera's target stays this many metres inside the board's edge, so that the board fills the picture.
 const INSET: f32 = 4.5;
 const PICTURE_SIZE: [u32; 2] = [1280, 720];
@@ -81,7 +87,7 @@ impl Game {
 
     fn draw(&mut self, gpu: &Gpu, ui: &Ui, target: &wgpu::TextureView) -> Result<()> {
         let (mut encoder, extent) = (gpu.encoder(), self.board.extent());
-        let moment = Moment { seconds: self.seconds, camera: self.camera, shadows: true };
+        let moment = Moment { seconds: self.seconds, camera: self.camera, shadows: true, variation: None };
         moment.draw(&mut encoder, (&mut self.canvas, target), &mut self.board.followers.crowd, extent)?;
         gpu.check()?;
         gpu.queue.submit([encoder.finish()]);

@@ -44,7 +44,7 @@ impl Recorder {
         let mut encoder = gpu.encoder();
         scene.draw(&mut encoder, (&mut self.canvas, &self.picture.view), moment)?;
         gpu.finish(encoder.finish())?;
-        self.reel.iter_mut().try_for_each(|reel| Ok(reel.add(&self.picture.read(gpu)?)?))
+        self.reel.iter_mut().try_for_each(|reel| Ok(reel.add(&self.picture.read(gpu)?.into())?))
     }
 
     /// Says what was written.

@@ -102,7 +102,12 @@ impl Show for ReplayView {
         let extent = self.replay.extent();
         self.controls.update(&stage, extent, step, self.shown - self.replay.span.start());
         let (crowd, mut encoder) = (self.replay.crowd(), gpu.encoder());
-        let moment = Moment { seconds: self.clock, camera: self.controls.camera(crowd, extent), shadows: self.shadows };
+        let moment = Moment {
+            seconds: self.clock,
+            camera: self.controls.camera(crowd, extent),
+            shadows: self.shadows,
+            variation: None,
+        };
         moment.draw(&mut encoder, (&mut self.canvas, target), crowd, extent)?;
         gpu.check()?;
         gpu.queue.submit([encoder.finish()]);

@@ -139,7 +139,7 @@ impl Show for Viewer {
         self.notices.report(directed);
         self.canvas.profiler.is_shown = self.shown.contains(&Panel::Profile);
         let mut encoder = gpu.encoder();
-        let moment = Moment { seconds: self.clock.seconds, camera, shadows: self.shadows };
+        let moment = Moment { seconds: self.clock.seconds, camera, shadows: self.shadows, variation: None };
         self.scene.draw(&mut encoder, (&mut self.canvas, target), moment)?;
         self.posing.after_update(&self.scene.crowd)?;
         let commands = encoder.finish();
