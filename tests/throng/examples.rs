@@ -35,6 +35,13 @@ fn the_graph_example_hears_footsteps_and_the_ik_one_reaches_its_target() {
 }
 
 #[test]
+fn the_lights_example_has_a_roofs_shadow_and_a_spots_pool_on_the_ground() {
+    let picture = run("lights").0.picture("lights.png");
+    let [shaded, open, lit] = [(280, 320), (280, 450), (780, 385)].map(|(x, y)| picture.get_pixel(x, y)[0]);
+    assert!(shaded + 25 < open && open + 80 < lit, "{shaded}, {open} and {lit}");
+}
+
+#[test]
 fn the_offscreen_example_draws_a_crowd() {
     assert!(primaries(&run("offscreen").0.picture("offscreen.png")).iter().sum::<usize>() > 20_000);
 }
