@@ -1,6 +1,6 @@
 //! Times rays and small boxes in a crowd, beside a visit to every actor. `docs/performance.md` has the method.
 //!
-//! usage: cargo run --release --example bench-picking -- [MODEL]
+//! usage: cargo run --release --example bench-picking -- [--blend] [MODEL]
 
 use std::error::Error;
 use std::hint::black_box;
@@ -19,7 +19,8 @@ const FRAMES: usize = 31;
 type Job<'a> = &'a dyn Fn(&Crowd, &[DVec3]) -> usize;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let character = match std::env::args().nth(1) {
+    let blends = std::env::args().any(|argument| argument == "--blend");
+    let character = match std::env::args().skip(1).find(|argument| argument != "--blend") {
         Some(path) => throng::load(path)?,
         None => throng::people().swap_remove(0),
     };
@@ -29,13 +30,17 @@ fn main() -> Result<(), Box<dyn Error>> {
     options.lod = Lod::OFF;
     let mut crowd = Crowd::new(&device, &queue, options)?;
     let kind = crowd.add_character(&character)?;
-    let walk = character.clips.iter().position(|clip| clip.name.to_lowercase().starts_with("walk"));
-    let walk = walk.and_then(|index| crowd.clips(kind).ok()?.nth(index)).ok_or("the model has no walk")?;
+    let clip = |start: &str| {
+        let index = character.clips.iter().position(|clip| clip.name.to_lowercase().starts_with(start));
+        index.and_then(|index| crowd.clips(kind).ok()?.nth(index)).ok_or(format!("the model has no {start} clip"))
+    };
+    let clips = [clip("walk")?, clip("idle")?];
     let mut actors = Vec::new();
     for index in 0..SIDE * SIDE {
         let position = DVec3::new((index % SIDE).into(), 0.0, (index / SIDE).into()) * SPACING;
         let actor = crowd.spawn(kind, Placement::at(position).yaw(index as f32))?;
-        crowd.actor(actor)?.play(Play::new(walk).start_at((0.618_034 * f64::from(index)).fract()), 0.0)?;
+        let plays = clips.map(|clip| Play::new(clip).start_at((0.618_034 * f64::from(index)).fract()));
+        crowd.actor(actor)?.blend(&plays[..if blends { 2 } else { 1 }], 0.0)?;
         actors.push(actor);
     }
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::extents::Extents;
 use super::footprints::Footprints;
 use super::handles::{KIND_SERIALS, KindId, MaterialId, MorphId, Named, PartId};
 use super::limits::COLOUR_ZONES;
@@ -35,6 +36,7 @@ pub(crate) struct Kind {
     pub sweeps: Vec<f32>,
     /// For each morph, the first that has its name.
     pub namesakes: Arc<[u32]>,
+    pub extents: Extents,
     pub footprints: Footprints,
 }
 
@@ -77,6 +79,7 @@ impl Kind {
             mask_weights,
             sweeps,
             namesakes,
+            extents: Extents::default(),
             footprints: Footprints::default(),
         }
     }
@@ -178,8 +181,8 @@ impl Kinds {
 
     /// Replaces a clip, or adds one after the last.
     pub fn set_clip(&mut self, kind: usize, index: usize, clip: Clip) -> Result<(), CrowdError> {
-        let Kind { baked, covered, footprints, .. } = &mut self.all[kind];
-        *footprints = Footprints::default();
+        let Kind { baked, covered, extents, footprints, .. } = &mut self.all[kind];
+        (*extents, *footprints) = Default::default();
         baked.set_clip(index, clip).map_err(CrowdError::unusable(&baked.character))?;
         self.changes.push((kind, if index < covered.len() { Change::ReplacedClip(index) } else { Change::AddedClip }));
         covered.resize(baked.character.clips.len(), false);

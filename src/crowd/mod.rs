@@ -3,6 +3,7 @@
 mod actors;
 mod api;
 pub(crate) mod draw;
+mod extents;
 mod footprints;
 mod handles;
 mod kinds;

@@ -5,6 +5,7 @@ use std::cell::LazyCell;
 use glam::{Affine3A, DAffine3, Vec3A};
 use smallvec::SmallVec;
 
+use super::bounds::SLACK;
 use crate::asset::Bounds;
 use crate::crowd::actors::Actors;
 use crate::crowd::actors::twin::to_world;
@@ -12,9 +13,6 @@ use crate::crowd::kinds::Kind;
 use crate::pose::goals::Overrides;
 use crate::pose::track::{ADD_FROM_FIRST, ADD_FROM_REST};
 use crate::pose::walk::Posing;
-
-/// As a share of a character's size. A kind's reach is that of its source clips, from which the baked ones stray by 0.2%.
-pub(super) const SLACK: f32 = 0.01;
 
 /// A posed joint.
 #[derive(Clone, Copy)]

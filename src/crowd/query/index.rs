@@ -4,8 +4,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::DVec3;
 
-use super::body::{Body, SLACK};
-use super::tree::{Sphere, Tree};
+use super::body::Body;
+use super::bounds::{Bounder, Cylinder};
+use super::tree::Tree;
 use crate::crowd::actors::Actors;
 
 /// Holds the index of the last query.
@@ -17,13 +18,13 @@ pub(super) struct Index {
     epoch: u64,
     moves: usize,
     tree: Tree,
-    /// For each of the tree's spheres, once a query has come near it.
+    /// For each of the tree's cylinders, once a query has come near it.
     bodies: Vec<Mutex<Option<Box<Body>>>>,
 }
 
 /// An actor that a query may meet.
 pub(super) struct Candidate<'a> {
-    pub sphere: Sphere,
+    pub cylinder: Cylinder,
     /// `None` for one that has moved since the index was built.
     body: Option<&'a Mutex<Option<Box<Body>>>>,
 }
@@ -38,10 +39,10 @@ impl LazyIndex {
 
 impl Index {
     fn new(actors: &Actors) -> Self {
-        let mut spheres = Vec::with_capacity(actors.table.states.len());
-        spheres.extend((0..actors.table.states.len() as u32).filter_map(|slot| sphere_of(actors, slot)));
-        let bodies = spheres.iter().map(|_| Mutex::default()).collect();
-        Self { epoch: actors.moves.epoch, moves: actors.moves.slots.len(), tree: Tree::new(&spheres), bodies }
+        let (mut bounder, mut cylinders) = (Bounder::new(actors), Vec::with_capacity(actors.table.states.len()));
+        cylinders.extend((0..actors.table.states.len() as u32).filter_map(|slot| bounder.around(slot)));
+        let bodies = cylinders.iter().map(|_| Mutex::default()).collect();
+        Self { epoch: actors.moves.epoch, moves: actors.moves.slots.len(), tree: Tree::new(&cylinders), bodies }
     }
 
     /// As [`Tree::search`]. A candidate may have been despawned, and one that has moved twice comes twice.
@@ -52,13 +53,14 @@ impl Index {
         mut visit: impl FnMut(Candidate) -> f64,
     ) {
         let (moved, mut limit) = (&actors.moves.slots[self.moves..], f64::INFINITY);
+        let mut bounder = Bounder::new(actors);
         for &slot in moved {
-            limit = sphere_of(actors, slot).map_or(limit, |sphere| visit(Candidate { sphere, body: None }));
+            limit = bounder.around(slot).map_or(limit, |cylinder| visit(Candidate { cylinder, body: None }));
         }
         self.tree.search(distance, |index| {
-            let sphere = self.tree.spheres[index];
-            if !moved.contains(&sphere.slot) {
-                limit = visit(Candidate { sphere, body: Some(&self.bodies[index]) });
+            let cylinder = self.tree.cylinders[index];
+            if !moved.contains(&cylinder.slot) {
+                limit = visit(Candidate { cylinder, body: Some(&self.bodies[index]) });
             }
             limit
         });
@@ -67,7 +69,7 @@ impl Index {
 
 impl Candidate<'_> {
     pub fn with_body<T>(&self, actors: &Actors, query: impl FnOnce(&mut Body) -> T) -> T {
-        let new = || Body::new(actors, self.sphere.slot);
+        let new = || Body::new(actors, self.cylinder.slot);
         match self.body {
             Some(kept) => {
                 query(kept.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(|| Box::new(new())))
@@ -75,17 +77,4 @@ impl Candidate<'_> {
             None => query(&mut new()),
         }
     }
-}
-
-/// A rider is within the sphere of the actor at the bottom. `None` if the slot shows nobody, or a velocity has
-/// taken it to infinity.
-fn sphere_of(actors: &Actors, slot: u32) -> Option<Sphere> {
-    if !actors.table.is_visible(slot) {
-        return None;
-    }
-    let rides = actors.table.states[slot as usize].depth > 0;
-    let root = if rides { actors.table.carriers_from(slot).last()? } else { slot };
-    let radius = if actors.moves.seated.contains(&slot) { f32::INFINITY } else { actors.radius_of(root) };
-    let (centre, radius) = (actors.twin().position(root), radius * (1.0 + 2.0 * SLACK));
-    centre.is_finite().then_some(Sphere { centre, radius: radius.min(1e30).into(), slot })
 }

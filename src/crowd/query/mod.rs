@@ -3,6 +3,7 @@
 mod body;
 #[cfg(feature = "scene")]
 mod drawn;
+mod bounds;
 pub(crate) mod gather;
 mod index;
 pub(crate) mod pick;

@@ -1,6 +1,6 @@
 //! Finding actors by where their posed bodies are.
 //!
-//! A body is a box for each joint of each part that it shows. An index finds the actors whose bounding spheres a query meets,
+//! A body is a box for each joint of each part that it shows. An index finds the actors whose bounds a query meets,
 //! and those are posed only where that leaves the answer open.
 
 use glam::{DVec3, Vec2, Vec3};
@@ -35,9 +35,8 @@ impl Picker<'_> {
         let (actors, ray) = (self.actors, Ray::new(origin, direction.as_dvec3())?);
         let (mut best, mut limit) = (None, f64::INFINITY);
         let visit = |candidate: Candidate| {
-            let slot = candidate.sphere.slot;
-            let is_near = ray.enters_sphere(&candidate.sphere).is_some_and(|distance| distance <= limit);
-            if is_near && self.is_pickable(slot) && counts(actors.table.id(slot)) {
+            let slot = candidate.cylinder.slot;
+            if ray.may_enter(&candidate.cylinder, limit) && self.is_pickable(slot) && counts(actors.table.id(slot)) {
                 let nearest = candidate.with_body(actors, |body| {
                     let mut probe = ray.probe(&body.to_world, limit);
                     body.search(actors, &mut probe);
@@ -69,9 +68,9 @@ impl Picker<'_> {
     fn actors_in<const N: usize>(&self, region: &Region<N>) -> Vec<ActorId> {
         let (actors, mut found) = (self.actors, Vec::new());
         let visit = |candidate: Candidate| {
-            let (sphere, slot) = (&candidate.sphere, candidate.sphere.slot);
-            if region.touches_sphere(sphere) && self.is_pickable(slot) {
-                let is_in = match region.holds_sphere(sphere) {
+            let ((low, high), slot) = (candidate.cylinder.corners(), candidate.cylinder.slot);
+            if region.touches_box(low, high) && self.is_pickable(slot) {
+                let is_in = match region.holds_box(low, high) {
                     true => self.shows_a_part(slot),
                     false => candidate.with_body(actors, |body| body.search(actors, &mut region.probe(&body.to_world))),
                 };

@@ -1,9 +1,9 @@
-//! Where a ray enters boxes, spheres and bodies.
+//! Where a ray enters boxes, cylinders and bodies.
 
-use glam::{Affine3A, DAffine3, DVec3, Vec3A};
+use glam::{Affine3A, DAffine3, DVec3, Vec3A, Vec3Swizzles};
 
 use super::body::Probe;
-use super::tree::Sphere;
+use super::bounds::Cylinder;
 use crate::asset::Bounds;
 
 /// In world space.
@@ -29,11 +29,11 @@ impl Ray {
     }
 
     #[inline]
-    pub fn enters_sphere(&self, &Sphere { centre, radius, .. }: &Sphere) -> Option<f64> {
-        let along = (centre - self.origin).dot(self.direction);
-        let within = radius * radius - centre.distance_squared(self.origin + self.direction * along);
-        let half_chord = (within >= 0.0).then(|| within.sqrt())?;
-        (along + half_chord >= 0.0).then_some((along - half_chord).max(0.0))
+    pub fn may_enter(&self, cylinder: &Cylinder, limit: f64) -> bool {
+        let ((low, high), level) = (cylinder.corners(), self.direction.xz());
+        let aside = level.perp_dot((cylinder.centre - self.origin).xz());
+        aside * aside <= f64::from(cylinder.radius).powi(2) * level.length_squared()
+            && self.enters_box(low, high).is_some_and(|distance| distance <= limit)
     }
 
     /// For one actor, and as far as `limit`.

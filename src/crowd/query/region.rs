@@ -3,7 +3,6 @@
 use glam::{Affine3A, DAffine3, DVec3, Vec2, Vec3A, Vec4};
 
 use super::body::Probe;
-use super::tree::Sphere;
 use crate::asset::Bounds;
 use crate::crowd::view::View;
 
@@ -49,13 +48,9 @@ impl<const N: usize> Region<N> {
         self.slabs.iter().all(|slab| slab.touches(centre, slab.normal.abs().dot(half)))
     }
 
-    #[inline]
-    pub fn touches_sphere(&self, sphere: &Sphere) -> bool {
-        self.slabs.iter().all(|slab| slab.touches(sphere.centre - self.origin, sphere.radius))
-    }
-
-    pub fn holds_sphere(&self, sphere: &Sphere) -> bool {
-        self.slabs.iter().all(|slab| slab.touches(sphere.centre - self.origin, -sphere.radius))
+    pub fn holds_box(&self, low: DVec3, high: DVec3) -> bool {
+        let (centre, half) = (low.midpoint(high) - self.origin, (high - low) / 2.0);
+        self.slabs.iter().all(|slab| slab.touches(centre, -slab.normal.abs().dot(half)))
     }
 
     /// For one actor.

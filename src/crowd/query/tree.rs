@@ -1,51 +1,44 @@
-//! A hierarchy of boxes around spheres, which is quick to build: a linear BVH, after Lauterbach and others, 2009.
+//! A hierarchy of boxes around cylinders, which is quick to build: a linear BVH, after Lauterbach and others, 2009.
 
 use std::ops::Range;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use smallvec::{SmallVec, smallvec};
 
+use super::bounds::Cylinder;
 use crate::crowd::limits::DISTANCE;
 
-/// The most spheres in a leaf.
+/// The most cylinders in a leaf.
 const LEAF: usize = 4;
-
-/// Around any pose that an actor can be in. Both numbers are finite.
-#[derive(Clone, Copy)]
-pub(super) struct Sphere {
-    pub centre: DVec3,
-    pub radius: f64,
-    pub slot: u32,
-}
 
 struct Node {
     low: DVec3,
     high: DVec3,
-    spheres: Range<u32>,
+    cylinders: Range<u32>,
     /// Its second child, or 0 in a leaf. The first follows it.
     second: u32,
 }
 
 pub(super) struct Tree {
     /// Along a Morton curve over the ground.
-    pub spheres: Vec<Sphere>,
+    pub cylinders: Vec<Cylinder>,
     nodes: Vec<Node>,
 }
 
 impl Tree {
-    pub fn new(spheres: &[Sphere]) -> Self {
-        let place = |sphere: &Sphere| sphere.centre.xz().clamp(DVec2::splat(-DISTANCE), DVec2::splat(DISTANCE));
+    pub fn new(cylinders: &[Cylinder]) -> Self {
+        let place = |cylinder: &Cylinder| cylinder.centre.xz().clamp(DVec2::splat(-DISTANCE), DVec2::splat(DISTANCE));
         let ends = (DVec2::MAX, DVec2::MIN);
-        let (low, high) = spheres.iter().map(place).fold(ends, |(low, high), at| (low.min(at), high.max(at)));
+        let (low, high) = cylinders.iter().map(place).fold(ends, |(low, high), at| (low.min(at), high.max(at)));
         let density = f64::from(u32::MAX) / (high - low).max_element().max(1e-9);
-        let key = |(index, sphere): (usize, &Sphere)| {
-            let cell = ((place(sphere) - low) * density).as_uvec2();
+        let key = |(index, cylinder): (usize, &Cylinder)| {
+            let cell = ((place(cylinder) - low) * density).as_uvec2();
             (spread(cell.x) | spread(cell.y) << 1, index)
         };
-        let mut keys = Vec::from_iter(spheres.iter().enumerate().map(key));
+        let mut keys = Vec::from_iter(cylinders.iter().enumerate().map(key));
         keys.sort_unstable_by_key(|&(key, _)| key);
-        let spheres = keys.iter().map(|&(_, index)| spheres[index]).collect();
-        let mut tree = Self { spheres, nodes: Vec::with_capacity(keys.len()) };
+        let cylinders = keys.iter().map(|&(_, index)| cylinders[index]).collect();
+        let mut tree = Self { cylinders, nodes: Vec::with_capacity(keys.len()) };
         if !keys.is_empty() {
             tree.grow(&keys, 0..keys.len());
         }
@@ -54,11 +47,11 @@ impl Tree {
 
     /// Adds a node with all that are below it, and gives its box.
     fn grow(&mut self, keys: &[(u64, usize)], range: Range<usize>) -> (DVec3, DVec3) {
-        let (index, spheres) = (self.nodes.len(), range.start as u32..range.end as u32);
-        self.nodes.push(Node { low: DVec3::ZERO, high: DVec3::ZERO, spheres, second: 0 });
+        let (index, cylinders) = (self.nodes.len(), range.start as u32..range.end as u32);
+        self.nodes.push(Node { low: DVec3::ZERO, high: DVec3::ZERO, cylinders, second: 0 });
         let union = |a: (DVec3, DVec3), b: (DVec3, DVec3)| (a.0.min(b.0), a.1.max(b.1));
         let around = if range.len() <= LEAF {
-            let boxes = self.spheres[range].iter().map(|it| (it.centre - it.radius, it.centre + it.radius));
+            let boxes = self.cylinders[range].iter().map(Cylinder::corners);
             boxes.fold((DVec3::MAX, DVec3::MIN), union)
         } else {
             let own = &keys[range.clone()];
@@ -74,7 +67,7 @@ impl Tree {
         around
     }
 
-    /// Visits the spheres, by their indices, of each leaf whose box is within a limit. Nearer boxes come first.
+    /// Visits the cylinders, by their indices, of each leaf whose box is within a limit. Nearer boxes come first.
     ///
     /// `distance` is `None` for a box that is missed. `visit` gives the limit from then on.
     pub fn search(&self, distance: impl Fn(DVec3, DVec3) -> Option<f64>, mut visit: impl FnMut(usize) -> f64) {
@@ -90,7 +83,7 @@ impl Tree {
                 continue;
             }
             if node.second == 0 {
-                node.spheres.clone().for_each(|sphere| limit = visit(sphere as usize));
+                node.cylinders.clone().for_each(|cylinder| limit = visit(cylinder as usize));
                 continue;
             }
             match (reach(index + 1), reach(node.second)) {
@@ -117,16 +110,21 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_point_finds_a_few_spheres_of_a_field_even_with_one_far_away_and_one_without_end() {
+    fn a_point_finds_a_few_cylinders_of_a_field_even_with_one_far_away_and_one_without_end() {
         let on_grid = |slot: u32| DVec3::new((slot % 80).into(), 0.0, (slot / 80).into());
-        let mut spheres = Vec::from_iter((0..6400).map(|slot| Sphere { centre: on_grid(slot), radius: 0.4, slot }));
-        (spheres[0].centre.x, spheres[1].radius) = (-1e8, 1e30);
-        let tree = Tree::new(&spheres);
+        let mut cylinders = Vec::from_iter((0..6400).map(|slot| Cylinder {
+            centre: on_grid(slot),
+            radius: 0.4,
+            half_height: 1.0,
+            slot,
+        }));
+        (cylinders[0].centre.x, cylinders[1].radius) = (-1e8, 1e30);
+        let tree = Tree::new(&cylinders);
         for slot in 2..6400 {
             let (point, mut found) = (on_grid(slot), Vec::new());
             let holds = |low, high| (point.cmpge(low) & point.cmple(high)).all().then_some(0.0);
             tree.search(holds, |index| {
-                found.push(tree.spheres[index].slot);
+                found.push(tree.cylinders[index].slot);
                 0.0
             });
             assert!(found.contains(&slot) && found.contains(&1) && found.len() <= 2 * LEAF, "{found:?} for {slot}");

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, HashSet};
 
 use fastrand::Rng;
-use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3};
+use glam::{DAffine3, DVec2, DVec3, Quat, Vec2, Vec3};
 
 use super::stage::Stage;
-use super::toys::{KNIGHT, at, chain, real, slider};
-use crate::asset::{Bounds, Transform};
+use super::toys::{KNIGHT, at, chain, linear, real, slider};
+use crate::asset::{Bounds, Character, Clip, Target, Transform};
 use crate::doctor::monkey::{EVERY_TRICK, Monkey};
+use crate::graph::Play;
 use crate::pose::random::vector;
 use crate::pose::shape::corners;
 use crate::{ActorId, Crowd, Ground, Lod, Placement, View};
@@ -119,6 +120,37 @@ fn queries_equal_a_visit_to_every_actor_after_updates_and_after_changes_between_
         found += assert_queries_match(&stage.crowd, &monkey.actors(), &mut random);
     }
     assert!(found > 12 * 120, "{found}");
+}
+
+#[test]
+fn queries_equal_that_visit_for_actors_that_play_one_clip_upright_or_tilted() {
+    let (mut stage, mut random, mut actors) = (Stage::new(), Rng::with_seed(2), Vec::new());
+    stage.crowd.set_ground(Some(&Ground::new(DVec2::splat(-50.0), 100.0, 2, vec![0.0, 90.0, 0.0, 90.0]).unwrap()));
+    // With two keys, its head swings through a place that is far from both.
+    let swing = [(0.0, Quat::from_rotation_z(-1.4).into()), (1.0, Quat::from_rotation_z(1.4).into())];
+    let clips = vec![Clip::new("swing", vec![linear(Target::Rotation(0), &swing)])];
+    let metronome = Character { clips, ..chain(&[("foot", Transform::IDENTITY), ("head", at(Vec3::Y * 2.0))]) };
+    for character in [metronome, crate::people().remove(0), crate::pose::random::character(3, 12)] {
+        let kind = stage.crowd.add_character(&character).unwrap();
+        let clips = Vec::from_iter(stage.crowd.clips(kind).unwrap());
+        for index in 0..16 {
+            let placement = Placement::at(9.0 * vector(&mut random)).yaw(index as f32).scale(0.5 + random.f32());
+            let turned = placement.rotation(Quat::from_rotation_x(index as f32));
+            let placement = [placement, placement.on_ground(), placement.along_slope(0.0), turned][index % 4];
+            let (actor, play) = (stage.crowd.spawn(kind, placement).unwrap(), Play::new(clips[index % clips.len()]));
+            stage.crowd.actor(actor).unwrap().play(play.start_at(random.f64()), 0.0).unwrap();
+            actors.push(actor);
+        }
+    }
+    for frame in 0..4 {
+        stage.update(f64::from(frame) * 0.37);
+        assert!(assert_queries_match(&stage.crowd, &actors, &mut random) > 120);
+        for piece in every_piece(&stage.crowd, &actors) {
+            for corner in piece.corners() {
+                assert!(stage.crowd.actors_in_box(corner - 1e-4, corner + 1e-4).contains(&piece.actor), "{corner}");
+            }
+        }
+    }
 }
 
 #[test]
