@@ -179,6 +179,10 @@ fn a_renderer_refuses_what_it_can_not_draw_with() {
     let mut encoder = stage.gpu.0.create_command_encoder(&Default::default());
     stage.update_for(0.0, &renderer.shadow_views(&camera, 0.0..50.0));
     assert_eq!(renderer.draw_shadows(&mut encoder, &stage.crowd), Ok(0));
+    // A spot's view is no cascade of the sun's, so it is left for `draw_depth`.
+    stage.cast(&super::toys::slider());
     stage.update_for(0.0, &[camera.for_shadows()]);
-    assert!(renderer.draw_shadows(&mut encoder, &stage.crowd).is_err());
+    assert_eq!(renderer.draw_shadows(&mut encoder, &stage.crowd), Ok(0));
+    stage.update_for(0.0, &[camera.for_shadows(), renderer.shadow_view(DVec3::ZERO, 1.0)]);
+    assert_eq!(renderer.draw_shadows(&mut encoder, &stage.crowd), Ok(1));
 }
