@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bytemuck::{Pod, Zeroable};
 use throng::wgpu::util::{BufferInitDescriptor, DeviceExt};
-use throng::{PlacementEntry, wgpu};
+use throng::{PlacementEntry, limits, wgpu};
 
 const WORKGROUP: u32 = 64;
 const LABEL: Option<&str> = Some("throng walkers");
@@ -41,8 +41,9 @@ impl Gather {
 
     /// Every entry in use is written in each frame, so growing copies nothing.
     pub fn reserve(&mut self, entries: u32) {
-        if self.placements.size() < u64::from(entries) * size_of::<PlacementEntry>() as u64 {
-            self.placements = buffer(&self.device, entries.next_power_of_two());
+        let room = entries.next_power_of_two().min(limits::ACTORS as u32);
+        if self.placements.size() < u64::from(room) * size_of::<PlacementEntry>() as u64 {
+            self.placements = buffer(&self.device, room);
         }
     }
 

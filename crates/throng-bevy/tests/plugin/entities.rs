@@ -3,7 +3,6 @@
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
-use bevy::render::error_handler::{RenderErrorHandler, RenderErrorPolicy};
 use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::render::settings::{WgpuLimits, WgpuSettings};
 use throng_bevy::{Actor, Cause, InCrowd, Throng, ThrongError, ThrongPlugin, convert};
@@ -105,12 +104,15 @@ fn a_tint_and_hidden_parts_show_and_a_ray_finds_the_entity() {
 /// Each frame moves it and adds others, so a frame that took the next one's buffers would show it elsewhere.
 #[test]
 fn a_render_thread_draws_each_frame_as_it_was() {
+    let mut settled = None;
     let pictures = [false, true].map(|is_pipelined| {
         let plugins = stage::plugins(&stage::people());
         let mut stage = Stage::with(if is_pipelined { plugins.enable::<PipelinedRenderingPlugin>() } else { plugins });
         let model = stage.load(PERSON);
         let entity = stage.spawn(&model, ());
-        (0..20).for_each(|_| stage.step(0.0));
+        // The render thread's pipelines can't be asked, so it is ready when it draws what the other did.
+        let settled = settled.get_or_insert_with(|| stage.picture());
+        assert!((0..500).any(|_| stage.picture() == *settled));
         Vec::from_iter((0..6).map(|frame| {
             stage.insert(entity, Transform::from_xyz(0.3 * frame as f32 - 1.0, 0.0, 0.0));
             stage.world().spawn_batch(vec![(Actor(model.clone()), Transform::from_xyz(0.0, 0.0, 500.0)); 100 << frame]);
@@ -132,13 +134,7 @@ fn it_outlives_a_lost_device() {
     let entity = stage.spawn(&model, ());
     let before = stage.picture();
     assert!(before.changes(&empty).len() > 1000);
-    stage.world().insert_resource(RenderErrorHandler(|_, _, _| RenderErrorPolicy::Recover(default())));
-    let changed = |world: &mut World| world.resource_ref::<bevy::render::renderer::RenderDevice>().last_changed();
-    let first = changed(stage.world());
-    stage.gpu().0.destroy();
-    stage.gpu().0.poll(throng_bevy::throng::wgpu::PollType::Poll).ok();
-    stage.wait_until(|world| changed(world) != first);
-    stage.replace_target();
+    stage.lose_device();
     let after = stage.picture();
     stage.insert(entity, Visibility::Hidden);
     assert_eq!(after.changes(&stage.picture()), before.changes(&empty));

@@ -116,7 +116,7 @@ fn an_unlit_cut_out_has_holes_in_the_prepass_and_in_its_shadow_and_no_back() {
 fn a_far_actor_glows_with_the_average_of_its_emissive_map() {
     let mut stage = Stage::new();
     stage.insert(stage.sun, Visibility::Hidden);
-    stage.insert(stage.camera, (Tonemapping::None, looking_from(0.0, 1.0, 60.0)));
+    stage.insert(stage.camera, (Tonemapping::Linear, looking_from(0.0, 1.0, 60.0)));
     let mut person = people().remove(0);
     let mut checker = asset::Texture::default();
     (checker.width, checker.height, checker.pixelated) = (2, 2, true);

@@ -9,6 +9,7 @@ use bevy::ecs::message::MessageCursor;
 use bevy::light::CascadeShadowConfigBuilder;
 use bevy::log::LogPlugin;
 use bevy::prelude::*;
+use bevy::render::error_handler::{RenderErrorHandler, RenderErrorPolicy};
 use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::render::render_resource::{CachedPipelineState, PipelineCache};
 use bevy::render::renderer::{RenderDevice, RenderQueue};
@@ -189,12 +190,18 @@ impl Stage {
         numbers.chunks(4).map(Vec4::from_slice).collect()
     }
 
-    /// For a new device.
-    pub fn replace_target(&mut self) {
+    /// Bevy has another when this returns.
+    pub fn lose_device(&mut self) {
+        self.world().insert_resource(RenderErrorHandler(|_, _, _| RenderErrorPolicy::Recover(default())));
+        let changed = |world: &mut World| world.resource_ref::<RenderDevice>().last_changed();
+        let first = changed(self.world());
+        self.gpu().0.destroy();
+        self.gpu().0.poll(wgpu::PollType::Poll).ok();
+        self.wait_until(|world| changed(world) != first);
         self.target = attach_target(self.world());
     }
 
-    pub fn gpu(&self) -> (&wgpu::Device, &wgpu::Queue) {
+    fn gpu(&self) -> (&wgpu::Device, &wgpu::Queue) {
         (self.app.world().resource::<RenderDevice>().wgpu_device(), self.app.world().resource::<RenderQueue>())
     }
 

@@ -74,6 +74,20 @@ fn a_crowd_is_drawn_hidden_and_despawned_with_its_entity() {
 }
 
 #[test]
+fn a_crowd_walks_on_another_device() {
+    let mut stage = Stage::new();
+    let model = stage.load(PERSON);
+    let walkers = lone_walker(&mut stage, &model);
+    let entity = stage.world().spawn(walkers).id();
+    stage.play(0.5);
+    stage.lose_device();
+    let before = places(&mut stage, entity)[0].translation();
+    stage.play(2.0);
+    let walked = places(&mut stage, entity)[0].translation() - before;
+    assert!((1.4..2.05).contains(&walked.x), "{walked}");
+}
+
+#[test]
 fn a_million_walkers_are_one_entity_and_a_frame_uploads_nothing_for_each() {
     let mut stage = Stage::new();
     let models = [PERSON, "person-4.glb"].map(|file| stage.load(file));
