@@ -29,6 +29,7 @@ pub mod convert;
 mod crowd;
 mod error;
 mod events;
+mod filled_buffer;
 mod follow;
 mod frame;
 mod kinds;

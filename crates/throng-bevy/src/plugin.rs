@@ -79,7 +79,7 @@ impl Plugin for ThrongPlugin {
         match crowd {
             Ok(crowd) => {
                 app.insert_resource(Throng::new(crowd)).insert_resource(Materials::new(device.wgpu_device(), &queue));
-                app.insert_resource(walkers::Gather::new(device.wgpu_device()));
+                app.insert_resource(walkers::Gather::new(device.wgpu_device(), &queue));
                 frame::build(app);
                 render::build(app);
             }

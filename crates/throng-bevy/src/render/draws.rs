@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 
 use bevy::prelude::*;
-use bevy::render::renderer::{RenderAdapterInfo, RenderDevice};
+use bevy::render::renderer::{RenderAdapterInfo, RenderDevice, RenderQueue};
 use bevy::render::view::RetainedViewEntity;
 use throng::skinning::Draw;
 use throng::wgpu;
-use throng::wgpu::util::{BufferInitDescriptor, DeviceExt};
 
 use super::upload::{Bound, Features};
 use super::{MATERIAL_GROUP, SKINNING_GROUPS};
+use crate::filled_buffer::filled_buffer;
 
 #[derive(Resource, Default)]
 pub(crate) struct Draws {
@@ -80,7 +80,7 @@ impl FromWorld for Counter {
         let is_software_vulkan =
             (adapter.device_type, adapter.backend) == (wgpu::DeviceType::Cpu, wgpu::Backend::Vulkan);
         let is_needed = is_software_vulkan && device.features().contains(wgpu::Features::MULTI_DRAW_INDIRECT_COUNT);
-        let (contents, usage) = (&u32::from(u16::MAX).to_le_bytes(), wgpu::BufferUsages::INDIRECT);
-        Self(is_needed.then(|| device.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage })))
+        let gpu = (device, &**world.resource::<RenderQueue>());
+        Self(is_needed.then(|| filled_buffer(gpu, wgpu::BufferUsages::INDIRECT, &u32::from(u16::MAX).to_le_bytes())))
     }
 }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 use throng::asset::{Material, Texture, Wrap};
-use throng::wgpu::util::{BufferInitDescriptor, DeviceExt};
+use throng::wgpu::util::DeviceExt;
 use throng::{Character, wgpu};
 
 use super::mipmaps::{Level, Mipmaps, maps};
+use crate::filled_buffer::filled_buffer;
 
 /// What a material's pipelines depend on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -87,12 +88,9 @@ impl Uploader {
             emissive.extend(material.alpha_cutoff.unwrap_or(0.0)).to_array(),
             [metallic, roughness, if is_painted { 0.0 } else { normal_scale }, occlusion_strength],
         ];
-        let (label, contents) = (Some("throng material"), bytemuck::bytes_of(&numbers));
-        let numbers = self.device.create_buffer_init(&BufferInitDescriptor {
-            label,
-            contents,
-            usage: wgpu::BufferUsages::UNIFORM,
-        });
+        let label = Some("throng material");
+        let numbers =
+            filled_buffer((&self.device, &self.queue), wgpu::BufferUsages::UNIFORM, bytemuck::bytes_of(&numbers));
         let pairs = uploaded.iter().enumerate().flat_map(|(index, map)| {
             let view = if is_painted && index > 0 { &map.average } else { &map.whole };
             [wgpu::BindingResource::TextureView(view), wgpu::BindingResource::Sampler(&map.sampler)]

@@ -2,8 +2,9 @@
 
 use bevy::prelude::*;
 use bytemuck::{Pod, Zeroable};
-use throng::wgpu::util::{BufferInitDescriptor, DeviceExt};
 use throng::{PlacementEntry, limits, wgpu};
+
+use crate::filled_buffer::filled_buffer;
 
 const WORKGROUP: u32 = 64;
 const LABEL: Option<&str> = Some("throng walkers");
@@ -22,18 +23,20 @@ struct Gathered {
 #[derive(Resource)]
 pub(crate) struct Gather {
     device: wgpu::Device,
+    queue: wgpu::Queue,
     pipeline: wgpu::ComputePipeline,
     pub placements: wgpu::Buffer,
 }
 
 impl Gather {
-    pub fn new(device: &wgpu::Device) -> Self {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let module = &device.create_shader_module(wgpu::include_wgsl!("../../shaders/gather.wgsl"));
         let (layout, entry_point, compilation_options, cache) = default();
         let descriptor =
             wgpu::ComputePipelineDescriptor { label: LABEL, layout, module, entry_point, compilation_options, cache };
         Self {
             device: device.clone(),
+            queue: queue.clone(),
             pipeline: device.create_compute_pipeline(&descriptor),
             placements: buffer(device, 1),
         }
@@ -62,8 +65,8 @@ impl Gather {
             hidden: if to_world.is_some() { 0 } else { PlacementEntry::ABSENT },
             padding: 0,
         };
-        let (contents, usage) = (bytemuck::bytes_of(&gathered), wgpu::BufferUsages::UNIFORM);
-        let uniform = self.device.create_buffer_init(&BufferInitDescriptor { label: LABEL, contents, usage });
+        let uniform =
+            filled_buffer((&self.device, &self.queue), wgpu::BufferUsages::UNIFORM, bytemuck::bytes_of(&gathered));
         let entries = &[(0, &uniform), (1, walkers), (2, &self.placements)]
             .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() });
         let layout = &self.pipeline.get_bind_group_layout(0);

@@ -60,9 +60,9 @@ impl Walkers {
 pub(crate) fn change_device(
     mut crowds: Query<&mut Walkers, Allow<Disabled>>,
     mut gather: ResMut<Gather>,
-    (throng, device): (Res<Throng>, Res<RenderDevice>),
+    (throng, device, queue): (Res<Throng>, Res<RenderDevice>, Res<RenderQueue>),
 ) {
-    *gather = Gather::new(device.wgpu_device());
+    *gather = Gather::new(device.wgpu_device(), &queue);
     crowds.iter_mut().for_each(|mut walkers| walkers.simulation.rebuild_with(throng.pipelines()));
 }
 
