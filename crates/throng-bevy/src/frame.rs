@@ -6,8 +6,8 @@
 
 use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
 use bevy::prelude::*;
-use bevy::render::RenderApp;
 use bevy::render::renderer::{RenderDevice, RenderQueue};
+use bevy::render::{Render, RenderApp, RenderSystems};
 
 use crate::crowd::Throng;
 use crate::error::Errors;
@@ -18,6 +18,11 @@ use crate::{events, follow, walkers};
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 struct BeforeExtract;
 
+/// Whether Bevy left the last frame undrawn, as it does while it recovers from an error. The crowd then keeps off the device,
+/// since each use of a lost one would have the recovery start again.
+#[derive(Resource, Default)]
+struct Undrawn(bool);
+
 pub(crate) fn build(app: &mut App) {
     let recover = (change_device, walkers::change_device).chain().run_if(has_new_device);
     let mut schedule = Schedule::new(BeforeExtract);
@@ -27,9 +32,13 @@ pub(crate) fn build(app: &mut App) {
 
     let render_app = app.sub_app_mut(RenderApp);
     let mut extract = render_app.take_extract();
-    render_app.init_resource::<Draws>().set_extract(move |main, render| {
-        main.run_schedule(BeforeExtract);
-        std::mem::swap(&mut *main.resource_mut::<Draws>(), &mut *render.resource_mut::<Draws>());
+    render_app.init_resource::<Draws>().init_resource::<Undrawn>();
+    render_app.add_systems(Render, (|mut undrawn: ResMut<Undrawn>| undrawn.0 = false).in_set(RenderSystems::Cleanup));
+    render_app.set_extract(move |main, render| {
+        if !std::mem::replace(&mut render.resource_mut::<Undrawn>().0, true) {
+            main.run_schedule(BeforeExtract);
+        }
+        *render.resource_mut::<Draws>() = std::mem::take(&mut *main.resource_mut());
         extract.iter_mut().for_each(|extract| extract(main, render));
     });
 }

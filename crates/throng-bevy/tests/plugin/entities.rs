@@ -33,7 +33,8 @@ fn it_vanishes_in_each_of_bevys_ways_and_comes_back() {
     let entity = stage.spawn(&model, ());
     let seen = stage.picture();
     assert!(seen.changes(&empty).len() > 1000);
-    let ways: [[&dyn Fn(&mut EntityWorldMut); 2]; 4] = [
+    type Change<'a> = &'a dyn Fn(&mut EntityWorldMut);
+    let ways: [[Change; 2]; 4] = [
         [&|it| _ = it.insert(Visibility::Hidden), &|it| _ = it.insert(Visibility::Inherited)],
         [&|it| _ = it.insert(Transform::from_scale(Vec3::ZERO)), &|it| _ = it.insert(Transform::IDENTITY)],
         [&|it| _ = it.insert(Disabled), &|it| _ = it.remove::<Disabled>()],

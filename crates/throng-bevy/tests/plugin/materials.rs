@@ -22,8 +22,9 @@ const ROUNDING: f32 = 0.01;
 
 /// Every channel changes in its own way. As a normal map it leans in all directions.
 fn texels() -> Vec<u8> {
-    let texel =
-        |x: u8, y: u8| [40 + 25 * x, 40 + 25 * y, 200 + 3 * (x + y), if (x / 2 + y / 2) % 2 == 0 { 255 } else { 0 }];
+    let texel = |x: u8, y: u8| {
+        [40 + 25 * x, 40 + 25 * y, 200 + 3 * (x + y), if (x / 2 + y / 2).is_multiple_of(2) { 255 } else { 0 }]
+    };
     (0..SIDE * SIDE).flat_map(|at| texel((at % SIDE) as u8, (at / SIDE) as u8)).collect()
 }
 

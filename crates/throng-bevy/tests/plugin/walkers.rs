@@ -79,7 +79,7 @@ fn a_crowd_walks_on_another_device() {
     let model = stage.load(PERSON);
     let walkers = lone_walker(&mut stage, &model);
     let entity = stage.world().spawn(walkers).id();
-    stage.play(0.5);
+    stage.settle();
     stage.lose_device();
     let before = places(&mut stage, entity)[0].translation();
     stage.play(2.0);
