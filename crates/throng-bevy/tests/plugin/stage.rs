@@ -195,6 +195,8 @@ impl Stage {
         self.world().insert_resource(RenderErrorHandler(|_, _, _| RenderErrorPolicy::Recover(default())));
         let changed = |world: &mut World| world.resource_ref::<RenderDevice>().last_changed();
         let first = changed(self.world());
+        // Bevy panics if one of its own readbacks is under way.
+        self.gpu().0.poll(wgpu::PollType::wait_indefinitely()).unwrap();
         self.gpu().0.destroy();
         self.gpu().0.poll(wgpu::PollType::Poll).ok();
         self.wait_until(|world| changed(world) != first);
