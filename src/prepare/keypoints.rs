@@ -18,6 +18,11 @@ pub(crate) fn keypoints(character: &Character) -> Option<[(usize, Vec3); KEYPOIN
         let vertices = character.meshes.iter().flat_map(|mesh| mesh.positions.iter().zip(&mesh.influences));
         let vertices = vertices.map(|(&at, influences)| (at, usize::from(influences.bindings[0])));
         let own = vertices.filter(|&(_, binding)| character.skeleton.is_within(character.bindings[binding].joint, top));
+        // What hangs from a node of its own, as a helmet does, counts only if there is nothing else.
+        let is_skin =
+            |&(_, binding): &(Vec3, usize)| character.skeleton.joints[character.bindings[binding].joint].is_bone;
+        let has_skin = own.clone().any(|vertex| is_skin(&vertex));
+        let own = own.filter(|vertex| is_skin(vertex) || !has_skin);
         Vec::from_iter(own.map(|(at, binding)| palette[binding].transform_point3(at)))
     };
     let on = |joint: usize, point: Vec3| (joint, placed[joint].inverse().transform_point3(point));
@@ -45,7 +50,7 @@ fn face(skin: &[Vec3]) -> Option<[Vec3; FACE_POINTS]> {
         let near = skin.iter().filter(|it| it.z >= whole.centre().z && it.xy().distance(at) < 0.12 * width);
         at.extend(near.map(|it| it.z).reduce(f32::max).unwrap_or(front.max.z))
     };
-    let nose = on_face(across(0.0, 0.36));
-    let ear = |aside: f32| across(aside, 0.44).extend(nose.z - 0.62 * width);
-    Some([nose, on_face(across(0.19, 0.5)), on_face(across(-0.19, 0.5)), ear(0.42), ear(-0.42)])
+    let nose = on_face(across(0.0, 0.33));
+    let ear = |aside: f32| across(aside, 0.41).extend(nose.z - 0.62 * width);
+    Some([nose, on_face(across(0.19, 0.47)), on_face(across(-0.19, 0.47)), ear(0.42), ear(-0.42)])
 }

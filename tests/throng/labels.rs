@@ -90,31 +90,33 @@ fn coco_reads_boxes_and_masks_that_equal_the_id_pass_and_joints_land_on_their_ke
 }
 
 #[test]
-fn keypoints_are_where_a_persons_parts_are_and_a_face_shows_only_from_the_front() {
-    let folder = Folder::new();
-    folder.write("camera.csv", CAMERA);
-    folder.write("seats.csv", "x,y,z,yaw,clip\n-0.6,0,0,0,idle\n0.6,0,0,180,idle\n");
-    folder.run(
-        "render --place seats.csv --camera camera.csv --size 400x400 --size-variation 0 --labels a.json --out a.png",
+fn keypoints_are_on_a_persons_joints_and_eyes_and_a_face_shows_only_from_the_front() {
+    let mut person = throng::people().remove(0);
+    person.clips.clear();
+    let (folder, placed) = (Folder::with(&person), person.skeleton.to_model_space(&person.skeleton.rest_pose()));
+    let names =
+        ["Arm", "ForeArm", "Hand", "UpLeg", "Leg", "Foot"].map(|it| [format!("Left{it}"), format!("Right{it}")]);
+    let joints = Vec::from_iter(
+        names.as_flattened().iter().map(|it| Vec3::from(placed[person.find_joint(it).unwrap()].translation)),
     );
+    let eyes = &person.meshes.iter().find(|mesh| mesh.name == "details").unwrap().positions;
+    folder.write("camera.csv", CAMERA);
+    folder.write("seats.csv", "x,y,z,yaw\n-0.6,0,0,0\n0.6,0,0,180\n");
+    folder.run("render model.glb --place seats.csv --camera camera.csv --size 400x400 --size-variation 0 --labels a.json --out a.png");
     let labels = labels(&folder, "a.json");
     assert!(through_coco(&folder, "a.json")["scores"]["keypoints"].as_f64().unwrap() > 0.99);
     for annotation in all(&labels, "annotations") {
-        let (points, height) =
-            (read::<[[f64; 3]; 17]>(&annotation["keypoints_3d"]).map(DVec3::from), read::<f64>(&annotation["height"]));
+        let points = read::<[[f32; 3]; 17]>(&annotation["keypoints_3d"]).map(Vec3::from);
         let faces_us = points[0].x < 0.0;
-        // Shares of an adult's height: the nose, the eyes, the ears, and on down.
-        let shares = [0.91, 0.93, 0.92, 0.81, 0.63, 0.48, 0.52, 0.28, 0.04];
-        assert!(
-            points.iter().enumerate().all(|(it, at)| (at.y / height - shares[it.div_ceil(2)]).abs() < 0.05),
-            "{points:?}"
-        );
-        assert!(
-            points[1..].chunks(2).all(|pair| (pair[0].x > pair[1].x) == faces_us)
-                && (points[0].z > points[3].z) == faces_us
-        );
+        let turn = if faces_us { Vec3::ONE } else { Vec3::new(-1.0, 1.0, -1.0) };
+        let points = points.map(|point| (point - points[5]) * turn + joints[0]);
+        assert!(points[5..].iter().zip(&joints).all(|(point, joint)| point.distance(*joint) < 1e-3), "{points:?}");
+        assert!(points[1..3].iter().all(|point| eyes.iter().any(|it| it.distance(*point) < 0.02)), "{points:?}");
+        let [nose, left_eye, _, left_ear, ..] = points;
+        assert!(nose.y < left_eye.y && left_ear.z < nose.z && nose.x < left_eye.x && left_eye.x < left_ear.x);
         let seen = Vec::from_iter(read::<Vec<f64>>(&annotation["keypoints"]).chunks(3).map(|it| it[2] == 2.0));
         assert!(seen[..3] == [faces_us; 3] && seen[5..15].iter().all(|&it| it), "{seen:?}");
+        assert!((read::<f32>(&annotation["height"]) - person.rest_bounds().extent().y).abs() < 1e-3);
     }
     assert_eq!(all(&labels, "annotations").len(), 2);
 }

@@ -1,6 +1,6 @@
 //! What users stored with a release opens whole. The files of `stored/` are in the formats of commit 821ae0b, whose
-//! program wrote the clips and printed the places that are expected here. `scene.toml` is in version 1 of its
-//! format. Never write them again.
+//! program wrote the clips and printed the places that are expected here. `scene.toml` and `crowd.json` are in version 1 of their
+//! formats. Never write them again.
 
 use std::path::{Path, PathBuf};
 
@@ -105,4 +105,34 @@ fn a_scene_file_has_its_places_its_cast_and_its_walkers() {
     }
     let file = throng::scene::SceneFile::parse(&path("scene.toml"), &text("scene.toml")).unwrap();
     assert_eq!((&file.cast[0].model, file.cast[0].scale, file.seed), (&path("clips.glb"), Some(1.0), 7));
+}
+
+/// Three of the stored character at 10.5 s: one who walks with a layer and a gaze, a tinted prop on their hand, and a hidden one who
+/// has been told to walk. The hand is where the crowd that was saved had it.
+#[test]
+fn a_saved_crowd_has_its_poses_places_riders_and_waiting_requests() {
+    let (mut character, gpu) = (throng::load(path("clips.glb")).unwrap(), throng::offscreen::Gpu::headless().unwrap());
+    character.name = "stored".into();
+    let graph = Graph::builder(&character).blend_1d("move", "speed", [(0.0, "hit"), (1.0, "walk")]).build().unwrap();
+    let mut crowd = Crowd::with_pipelines(&gpu.pipelines, Default::default()).unwrap();
+    let kind = crowd.add_character_with_graph(&character, &graph).unwrap();
+    let update = |crowd: &mut Crowd, seconds| {
+        let mut encoder = gpu.encoder();
+        crowd.update(&mut encoder, seconds, &[]).unwrap();
+        gpu.finish(encoder.finish()).unwrap();
+    };
+    let [foot, hand] = ["LeftFoot", "RightHand"].map(|name| crowd.joint(kind, name).unwrap());
+    let ([walker, prop, hidden], saved): ([throng::ActorId; 3], throng::SavedCrowd) =
+        serde_json::from_str(&text("crowd.json")).unwrap();
+    assert_eq!(saved.seconds(), 10.5);
+    crowd.load(&saved, 0.0).unwrap();
+    update(&mut crowd, 0.8);
+    let at = |actor, joint| crowd.joint_transform(actor, joint).unwrap().translation;
+    assert!(crowd.transform(walker).unwrap().translation.abs_diff_eq(DVec3::new(2.3, 0.0, 2.0), 1e-4));
+    assert!(at(hidden, foot).abs_diff_eq(DVec3::new(1.0724, 0.1112, 1.8447), 1e-3), "{}", at(hidden, foot));
+    assert!(crowd.transform(prop).unwrap().translation.abs_diff_eq(at(walker, hand), 1e-4));
+    assert!(at(walker, hand).abs_diff_eq(DVec3::new(1.7824, 1.0304, 1.9518), 1e-3), "{}", at(walker, hand));
+    let head = crowd.joint_transform(walker, crowd.joint(kind, "Head").unwrap()).unwrap();
+    assert!(head.z_axis.angle_between(DVec3::new(9.0, 2.0, 9.0) - head.translation) < 0.02);
+    assert!(crowd.is_visible(hidden) == Ok(false) && crowd.events().iter().any(|event| event.actor == walker));
 }

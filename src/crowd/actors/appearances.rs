@@ -7,13 +7,15 @@ use super::pool::Pool;
 use super::tracked::Tracked;
 use crate::crowd::limits::COLOUR_ZONES;
 use crate::error::CrowdError;
-use crate::gpu::quad_texture::QUADS_WIDTH;
 use crate::pose::quad::{Quad, word};
 
 // The words of an actor's block: its tint, a colour for each zone, and a bit for each hidden part. A zero is unset.
 pub(crate) const TINT: usize = 0;
 pub(crate) const ZONES: usize = 1;
 pub(crate) const HIDDEN: usize = ZONES + COLOUR_ZONES;
+
+/// As many as a texture holds on any device that can run a crowd.
+const MOST_QUADS: u64 = 4096 * 4096;
 
 pub(crate) struct Appearances {
     /// A word for each slot, up to the last that has had a block: its address, or 0.
@@ -27,8 +29,7 @@ pub(crate) struct Appearances {
 
 impl Appearances {
     pub fn new() -> Self {
-        // The largest square that any device has.
-        let blocks = Pool::new("actors' colours", u64::from(QUADS_WIDTH).pow(2) * size_of::<Quad>() as u64);
+        let blocks = Pool::new("actors' colours", MOST_QUADS * size_of::<Quad>() as u64);
         Self { addresses: Tracked::new(), blocks, custom: Tracked::new(), dressed: 0 }
     }
 

@@ -1,9 +1,9 @@
 //! Questions about a crowd. The GPU's answers come after the next update, and never hold a frame up.
 
 mod body;
+mod bounds;
 #[cfg(feature = "scene")]
 mod drawn;
-mod bounds;
 pub(crate) mod gather;
 mod index;
 pub(crate) mod pick;
