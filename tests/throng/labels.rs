@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 
 use serde_json::Value;
-use throng::glam::{DMat3, DMat4, DVec2, DVec3, Vec3};
+use throng::glam::{DMat3, DMat4, DVec2, Vec3};
 
 use crate::program::{BLUE, Folder, RED, patch, sign};
 use crate::refusals::assert_refused;
