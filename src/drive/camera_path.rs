@@ -56,11 +56,14 @@ impl CameraPath {
     }
 
     fn read(path: &Path) -> Result<Self, Fault> {
-        let (mut table, mut keys) = (Table::open(path, &SCHEMA)?, Vec::new());
+        let (mut table, mut keys, mut doubt) = (Table::open(path, &SCHEMA)?, Vec::new(), None);
         while table.next()? {
             let point = |x| Ok::<_, Fault>(DVec3::new(table.metres(x)?, table.metres(x + 1)?, table.metres(x + 2)?));
-            let (seconds, points) =
-                (table.needed(TIME, table.seconds(TIME)?)?, [point(EYE)?, point(TARGET)?, lens(&table)?]);
+            let lens = lens(&table).unwrap_or_else(|fault| {
+                doubt.get_or_insert(fault);
+                DVec3::NAN
+            });
+            let (seconds, points) = (table.needed(TIME, table.seconds(TIME)?)?, [point(EYE)?, point(TARGET)?, lens]);
             if points[0].distance(points[1]) < 1e-3 {
                 return Err(table.refuse("the eye is at the target", "Move one of them."));
             }
@@ -74,7 +77,14 @@ impl CameraPath {
         if keys.is_empty() {
             return Err(TableCause::malformed("it has no rows", "Give it a row for each point.").into());
         }
-        Ok(Self { keys, warnings: table.warnings() })
+        // Such columns may be for another program, and the path is good without them.
+        let mut warnings = table.warnings();
+        if let Some(fault) = doubt {
+            warnings.push(format!("its fov and roll are left out: {}", fault.of(path)));
+            keys.iter_mut().for_each(|key| key.points[2] = DVec3::NAN);
+        }
+        [0, 1].into_iter().for_each(|axis| fill_gaps(&mut keys, axis));
+        Ok(Self { keys, warnings })
     }
 
     /// The time of the last point.
@@ -124,9 +134,20 @@ impl CameraPath {
     }
 }
 
+/// A key with no value for one of the lens's settings keeps the one before it, or takes the first that there is.
+fn fill_gaps(keys: &mut [Key], axis: usize) {
+    let mut last = keys.iter().map(|key| key.points[2][axis]).find(|value| !value.is_nan()).unwrap_or(0.0);
+    for key in &mut *keys {
+        last = Some(key.points[2][axis]).filter(|value| !value.is_nan()).unwrap_or(last);
+        key.points[2][axis] = last;
+    }
+    keys.iter_mut().for_each(|key| key.points[2].z = 0.0);
+}
+
+/// What the row has no value for is NaN.
 fn lens(table: &Table) -> Result<DVec3, Fault> {
     let angle = |column: usize| {
-        let Some(number) = table.has(column).then(|| table.needed(column, table.number(column)?)).transpose()? else {
+        let Some(number) = table.number(column)? else {
             return Ok(None);
         };
         match table.unit(column) {
@@ -135,7 +156,7 @@ fn lens(table: &Table) -> Result<DVec3, Fault> {
             unit => Err(table.refuse(format!("an angle is in {unit:?}"), "Give it in deg or rad.")),
         }
     };
-    let (field_of_view, roll) = (angle(FIELD_OF_VIEW)?, angle(ROLL)?.unwrap_or(0.0));
+    let (field_of_view, roll) = (angle(FIELD_OF_VIEW)?, angle(ROLL)?.unwrap_or(f64::NAN));
     // A bare number that is small enough to be radians is a doubt.
     let least = if table.unit(FIELD_OF_VIEW).is_empty() { 3.0 } else { 0.1 };
     if field_of_view.is_some_and(|angle| !(least..=170.0).contains(&angle.to_degrees())) {
@@ -146,5 +167,5 @@ fn lens(table: &Table) -> Result<DVec3, Fault> {
     if roll.abs() > 1e6 {
         return Err(table.refuse("the roll is out of range", "Keep it within 10⁶ radians."));
     }
-    Ok(DVec3::new(field_of_view.unwrap_or(0.0), roll, 0.0))
+    Ok(DVec3::new(field_of_view.unwrap_or(f64::NAN), roll, 0.0))
 }

@@ -166,7 +166,15 @@ fn a_lens_comes_from_the_camera_table_unless_a_flag_sets_it() {
     let picture = folder.render(&format!("{scene} --fov 53.13 --roll 0"));
     assert!((patch(&picture, RED).1 - patch(&picture, BLUE).1).abs_diff_eq([0.0, 40.0].into(), 0.5));
     folder.write("camera.csv", "time,eye_x,eye_y,eye_z,target_x,target_y,target_z,fov\n0,0,1,4,0,1,0,0.8\n");
-    assert_refused(&mut folder.command(&format!("render {scene} --out b.png")), &["field of view", "(rad)"]);
+    let (_, warning) = folder.run(&format!("render {scene} --size 240x160 --out b.png"));
+    assert!(["left out", "field of view", "(rad)"].iter().all(|words| warning.contains(words)), "{warning}");
+    folder.write("camera.csv", CAMERA);
+    assert!(folder.render(scene) == folder.picture("b.png"));
+    folder.write(
+        "camera.csv",
+        "time,eye_x,eye_y,eye_z,target_x,target_y,target_z,fov,roll\n0,0,1,4,0,1,0,,\n2,0,1,4,0,1,0,53.13,\n",
+    );
+    assert!(folder.render(scene) == picture);
     assert_refused(&mut folder.command("render --passes id --out b.gif"), &["passes", ".png"]);
     assert_refused(&mut folder.command("render --shots 2 --passes motion --out b.png"), &["--seconds"]);
 }
