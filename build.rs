@@ -5,7 +5,7 @@
 use wesl::{CompileOptions, Mangler, ModulePath, NoMangler, Wesl};
 
 /// Each WGSL module that is written to `OUT_DIR`, the file that it starts from, and the conditions that hold in it.
-const SHADERS: [(&str, &str, &[&str]); 20] = [
+const SHADERS: [(&str, &str, &[&str]); 22] = [
     ("scatter", "record::scatter", &[]),
     ("gather", "record::gather", &[]),
     ("locomotion", "select::locomotion", &[]),
@@ -21,6 +21,8 @@ const SHADERS: [(&str, &str, &[&str]); 20] = [
     ("actors", "draw::actors", &[]),
     ("surfaces", "draw::surfaces", &[]),
     ("backdrop", "draw::backdrop", &[]),
+    ("ambient_occlusion", "draw::ambient_occlusion", &[]),
+    ("markings", "draw::markings", &[]),
     ("prefilter", "draw::prefilter", &[]),
     ("splat", "far::splat", &[]),
     ("resolve", "far::resolve", &[]),

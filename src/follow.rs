@@ -87,7 +87,7 @@ impl Follower {
     /// Offers a kind of character. [`Graph::pedestrian`] makes a good graph for it.
     ///
     /// The graph's floats `speed` and `strafe`, if it has them, are set in the character's units a second. With `n`
-    /// kinds, a new mover gets the one whose place in the order of these calls is its id modulo `n`.
+    /// kinds, a new mover gets the one whose place in the order of these calls is its `kind`, or else its id, modulo `n`.
     pub fn add_kind(&mut self, crowd: &Crowd, kind: KindId, fit: Fit) -> Result<(), CrowdError> {
         let graph: Option<Graph> = crowd.graph(kind)?;
         let [speed, strafe] = ["speed", "strafe"].map(|name| graph.as_ref()?.float(name).ok());
@@ -133,7 +133,7 @@ impl Follower {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(unknown) => {
                 CrowdError::check(!self.kinds.is_empty(), "a follower's kinds of character", "at least one")?;
-                let kind = (mover.id % self.kinds.len() as u64) as usize;
+                let kind = (mover.kind.map_or(mover.id, u64::from) % self.kinds.len() as u64) as usize;
                 let actor = crowd.spawn(self.kinds[kind].kind, self.kinds[kind].placement(&mover)?)?;
                 crowd.actor(actor)?.set_phase(phase(mover.id))?;
                 self.newcomers.push(mover.id);

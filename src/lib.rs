@@ -55,6 +55,7 @@
 //! | `fbx`, `collada`, `bvh`, `cal3d` | Those importers. glTF is always there |
 //! | `ktx2` | Textures in KTX2 files |
 //! | `scene` | Whole scenes, a device of their own, pictures, films, files and the benchmark |
+//! | `captions` | Titles, clocks, legends and scale bars on a film's frames |
 //! | `sim` | Navigation and avoidance |
 //! | `net` | The game protocol's client and server |
 //! | `tables` | Seats and camera paths |

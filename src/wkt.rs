@@ -17,15 +17,33 @@ pub struct Polygon {
 
 /// Those of a `POLYGON`, a `MULTIPOLYGON` or a `GEOMETRYCOLLECTION`. `total` counts the corners of the file's so far.
 pub fn polygons(text: &str, total: &mut usize) -> Result<Vec<Polygon>, String> {
+    let polygons = shapes(text, total, false)?.0;
+    if polygons.is_empty() { Err("it holds no polygon".into()) } else { Ok(polygons) }
+}
+
+/// The same with the corners of each line of a `LINESTRING`, a `LINEARRING` or a `MULTILINESTRING`.
+#[cfg(feature = "replay")]
+pub fn plan(text: &str) -> Result<Shapes, String> {
+    if text.matches('(').count() != text.matches(')').count() {
+        return Err("its brackets don't match, so it may be cut short".into());
+    }
+    let shapes = shapes(text, &mut 0, true)?;
+    if shapes.0.is_empty() && shapes.1.is_empty() { Err("it holds no polygon and no line".into()) } else { Ok(shapes) }
+}
+
+type Shapes = (Vec<Polygon>, Vec<Vec<DVec2>>);
+
+fn shapes(text: &str, total: &mut usize, takes_lines: bool) -> Result<Shapes, String> {
     let mut corners = *total;
-    let (mut polygons, mut in_polygons) = (Vec::<Polygon>::new(), false);
+    let (mut polygons, mut lines, mut in_polygons, mut in_lines) = (Vec::<Polygon>::new(), Vec::new(), false, false);
     // Each piece ends with the innermost brackets of one ring. What comes before them says whose it is.
     for piece in text.split(')') {
         let Some((before, ring)) = piece.rsplit_once('(') else { continue };
         if let Some(word) = before.rsplit([',', '(']).find(|word| word.contains(char::is_alphabetic)) {
-            in_polygons = word.to_uppercase().contains("POLYGON");
+            let word = word.to_uppercase();
+            (in_polygons, in_lines) = (word.contains("POLYGON"), takes_lines && word.contains("LINE"));
         }
-        if !in_polygons {
+        if !in_polygons && !in_lines {
             continue;
         }
         corners += ring.matches(',').count();
@@ -34,6 +52,10 @@ pub fn polygons(text: &str, total: &mut usize) -> Result<Vec<Polygon>, String> {
         }
         let mut ring: Vec<DVec2> = ring.split(',').map(corner).collect::<Option<_>>().ok_or("a corner is no place")?;
         ring.dedup();
+        if !in_polygons {
+            lines.extend((ring.len() > 1).then_some(ring));
+            continue;
+        }
         if ring.len() < 4 || ring.pop() != ring.first().copied() {
             return Err("an outline isn't closed".into());
         }
@@ -42,11 +64,8 @@ pub fn polygons(text: &str, total: &mut usize) -> Result<Vec<Polygon>, String> {
             None => polygons.push(Polygon { rings: vec![ring] }),
         }
     }
-    if polygons.is_empty() {
-        return Err("it holds no polygon".into());
-    }
     *total = corners;
-    Ok(polygons)
+    Ok((polygons, lines))
 }
 
 /// The corners of a `LINESTRING`, of which there are at least two.

@@ -1,13 +1,15 @@
 // Draws one kind of character's materials that differ only in their base colour, for every actor in some draw lists.
 
 import super::coverage::{covered_samples, scrambled};
+import super::dress::{HOLDOUT, PAINT, dress_of, dressed_colour, treatment_of};
+import super::dye::treated;
 import super::light::{direct_light, shade, shade_glossy, through_haze};
 import super::material::{
     UNLIT, base_texel, emissive_map, emissive_sampler, material, metallic_roughness_map, metallic_roughness_sampler, normal_map,
     normal_sampler, occlusion_map, occlusion_sampler, surface_normal,
 };
 import super::output::{Shaded, motion_of, to_target, tone_mapped};
-import super::placed::{Placed, dressed_in, last_clip, place_vertex};
+import super::placed::{DRESSED, Placed, last_clip, place_vertex};
 import super::vertex::{Vertex, annex, fine_colour, piece_of};
 import super::view::view;
 
@@ -22,7 +24,8 @@ override METALLIC_ROUGHNESS_MAP = true;
 override NORMAL_MAP = true;
 override EMISSIVE_MAP = true;
 
-// Most of a crowd's triangles are tiny, and setting them up costs by the vector. So the UV rides in two spare places.
+// Most of a crowd's triangles are tiny, and setting them up costs by the vector. So the UV rides in two spare places,
+// and four times the actor's treatment is added to the alpha.
 struct Surface {
     @builtin(position) @invariant clip: vec4f,
     // Relative to the eye.
@@ -73,7 +76,16 @@ struct Outline {
 fn surface_of(vertex: Vertex, placed: Placed) -> Surface {
     let piece = piece_of(vertex);
     let base_colour = bitcast<vec4f>(annex[piece]);
-    let colour = vec4f(dressed_in(placed.actor, annex[piece + 1u].x, base_colour.rgb), base_colour.a) * fine_colour(vertex);
+    let pattern = fine_colour(vertex);
+    var colour = base_colour * pattern;
+    if DRESSED {
+        let dress = dress_of(placed.actor);
+        if dress != 0u {
+            let own = dressed_colour(dress, annex[piece + 1u].x, base_colour.rgb);
+            let treatment = treatment_of(dress);
+            colour = vec4f(select(own * pattern.rgb, own, treatment == PAINT), colour.a + 4.0 * f32(treatment));
+        }
+    }
     return Surface(placed.clip, vec4f(placed.position, vertex.uv.x), vec4f(placed.normal, vertex.uv.y), colour);
 }
 
@@ -130,10 +142,14 @@ fn bumped(normal: vec3f, position: vec3f, uv: vec2f) -> vec3f {
     return normalize(tangent * bump.x + bitangent * bump.y + normal * max(bump.z, 1e-3));
 }
 
-fn colour_of(position_u: vec4f, normal_v: vec4f, colour: vec4f) -> vec4f {
+fn treatment_in(colour: vec4f) -> u32 {
+    return u32(max(colour.a + 1.5, 0.0) / 4.0);
+}
+
+fn colour_of(position_u: vec4f, normal_v: vec4f, colour: vec4f, treatment: u32) -> vec4f {
     let position = position_u.xyz;
     let uv = vec2f(position_u.w, normal_v.w);
-    let albedo = colour * base_texel(uv);
+    let texel = base_texel(uv);
     var normal = surface_normal(normal_v.xyz, position);
     if NORMAL_MAP {
         normal = bumped(normal, position, uv);
@@ -148,29 +164,33 @@ fn colour_of(position_u: vec4f, normal_v: vec4f, colour: vec4f) -> vec4f {
     if EMISSIVE_MAP {
         lit *= textureSample(emissive_map, emissive_sampler, uv).rgb;
     }
-    if CUT_OUT && albedo.a < material.alpha_cutoff {
+    if CUT_OUT && (colour.a - 4.0 * f32(treatment)) * texel.a < material.alpha_cutoff {
         discard;
     }
+    let albedo = treated(colour.rgb, texel.rgb, treatment);
+    // Paint is no metal, and covers what glows.
+    let unpainted = f32(treatment != PAINT);
+    lit *= unpainted;
     let direct = direct_light(position, normal, metal_rough.x);
     if GLOSSY {
-        lit += shade_glossy(albedo.rgb, metal_rough.x, metal_rough.y, position, direct, normal, open);
+        lit += shade_glossy(albedo, metal_rough.x, metal_rough.y * unpainted, position, direct, normal, open);
     } else {
-        lit += shade(albedo.rgb, direct, normal, open);
+        lit += shade(albedo, direct, normal, open);
     }
     let unlit = (material.flags & UNLIT) != 0u;
-    let hazy = through_haze(select(lit, albedo.rgb, unlit), position);
-    return to_target(select(tone_mapped(hazy), hazy, unlit));
+    let hazy = through_haze(select(lit, albedo, unlit), position);
+    return vec4f(to_target(select(tone_mapped(hazy), hazy, unlit)).rgb, f32(treatment != HOLDOUT));
 }
 
 // These don't take the vertex stage's structs, because GLSL allows no invariant position as a fragment's input.
 @fragment
 fn shade_surface(@location(0) position_u: vec4f, @location(1) normal_v: vec4f, @location(2) colour: vec4f) -> @location(0) vec4f {
-    return colour_of(position_u, normal_v, colour);
+    return colour_of(position_u, normal_v, colour, treatment_in(colour));
 }
 
 @fragment
 fn shade_plain(@location(0) position_u: vec4f, @location(1) normal_v: vec4f) -> @location(0) vec4f {
-    return colour_of(position_u, normal_v, material.base_colour);
+    return colour_of(position_u, normal_v, material.base_colour, 0u);
 }
 
 @fragment
@@ -180,7 +200,8 @@ fn shade_moving(
     @location(2) colour: vec4f,
     @location(3) last: vec4f,
 ) -> Shaded {
-    return Shaded(colour_of(position_u, normal_v, colour), motion_of(view.to_clip * vec4f(position_u.xyz, 1.0), last));
+    let shaded = colour_of(position_u, normal_v, colour, treatment_in(colour));
+    return Shaded(shaded, motion_of(view.to_clip * vec4f(position_u.xyz, 1.0), last));
 }
 
 @fragment
@@ -192,7 +213,8 @@ fn cut_outline(@location(0) uv_alpha: vec3f) {
 
 // It may discard, so it comes after all else that samples a texture.
 fn keep_if_covered(fragment: BlendedFragment, index: u32) {
-    let alpha = fragment.colour.a * base_texel(vec2f(fragment.position_u.w, fragment.normal_v.w)).a;
+    let own = fragment.colour.a - 4.0 * f32(treatment_in(fragment.colour));
+    let alpha = own * base_texel(vec2f(fragment.position_u.w, fragment.normal_v.w)).a;
     let samples = covered_samples(alpha, vec2u(fragment.pixel.xy), fragment.layer);
     if ((samples & (1u << index)) == 0u) | (alpha < material.alpha_cutoff) {
         discard;
@@ -200,7 +222,7 @@ fn keep_if_covered(fragment: BlendedFragment, index: u32) {
 }
 
 fn blended_colour(fragment: BlendedFragment, index: u32) -> vec4f {
-    let colour = colour_of(fragment.position_u, fragment.normal_v, fragment.colour);
+    let colour = colour_of(fragment.position_u, fragment.normal_v, fragment.colour, treatment_in(fragment.colour));
     keep_if_covered(fragment, index);
     return colour;
 }

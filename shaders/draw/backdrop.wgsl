@@ -1,8 +1,10 @@
 // The sky, and the ground: a level one without end, or the crowd's height field.
 
-import super::light::{direct_light, light, shade, sky_towards, through_haze};
+import super::environment::{ENVIRONMENT, environment, specular_environment};
+import super::light::{clearness, direct_light, light, shade, sky_towards};
 import super::output::{Shaded, motion_of, to_target, tone_mapped};
-import super::view::{from_eye, view};
+import super::screen::{Screen, whole_screen};
+import super::view::{from_eye, is_orthographic, view};
 
 // Where the height field is, and how many squares are drawn along each of its sides.
 struct Terrain {
@@ -25,18 +27,27 @@ fn ground_colour(position: vec3f, normal: vec3f) -> vec3f {
     let width = fwidth(tiles) + 1e-4;
     let squares = 2.0 * (abs(fract((tiles - width / 2.0) / 2.0) - 0.5) - abs(fract((tiles + width / 2.0) / 2.0) - 0.5)) / width;
     let albedo = light.ground * (1.0 + 0.05 * squares.x * squares.y);
-    return through_haze(shade(albedo, direct_light(position, normal, 1.0), normal, 1.0), position);
+    let lit = shade(albedo, direct_light(position, normal, 1.0), normal, 1.0);
+    // A plain background is shown as it is, and the ground fades into that.
+    let hazy = tone_mapped(mix(light.background, lit, max(clearness(position), light.is_plain)));
+    return mix(hazy, light.background, light.is_plain * (1.0 - clearness(position)));
 }
 
-struct Screen {
-    @builtin(position) clip: vec4f,
-    @location(0) at: vec2f,
+fn sky_colour(ray: vec3f) -> vec3f {
+    var sky = sky_towards(ray);
+    if ENVIRONMENT {
+        sky = environment.sky_share * sky + light.exposure * specular_environment(ray, 0.0);
+    }
+    return mix(tone_mapped(sky), light.background, light.is_plain);
+}
+
+fn to_backdrop(colour: vec3f) -> vec4f {
+    return vec4f(to_target(colour).rgb, light.backdrop_alpha);
 }
 
 @vertex
 fn cover_screen(@builtin(vertex_index) index: u32) -> Screen {
-    let at = vec2f(f32(index & 1u), f32(index >> 1u)) * 4.0 - 1.0;
-    return Screen(vec4f(at, 0.5, 1.0), at);
+    return whole_screen(index);
 }
 
 fn still_motion(position: vec4f) -> vec4f {
@@ -45,12 +56,16 @@ fn still_motion(position: vec4f) -> vec4f {
 
 fn sky_or_ground(screen: Screen) -> Shaded {
     let far = view.from_clip * vec4f(screen.at, 0.5, 1.0);
-    let ray = normalize(far.xyz / far.w);
-    let height = -from_eye(vec3i(), vec3f()).y;
-    let underfoot = ray * (height / max(-ray.y, 1e-6));
-    let grounded = (ray.y < 0.0) & (height > 0.0);
-    let colour = select(sky_towards(ray), ground_colour(underfoot, vec3f(0.0, 1.0, 0.0)), grounded);
-    return Shaded(to_target(tone_mapped(colour)), still_motion(select(vec4f(ray, 0.0), vec4f(underfoot, 1.0), grounded)));
+    let point = far.xyz / far.w;
+    let axis = view.from_clip[2].xyz;
+    let ray = normalize(select(point, axis * dot(axis, point), is_orthographic()));
+    let start = select(vec3f(), point - ray * dot(ray, point), is_orthographic());
+    let height = start.y - from_eye(vec3i(), vec3f()).y;
+    let underfoot = start + ray * (height / max(-ray.y, 1e-6));
+    let grounded = (ray.y < 0.0) & (height > 0.0) & (light.has_ground > 0.0);
+    let colour = select(sky_colour(ray), ground_colour(underfoot, vec3f(0.0, 1.0, 0.0)), grounded);
+    let seen = select(select(vec4f(ray, 0.0), vec4f(point, 1.0), is_orthographic()), vec4f(underfoot, 1.0), grounded);
+    return Shaded(to_backdrop(colour), still_motion(seen));
 }
 
 @fragment
@@ -81,7 +96,7 @@ fn place_terrain(@builtin(vertex_index) index: u32, @builtin(instance_index) str
 }
 
 fn slope_colour(slope: Slope) -> vec4f {
-    return to_target(tone_mapped(ground_colour(slope.position, normalize(slope.normal))));
+    return to_backdrop(ground_colour(slope.position, normalize(slope.normal)));
 }
 
 @fragment

@@ -7,6 +7,11 @@ const ZONES = 1u;
 const COLOUR_ZONES = 8u;
 const HIDDEN = 9u;
 
+// The treatments that an actor may have in the place of a plain tint. Each from the last on is a dye.
+const PAINT = 1u;
+const HOLDOUT = 2u;
+const FIRST_DYE = 3u;
+
 // The first has a word for each actor, and the last a quad. Both may end before the actors do.
 @group(0) @binding(4) var dress_addresses: texture_2d<u32>;
 @group(0) @binding(5) var dress_blocks: texture_2d<u32>;
@@ -31,13 +36,19 @@ fn dress_word(dress: u32, word: u32) -> u32 {
 
 fn dress_colour(dress: u32, word: u32, unset: vec3f) -> vec3f {
     let roots = unpack4x8unorm(dress_word(dress, word));
-    return mix(unset, roots.rgb * roots.rgb, roots.a);
+    return select(unset, roots.rgb * roots.rgb, roots.a > 0.0);
+}
+
+// 0 for none.
+fn treatment_of(dress: u32) -> u32 {
+    return (dress_word(dress, TINT) >> 24u) % 255u;
 }
 
 // A material's base colour on this actor.
 fn dressed_colour(dress: u32, material: u32, base_colour: vec3f) -> vec3f {
     let zoned = dress_colour(dress, ZONES + min(material, COLOUR_ZONES - 1u), base_colour);
-    return select(base_colour, zoned, material < COLOUR_ZONES) * dress_colour(dress, TINT, vec3f(1.0));
+    let own = select(base_colour, zoned, material < COLOUR_ZONES);
+    return select(own, vec3f(1.0), treatment_of(dress) == PAINT) * dress_colour(dress, TINT, vec3f(1.0));
 }
 
 fn is_hidden(dress: u32, part: u32) -> bool {

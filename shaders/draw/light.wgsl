@@ -18,8 +18,15 @@ struct Light {
     sky: vec3f,
     // The width of the ground's tiles.
     tile: f32,
-    @size(16) horizon: vec3f,
-    @size(16) ground: vec3f,
+    horizon: vec3f,
+    // 1 if the backdrop has the level ground, or else 0.
+    has_ground: f32,
+    ground: vec3f,
+    backdrop_alpha: f32,
+    // Of the haze.
+    background: vec3f,
+    // 1 if that is shown in the place of the sky, or else 0.
+    is_plain: f32,
 }
 
 @group(3) @binding(0) var<uniform> light: Light;
@@ -80,7 +87,12 @@ fn shade_glossy(albedo: vec3f, roughness: f32, metallic: f32, position: vec3f, d
     return diffuse * direct.matte + head_on * direct.head_on + direct.grazing + open * (diffuse * ambient(normal) + sheen);
 }
 
-fn through_haze(colour: vec3f, position: vec3f) -> vec3f {
+// The share of a surface's light that gets through the haze.
+fn clearness(position: vec3f) -> f32 {
     let depth = length(position) * light.haze;
-    return mix(light.horizon, colour, exp(-depth * sqrt(depth)));
+    return exp(-depth * sqrt(depth));
+}
+
+fn through_haze(colour: vec3f, position: vec3f) -> vec3f {
+    return mix(light.background, colour, clearness(position));
 }

@@ -46,18 +46,13 @@ fn last_clip(vertex: Vertex, actor: u32) -> vec4f {
     return view.to_last_clip * vec4f(from_eye(instance.cell, skin(vertex, instance.palette, instance.to_cell).position), 1.0);
 }
 
-// A material's base colour on this actor, with its colour zone and its tint.
-fn dressed_in(actor: u32, material: u32, base_colour: vec3f) -> vec3f {
+// The base colour of a draw's one material on this actor, with its colour zone and its tint or its paint.
+fn dressed(actor: u32, base_colour: vec3f) -> vec3f {
     if DRESSED {
         let dress = dress_of(actor);
         if dress != 0u {
-            return dressed_colour(dress, material, base_colour);
+            return dressed_colour(dress, batch.material, base_colour);
         }
     }
     return base_colour;
-}
-
-// For a draw of one material.
-fn dressed(actor: u32, base_colour: vec3f) -> vec3f {
-    return dressed_in(actor, batch.material, base_colour);
 }

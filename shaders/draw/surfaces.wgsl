@@ -4,7 +4,7 @@ import super::material::{base_texel, material, surface_normal};
 import super::output::motion_of;
 import super::placed::{last_clip, place_vertex};
 import super::vertex::{Vertex, annex, piece_of};
-import super::view::view;
+import super::view::{is_orthographic, view};
 
 // Whether the material is blended. It then counts where it hides at least half.
 override BLENDED = false;
@@ -19,7 +19,7 @@ struct Located {
 }
 
 struct Surfaces {
-    // The normal, and the distance along the camera's axis.
+    // The normal, and the distance along the camera's axis, or in an orthographic view the depth.
     @location(0) shape: vec4u,
     // The motion vector, and 1 more than the actor.
     @location(1) subject: vec4u,
@@ -42,5 +42,5 @@ fn describe(located: Located) -> Surfaces {
     }
     let clip = view.to_clip * vec4f(located.position_u.xyz, 1.0);
     let motion = bitcast<vec2u>(motion_of(clip, located.last_clip).xy);
-    return Surfaces(bitcast<vec4u>(vec4f(normal, clip.w)), vec4u(motion, located.actor + 1u, 0u));
+    return Surfaces(bitcast<vec4u>(vec4f(normal, select(clip.w, clip.z, is_orthographic()))), vec4u(motion, located.actor + 1u, 0u));
 }

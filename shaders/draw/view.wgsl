@@ -17,3 +17,7 @@ struct View {
 fn from_eye(cell: vec3i, offset: vec3f) -> vec3f {
     return vec3f(cell - view.cell) + (offset - view.offset);
 }
+
+fn is_orthographic() -> bool {
+    return view.from_clip[2].w == 0.0;
+}

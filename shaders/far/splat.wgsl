@@ -1,6 +1,7 @@
 // Draws the far actors of one kind in one view into its far field. A thread takes an actor. src/bake/splats packs the splats.
 
-import package::draw::dress::{dress_of, dressed_colour, is_hidden};
+import package::draw::dress::{PAINT, dress_of, dressed_colour, is_hidden, treatment_of};
+import package::draw::dye::treated;
 import package::draw::output::motion_of;
 import package::draw::placed::{instances, last_instances, lists};
 import package::draw::skin::{move_normal, palettes};
@@ -10,7 +11,7 @@ import package::record::actor::Instance;
 import package::record::affine::{Affine, IDENTITY, compose, move_point, origin};
 import package::record::lists::{SPECKS, SPLATS, WORKGROUP};
 import super::ellipse::{Span, ellipse_of, next_span, point_of};
-import super::field::{CARRIED, TILE, address_of, far, nearness_of, pack_colour, pack_motion, pack_normal};
+import super::field::{CARRIED, MATTE, TILE, address_of, far, nearness_of, pack_colour, pack_motion, pack_normal};
 
 // Whether any far field has motion vectors.
 override MOVING = true;
@@ -54,12 +55,15 @@ fn surface_at(actor: u32, dress: u32, splat: u32, point: vec3f, normal: vec3f) -
     let pair = annex[splat + 4u + number / 2u];
     let swatch = select(pair.xy, pair.zw, number % 2u == 1u);
     let roots = mat2x3f(unpack4x8unorm(swatch.x).rgb, unpack4x8unorm(swatch.y).rgb);
-    var colour = roots[1] * roots[1];
+    var colour = roots[1] * roots[1] * roots[0] * roots[0];
+    var finish = swatch.x >> 24u;
     if dress != 0u {
-        colour = dressed_colour(dress, swatch.y >> 24u, colour);
+        let treatment = treatment_of(dress);
+        colour = treated(dressed_colour(dress, swatch.y >> 24u, roots[1] * roots[1]), roots[0] * roots[0], treatment);
+        finish = select(finish, MATTE, treatment == PAINT);
     }
     let dither = f32(((actor + number * 7u + splat) * 0x9e3779b9u) >> 22u) / 1024.0;
-    return vec2u(pack_colour(colour * roots[0] * roots[0], dither), pack_normal(normal) | ((swatch.x >> 24u) << 10u));
+    return vec2u(pack_colour(colour, dither), pack_normal(normal) | (finish << 10u));
 }
 
 // What a speck adds to its normals, and in w how many times as wide it is, to be more like its body.

@@ -1,6 +1,8 @@
 //! The look of a surface.
 
-use glam::{Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
+
+use super::srgb::LINEAR;
 
 /// How a mesh is shaded, in glTF's metallic-roughness model. All its textures follow the mesh's one set of UVs.
 ///
@@ -108,4 +110,24 @@ pub struct Texture {
     pub wrap: [Wrap; 2],
     /// Whether magnified pixels keep their hard edges.
     pub pixelated: bool,
+}
+
+impl Texture {
+    /// The column and the row of the pixel at some UVs.
+    pub(crate) fn pixel_at(&self, uv: Vec2) -> [usize; 2] {
+        [(0, self.width), (1, self.height)].map(|(axis, side)| {
+            let inside = match self.wrap[axis] {
+                Wrap::Repeat => uv[axis] - uv[axis].floor(),
+                Wrap::Mirror => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
+                Wrap::Clamp => uv[axis],
+            };
+            ((inside * side as f32) as usize).min(side as usize - 1)
+        })
+    }
+
+    /// Linear RGBA, for one that is sRGB.
+    pub(crate) fn colour(&self, [x, y]: [usize; 2]) -> Vec4 {
+        let [r, g, b, a] = self.rgba.as_chunks().0[y * self.width as usize + x].map(usize::from);
+        Vec4::new(LINEAR[r], LINEAR[g], LINEAR[b], a as f32 / 255.0)
+    }
 }

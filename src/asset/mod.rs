@@ -5,17 +5,24 @@
 pub(crate) mod character;
 mod clip;
 mod edit;
+#[cfg(feature = "scene")]
+mod fixtures;
 pub mod limits;
 mod material;
 mod mesh;
 pub(crate) mod names;
 pub(crate) mod sampling;
 mod skeleton;
+pub(crate) mod srgb;
 mod validate;
 
 pub use character::Character;
 pub use clip::{Channel, Clip, ClipEvent, Interpolation, Target};
 pub(crate) use edit::retain;
+#[cfg(feature = "scene")]
+pub use fixtures::Fixtures;
+#[cfg(feature = "scene")]
+pub(crate) use fixtures::{Lamp, LampShape, Projection};
 pub use material::{Material, Texture, Wrap};
 pub use mesh::{Binding, Bounds, Influences, Mesh, Morph, MorphTarget};
 pub use names::NameError;

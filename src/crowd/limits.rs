@@ -26,3 +26,5 @@ pub const LIGHT_SHADOW_MAPS: usize = 64;
 pub const SUN_SHADOW_MAPS: usize = 4;
 /// How far from the origin anything can be, along each axis.
 pub const DISTANCE: f64 = 1e9;
+/// The [dyes](crate::ActorMut::set_dye) that there are: 12 hues in each of 4 shades.
+pub const DYES: u8 = 48;

@@ -1,6 +1,6 @@
 //! A crowd, and its parts. `actors` and `kinds` are the game's state, and have no type of wgpu's. The rest is the GPU's.
 
-mod actors;
+pub(crate) mod actors;
 mod api;
 pub(crate) mod draw;
 mod extents;

@@ -12,6 +12,7 @@ const EYE: usize = 1;
 const TARGET: usize = 4;
 const FIELD_OF_VIEW: usize = 7;
 const ROLL: usize = 8;
+const ORTHOGRAPHIC: usize = 9;
 
 static SCHEMA: Schema = Schema {
     columns: &[
@@ -24,6 +25,7 @@ static SCHEMA: Schema = Schema {
         &["target_z", "lookatz", "lookz", "atz", "tz"],
         &["fov", "fieldofview", "yfov", "fovy", "vfov"],
         &["roll"],
+        &["orthographic"],
     ],
     required: &[&[0], &[1], &[2], &[3], &[4], &[5], &[6]],
     numeric: &[0, 1, 2, 3, 4, 5, 6, 7, 8],
@@ -44,13 +46,13 @@ pub struct CameraPath {
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Key {
     seconds: f64,
-    /// The eye, the target, and the field of view with the roll, in radians. With no field of view, that is 0.
+    /// The eye, the target, and the lens: the field of view or 0, the roll, and 1 if it is orthographic.
     points: [DVec3; 3],
     line: u64,
 }
 
 impl CameraPath {
-    /// Reads a table with the columns time, eye_x, eye_y, eye_z, target_x, target_y and target_z, and any of fov and roll.
+    /// Reads a table with the columns time, eye_x, eye_y, eye_z, target_x, target_y and target_z, and any of fov, roll and orthographic.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, TableError> {
         Self::read(path.as_ref()).map_err(|fault| fault.of(path.as_ref()))
     }
@@ -80,10 +82,10 @@ impl CameraPath {
         // Such columns may be for another program, and the path is good without them.
         let mut warnings = table.warnings();
         if let Some(fault) = doubt {
-            warnings.push(format!("its fov and roll are left out: {}", fault.of(path)));
+            warnings.push(format!("its lens is left out: {}", fault.of(path)));
             keys.iter_mut().for_each(|key| key.points[2] = DVec3::NAN);
         }
-        [0, 1].into_iter().for_each(|axis| fill_gaps(&mut keys, axis));
+        (0..3).for_each(|axis| fill_gaps(&mut keys, axis));
         Ok(Self { keys, warnings })
     }
 
@@ -103,10 +105,10 @@ impl CameraPath {
         [eye, target]
     }
 
-    /// The vertical field of view, if the table has one, and the roll. They are in radians.
-    pub fn lens_at(&self, seconds: f64) -> (Option<f64>, f64) {
+    /// The vertical field of view, if the table has one, and the roll, in radians, and whether it is orthographic.
+    pub fn lens_at(&self, seconds: f64) -> (Option<f64>, f64, bool) {
         let lens = self.points_at(seconds)[2];
-        ((lens.x > 0.0).then_some(lens.x), lens.y)
+        ((lens.x > 0.0).then_some(lens.x), lens.y, lens.z > 0.5)
     }
 
     fn points_at(&self, seconds: f64) -> [DVec3; 3] {
@@ -141,7 +143,6 @@ fn fill_gaps(keys: &mut [Key], axis: usize) {
         last = Some(key.points[2][axis]).filter(|value| !value.is_nan()).unwrap_or(last);
         key.points[2][axis] = last;
     }
-    keys.iter_mut().for_each(|key| key.points[2].z = 0.0);
 }
 
 /// What the row has no value for is NaN.
@@ -167,5 +168,10 @@ fn lens(table: &Table) -> Result<DVec3, Fault> {
     if roll.abs() > 1e6 {
         return Err(table.refuse("the roll is out of range", "Keep it within 10⁶ radians."));
     }
-    Ok(DVec3::new(field_of_view.unwrap_or(f64::NAN), roll, 0.0))
+    let orthographic = match table.text(ORTHOGRAPHIC).to_lowercase().as_str() {
+        "true" => 1.0,
+        "false" => 0.0,
+        _ => table.number(ORTHOGRAPHIC)?.map_or(f64::NAN, |number| f64::from(number != 0.0)),
+    };
+    Ok(DVec3::new(field_of_view.unwrap_or(f64::NAN), roll, orthographic))
 }

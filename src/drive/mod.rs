@@ -13,8 +13,12 @@ mod tracks;
 
 use glam::DVec3;
 
+#[cfg(feature = "scene")]
+pub(crate) use self::seats::colour;
 #[cfg(feature = "replay")]
-pub use self::tracks::{Columns, ColumnsError, Polygon, Trajectories, TrajectoryOptions};
+pub use self::tracks::{
+    Columns, ColumnsError, Polygon, Sample, Trajectories, TrajectoryOptions, Value, Walls, densities,
+};
 #[cfg(feature = "tables")]
 pub use self::{
     camera_path::CameraPath,
@@ -39,11 +43,13 @@ pub struct Mover {
     pub strafe: f32,
     /// How tall it is, if the source knows.
     pub height: Option<f32>,
+    /// Which of a follower's kinds of character it appears as, in the order in which they were added, if the source knows.
+    pub kind: Option<u32>,
 }
 
 impl Mover {
     /// Going straight ahead, at its character's own height.
     pub fn new(id: u64, position: impl Into<DVec3>, yaw: f32, speed: f32) -> Self {
-        Self { id, position: position.into(), yaw, speed, strafe: 0.0, height: None }
+        Self { id, position: position.into(), yaw, speed, strafe: 0.0, height: None, kind: None }
     }
 }

@@ -114,7 +114,8 @@ impl Seats {
     }
 }
 
-fn colour(cell: &str) -> Option<Vec3> {
+/// Linear, from `#rrggbb`, `#rgb` or a plain word.
+pub(crate) fn colour(cell: &str) -> Option<Vec3> {
     let digits = cell.trim_start_matches('#');
     let digits =
         if digits.len() == 3 { digits.chars().flat_map(|digit| [digit; 2]).collect() } else { digits.to_owned() };

@@ -2,7 +2,7 @@
 
 mod collada;
 mod error;
-mod gltf;
+pub(crate) mod gltf;
 mod png;
 #[cfg(test)]
 mod tests;

@@ -6,9 +6,11 @@ mod losses;
 mod model_file;
 mod output;
 pub(crate) mod scratch;
+mod spool;
 
 pub use self::error::FileError;
 pub use self::loader::Loader;
 pub use self::model_file::{Format, ModelFile};
 pub use self::output::{Inputs, check, replace};
 pub use self::scratch::remove_scratch_and;
+pub use self::spool::Spool;

@@ -6,6 +6,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use image::{DynamicImage, ImageFormat};
+
 use super::error::FileError;
 use super::scratch::Scratch;
 
@@ -54,12 +56,13 @@ impl Inputs {
         }
     }
 
-    /// The same for a picture.
-    pub fn write_png(&self, path: &Path, picture: &image::RgbImage) -> Result<(), FileError> {
-        let mut bytes = Vec::new();
-        let encoded = picture.write_with_encoder(image::codecs::png::PngEncoder::new(&mut bytes));
+    /// The same for a picture: a PNG of bytes, or an EXR of floats.
+    pub fn write_picture(&self, path: &Path, picture: &DynamicImage) -> Result<(), FileError> {
+        let is_linear = matches!(picture, DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_));
+        let mut bytes = std::io::Cursor::new(Vec::new());
+        let encoded = picture.write_to(&mut bytes, if is_linear { ImageFormat::OpenExr } else { ImageFormat::Png });
         encoded.map_err(|error| FileError::Encoder(path.to_owned(), std::io::Error::other(error)))?;
-        self.write(path, &bytes[..])
+        self.write(path, &bytes.get_ref()[..])
     }
 }
 

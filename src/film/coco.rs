@@ -49,6 +49,7 @@ impl Coco {
     pub fn add(&mut self, file_name: &str, frame: u32, [width, height]: [u32; 2], labels: &Labels) -> io::Result<()> {
         let camera = json!({
             "K": labels.intrinsics.transpose().to_cols_array_2d(),
+            "orthographic": labels.orthographic,
             "world_to_camera": labels.world_to_camera.transpose().to_cols_array_2d(),
         });
         let image =

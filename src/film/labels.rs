@@ -19,6 +19,8 @@ const DEPTHS_IN_SIGHT: [f64; 2] = [0.025, 0.1];
 pub struct Labels {
     /// From the camera's space to pixels, whose middles are at whole numbers.
     pub intrinsics: DMat3,
+    /// If so, that takes a point's X and Y with a Z of 1.
+    pub orthographic: bool,
     /// In the camera's space, X is to the right, Y down and Z ahead.
     pub world_to_camera: DMat4,
     /// By their track ids.
@@ -109,23 +111,23 @@ impl Labeller {
 impl Labels {
     fn of(camera: &Camera, size: [u32; 2]) -> Self {
         let sides = DVec2::from(size.map(f64::from));
-        let focal = sides.y / 2.0 / (f64::from(camera.field_of_view(size)) / 2.0).tan();
+        let (orthographic, seen) = (camera.lens.orthographic, f64::from(camera.half_height(size)));
+        let focal = sides.y / 2.0 / seen * if orthographic { 1.0 } else { camera.distance.into() };
         let rotation = DMat4::from_diagonal(DVec4::new(1.0, -1.0, -1.0, 1.0)) * camera.rotation().as_dmat4();
         Self {
             intrinsics: DMat3::from_cols(DVec3::X * focal, DVec3::Y * focal, ((sides - 1.0) / 2.0).extend(1.0)),
             world_to_camera: rotation * DMat4::from_translation(-camera.eye()),
+            orthographic,
             people: Vec::new(),
         }
     }
 
     /// It is seen where its owner's skin is, within some depth before it.
     fn keypoint(&self, position: DVec3, (owner, depth): (u32, f64), passes: &Passes) -> Keypoint {
-        let (ahead, sides) = (
-            self.intrinsics * self.world_to_camera.transform_point3(position),
-            DVec2::from(passes.size.map(f64::from)),
-        );
+        let (ahead, sides) = (self.world_to_camera.transform_point3(position), DVec2::from(passes.size.map(f64::from)));
+        let projected = self.intrinsics * if self.orthographic { ahead.with_z(1.0) } else { ahead / ahead.z };
         let is_inside = |at: &DVec2| ahead.z > 0.0 && at.cmpge(DVec2::ZERO).all() && at.cmple(sides - 1.0).all();
-        let pixel = Some(ahead.truncate() / ahead.z).filter(is_inside);
+        let pixel = Some(projected.truncate()).filter(is_inside);
         let is_visible = pixel.map(|at| (at.y.round() * sides.x + at.x.round()) as usize);
         let is_visible =
             is_visible.is_some_and(|at| passes.ids[at] == owner + 1 && ahead.z - f64::from(passes.depths[at]) < depth);

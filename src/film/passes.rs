@@ -1,11 +1,10 @@
 //! What a picture shows at each pixel, beside its colour.
 
-use std::io::Cursor;
-
-use exr::prelude::{Image, SpecificChannels, WritableImage};
 use glam::{DVec3, Vec2, Vec3};
+use image::{DynamicImage, Rgb32FImage, RgbImage};
 
 use crate::offscreen::surfaces::Surface;
+use crate::scene::Camera;
 use crate::{ActorId, View};
 
 /// One of the files that can go with a picture.
@@ -52,19 +51,25 @@ impl Pass {
 }
 
 impl Passes {
-    /// `views` are those of the frame before and of this one. Where no actor is, there is the backdrop.
+    /// `cameras` are those of the frame before and of this one. Where no actor is, there is the backdrop.
     pub(super) fn new(
         surfaces: &[Option<Surface>],
         size: [u32; 2],
         tracks: &[(ActorId, u32)],
-        views: [&View; 2],
+        cameras: [Camera; 2],
+        has_ground: bool,
     ) -> Self {
+        let (camera, views) = (cameras[1], cameras.map(|camera| camera.view(size)));
+        let depths = camera.lens.orthographic.then(|| camera.orthographic_depths(size));
+        let metres = |depth: f32| depths.as_ref().map_or(depth, |it| (1.0 - depth) * (it.end - it.start));
         let mut ids = vec![0; tracks.iter().map(|(actor, _)| actor.index() + 1).max().unwrap_or(0)];
         tracks.iter().for_each(|&(actor, id)| ids[actor.index()] = id + 1);
         let (mut passes, sides) = (Self { size, ..Self::default() }, Vec2::from(size.map(|side| side as f32)));
         for (surface, pixel) in surfaces.iter().zip(0..) {
             let at = (Vec2::new((pixel % size[0]) as f32, (pixel / size[0]) as f32) + 0.5) / sides;
-            let Surface { actor, normal, depth, motion } = surface.unwrap_or_else(|| backdrop(at, views));
+            let surface = surface.map(|surface| Surface { depth: metres(surface.depth), ..surface });
+            let Surface { actor, normal, depth, motion } =
+                surface.unwrap_or_else(|| backdrop(at, (&camera, &views), has_ground));
             passes.ids.push(ids.get(actor).copied().unwrap_or(0));
             passes.depths.push(depth);
             passes.normals.push(normal);
@@ -73,43 +78,34 @@ impl Passes {
         passes
     }
 
-    /// The bytes of one's file.
-    pub fn encode(&self, pass: Pass) -> std::io::Result<Vec<u8>> {
-        let (mut bytes, [width, height]) = (Cursor::new(Vec::new()), self.size.map(|side| side as usize));
-        let value = |pixel: usize| match pass {
-            Pass::Normal => self.normals[pixel],
-            Pass::Motion => self.motions[pixel].extend(0.0),
-            Pass::Depth | Pass::Id => Vec3::splat(self.depths[pixel]),
+    /// As its file has it.
+    pub fn picture(&self, pass: Pass) -> DynamicImage {
+        let ([width, height], at) = (self.size, |x: u32, y: u32| (y * self.size[0] + x) as usize);
+        let floats = |value: &dyn Fn(usize) -> Vec3| {
+            Rgb32FImage::from_fn(width, height, |x, y| value(at(x, y)).to_array().into())
         };
-        if pass == Pass::Id {
-            let colours = Vec::from_iter(self.ids.iter().flat_map(|id| id.to_be_bytes().into_iter().skip(1)));
-            let (colour, format) = (image::ColorType::Rgb8, image::ImageFormat::Png);
-            image::write_buffer_with_format(&mut bytes, &colours, self.size[0], self.size[1], colour, format)
-                .map_err(std::io::Error::other)?;
-        } else {
-            let channels = SpecificChannels::rgb(|at: exr::math::Vec2<usize>| {
-                <(f32, f32, f32)>::from(value(at.y() * width + at.x()))
-            });
-            Image::from_channels((width, height), channels)
-                .write()
-                .to_buffered(&mut bytes)
-                .map_err(std::io::Error::other)?;
+        let bytes = |[_, low @ ..]: [u8; 4]| image::Rgb(low);
+        match pass {
+            Pass::Id => RgbImage::from_fn(width, height, |x, y| bytes(self.ids[at(x, y)].to_be_bytes())).into(),
+            Pass::Depth => floats(&|pixel| Vec3::splat(self.depths[pixel])).into(),
+            Pass::Normal => floats(&|pixel| self.normals[pixel]).into(),
+            Pass::Motion => floats(&|pixel| self.motions[pixel].extend(0.0)).into(),
         }
-        Ok(bytes.into_inner())
     }
 }
 
 /// The level ground or the sky, at some widths and heights from the picture's top left.
-fn backdrop(at: Vec2, [last, view]: [&View; 2]) -> Surface {
+fn backdrop(at: Vec2, (camera, [last, view]): (&Camera, &[View; 2]), has_ground: bool) -> Surface {
     let flip = Vec2::new(2.0, -2.0);
-    let (at, eye) = ((at - 0.5) * flip, view.eye());
-    let ray = DVec3::from(view.ray(at).1);
-    let ground = (ray.y < 0.0 && eye.y > 0.0).then(|| eye - ray * (eye.y / ray.y));
-    let was_at = last.project(ground.unwrap_or(last.eye() + ray));
+    let at = (at - 0.5) * flip;
+    let (origin, ray) = view.ray(at);
+    let (start, ray) = (if camera.lens.orthographic { origin } else { view.eye() }, DVec3::from(ray));
+    let ground = (has_ground && ray.y < 0.0 && start.y > 0.0).then(|| start - ray * (start.y / ray.y));
+    let was_at = last.project(ground.unwrap_or(if camera.lens.orthographic { start } else { last.eye() + ray }));
     Surface {
         actor: usize::MAX,
         normal: ground.map_or(Vec3::ZERO, |_| Vec3::Y),
-        depth: ground.map_or(f32::INFINITY, |point| view.clip(point).w),
+        depth: ground.map_or(f32::INFINITY, |point| (point - camera.eye()).dot(camera.forward().into()) as f32),
         motion: was_at.map_or(Vec2::ZERO, |was_at| (at - was_at) / flip),
     }
 }

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::coco::Coco;
 use super::ffmpeg::{Codec, Ffmpeg};
+use super::frame::Frame;
 use super::gif::{self, Gif};
-use super::{Frame, Pass};
+use super::passes::Pass;
 use crate::files::{self, FileError, Inputs};
 
 /// A file that can be written, in a format that can be made.
@@ -20,6 +21,7 @@ pub struct Destination {
 #[derive(Clone, Copy, PartialEq)]
 enum Format {
     Png,
+    Exr,
     Gif,
     Mp4(Codec),
 }
@@ -36,7 +38,7 @@ pub struct Reel {
 }
 
 enum Sink {
-    Png,
+    Pictures,
     Gif(Box<Gif>),
     Mp4(Ffmpeg),
 }
@@ -47,17 +49,18 @@ impl Destination {
         files::check(path)?;
         let format = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
             "png" => Format::Png,
+            "exr" => Format::Exr,
             "gif" => Format::Gif,
             "mp4" => Format::Mp4(Codec::find().map_err(|error| FileError::Encoder(path.to_owned(), error))?),
-            _ => return Err(FileError::Name(path.to_owned(), "a picture or a video", ".png, .gif or .mp4")),
+            _ => return Err(FileError::Name(path.to_owned(), "a picture or a video", ".png, .exr, .gif or .mp4")),
         };
         Ok(Self { path: path.to_owned(), format, passes: Vec::new(), labels: None })
     }
 
-    /// Has some passes go beside each PNG, and all their labels into a COCO file. The frames must come with those.
+    /// Has some passes go beside each picture, and all their labels into a COCO file. The frames must come with those.
     pub fn with(self, passes: &[Pass], labels: Option<&Path>) -> Result<Self, FileError> {
         if self.is_video() && (labels.is_some() || !passes.is_empty()) {
-            return Err(FileError::Name(self.path, "a picture that can have passes and labels", ".png"));
+            return Err(FileError::Name(self.path, "a picture that can have passes and labels", ".png or .exr"));
         }
         if let Some(path) = labels.filter(|path| path.extension().is_none_or(|it| !it.eq_ignore_ascii_case("json"))) {
             return Err(FileError::Name(path.to_owned(), "a file of labels", ".json"));
@@ -68,7 +71,12 @@ impl Destination {
 
     /// Whether all frames go into one file.
     pub fn is_video(&self) -> bool {
-        self.format != Format::Png
+        !matches!(self.format, Format::Png | Format::Exr)
+    }
+
+    /// Whether it takes linear light.
+    pub fn is_linear(&self) -> bool {
+        self.format == Format::Exr
     }
 
     /// Fails if the format can't have so many frames a second.
@@ -78,7 +86,7 @@ impl Destination {
         suits.then_some(()).ok_or_else(|| FileError::Rate(self.path.clone(), fastest, fps))
     }
 
-    /// With no `frames`, a PNG gets no number. It replaces none of the inputs.
+    /// With no `frames`, a picture gets no number. It replaces none of the inputs.
     pub fn open(
         &self,
         inputs: &Inputs,
@@ -88,7 +96,7 @@ impl Destination {
     ) -> Result<Reel, FileError> {
         self.check_rate(fps)?;
         let sink = match self.format {
-            Format::Png => Ok(Sink::Png),
+            Format::Png | Format::Exr => Ok(Sink::Pictures),
             Format::Gif => Gif::new(size, fps).map(|gif| Sink::Gif(Box::new(gif))),
             Format::Mp4(codec) => Ffmpeg::start(codec, size, fps).map(Sink::Mp4),
         };
@@ -109,24 +117,22 @@ impl Destination {
 
 impl Reel {
     /// Takes the next frame.
-    pub fn add(&mut self, Frame { picture, passes, labels }: &Frame) -> Result<(), FileError> {
+    pub fn add(&mut self, Frame { picture, passes, labels, .. }: &Frame) -> Result<(), FileError> {
         let number = self.frames.as_ref().map(|frames| frames.end);
         self.frames.iter_mut().for_each(|frames| frames.end += 1);
         let path = numbered(&self.path, number);
         for (passes, &pass) in passes.iter().flat_map(|passes| self.passes.iter().map(move |pass| (passes, pass))) {
-            let path = path.with_extension(pass.extension());
-            self.inputs
-                .write(&path, &passes.encode(pass).map_err(|error| FileError::Encoder(path.clone(), error))?[..])?;
+            self.inputs.write_picture(&path.with_extension(pass.extension()), &passes.picture(pass))?;
         }
         if let Some(((file, coco), labels)) = self.labels.as_mut().zip(labels.as_ref()) {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let added = coco.add(&name, number.unwrap_or(0), picture.dimensions().into(), labels);
+            let added = coco.add(&name, number.unwrap_or(0), [picture.width(), picture.height()], labels);
             added.map_err(|error| FileError::Encoder(file.clone(), error))?;
         }
         match &mut self.sink {
-            Sink::Png => return self.inputs.write_png(&path, picture),
-            Sink::Gif(gif) => gif.add(picture),
-            Sink::Mp4(ffmpeg) => ffmpeg.add(picture),
+            Sink::Pictures => return self.inputs.write_picture(&path, picture),
+            Sink::Gif(gif) => gif.add(&picture.to_rgb8()),
+            Sink::Mp4(ffmpeg) => ffmpeg.add(&picture.to_rgb8()),
         }
         .map_err(|error| FileError::Encoder(self.path.clone(), error))
     }
@@ -140,11 +146,11 @@ impl Reel {
         let video = match (sink, frames.clone()) {
             (Sink::Gif(gif), _) => gif.finish(),
             (Sink::Mp4(ffmpeg), _) => ffmpeg.finish(),
-            (Sink::Png, Some(frames)) if frames.len() > 1 => {
+            (Sink::Pictures, Some(frames)) if frames.len() > 1 => {
                 let [first, last] = [frames.start, frames.end - 1].map(|frame| numbered(&path, Some(frame)));
                 return Ok(format!("wrote {first:?} to {last:?}"));
             }
-            (Sink::Png, frames) => {
+            (Sink::Pictures, frames) => {
                 return Ok(format!("wrote {:?}", numbered(&path, frames.map(|frames| frames.start))));
             }
         };

@@ -12,6 +12,8 @@ pub(crate) enum Slot {
     Read,
     Write,
     Texture(wgpu::TextureSampleType),
+    /// A texture of floats with several samples.
+    Multisampled,
     /// A storage texture of quads, to read.
     Quads,
     /// An array of depth textures.
@@ -38,6 +40,11 @@ impl Slot {
                 sample_type,
                 view_dimension: wgpu::TextureViewDimension::D2,
                 multisampled: false,
+            },
+            Self::Multisampled => wgpu::BindingType::Texture {
+                sample_type: wgpu::TextureSampleType::Float { filterable: false },
+                view_dimension: wgpu::TextureViewDimension::D2,
+                multisampled: true,
             },
             Self::Quads => wgpu::BindingType::StorageTexture {
                 access: wgpu::StorageTextureAccess::ReadOnly,

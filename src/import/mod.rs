@@ -113,16 +113,33 @@ impl ImportOptions {
         character.map(|(character, _)| character).map_err(|cause| ImportError { path: name.into(), cause })
     }
 
+    /// Reads the cameras and the lights of a glTF file. A model in another format has none.
+    #[cfg(feature = "scene")]
+    pub fn load_fixtures(&self, path: impl AsRef<Path>) -> Result<crate::asset::Fixtures, ImportError> {
+        let path = path.as_ref();
+        let import = self.start(path, self.folder.as_deref().or(path.parent()));
+        let read = files::read(path).and_then(|bytes| match Format::of(&bytes)? {
+            Format::Glb => gltf::fixtures::read(&bytes, true, &import),
+            Format::Gltf => gltf::fixtures::read(&bytes, false, &import),
+            _ => Ok(Default::default()),
+        });
+        read.map_err(|cause| ImportError { path: path.to_owned(), cause })
+    }
+
+    fn start(&self, path: &Path, folder: Option<&Path>) -> Import {
+        let files = Files::new(folder, self.allow_outside_files);
+        let [name, file] =
+            [path.file_stem(), path.file_name()].map(|it| it.unwrap_or_default().to_string_lossy().into_owned());
+        Import { name, file, files, budgets: Budgets::new(), warnings: Warnings::default() }
+    }
+
     fn decode(
         &self,
         path: &Path,
         bytes: &[u8],
         folder: Option<&Path>,
     ) -> Result<(Character, Vec<PathBuf>), ImportCause> {
-        let files = Files::new(folder, self.allow_outside_files);
-        let [name, file] =
-            [path.file_stem(), path.file_name()].map(|it| it.unwrap_or_default().to_string_lossy().into_owned());
-        let import = Import { name, file, files, budgets: Budgets::new(), warnings: Warnings::default() };
+        let import = self.start(path, folder);
         let mut character = match Format::of(bytes)? {
             Format::Glb => gltf::read_binary(bytes, &import),
             Format::Gltf => gltf::read_text(bytes, &import),

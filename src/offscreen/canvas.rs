@@ -1,9 +1,11 @@
 //! What a crowd is drawn into, in a window or off screen.
 
 use super::Gpu;
-use super::picture::Picture;
+use super::lights::Lights;
 use super::profile::Profiler;
 use crate::error::CrowdError;
+use crate::render::ambient_occlusion::AmbientOcclusion;
+use crate::render::markings::{self, Marking};
 use crate::render::targets;
 use crate::{Crowd, RenderOptions, Renderer, View};
 
@@ -16,12 +18,17 @@ const FEW: usize = 64;
 pub struct Canvas {
     /// It is warmed up.
     pub renderer: Renderer,
+    /// Of its frames.
+    pub profiler: Profiler,
+    /// They are drawn after the actors.
+    pub markings: Vec<Marking>,
+    /// How near a thing must be to a surface to keep the sky's light from it, with ambient occlusion.
+    pub reach: f32,
     /// Whether hidden actors are left out.
     occlusion: bool,
     /// Whether a sky and a ground are drawn. Without them, the background is black.
     backdrop: bool,
-    /// Of its frames.
-    pub profiler: Profiler,
+    lights: Lights,
     options: RenderOptions,
     targets: Option<Targets>,
 }
@@ -29,23 +36,31 @@ pub struct Canvas {
 struct Targets {
     depth: wgpu::TextureView,
     multisampled: Option<wgpu::TextureView>,
+    ambient_occlusion: Option<AmbientOcclusion>,
 }
 
 impl Canvas {
     /// It is ready for any frame of the crowd's present characters.
-    fn new(gpu: &Gpu, options: RenderOptions, crowd: &Crowd) -> Result<Self, CrowdError> {
-        let mut canvas = Self::without_backdrop(gpu, options, crowd)?;
+    fn new(gpu: &Gpu, options: RenderOptions, crowd: &Crowd, lights: Lights) -> Result<Self, CrowdError> {
+        let (punctual_lights, environment_map) = (!lights.lamps.is_empty(), lights.panorama.is_some());
+        let options = RenderOptions { punctual_lights, environment_map, ..options };
+        let mut canvas = Self { backdrop: true, lights, ..Self::without_backdrop(gpu, options, crowd)? };
         canvas.warm_up_occlusion(crowd);
         canvas.renderer.warm_up_backdrop(crowd)?;
-        Ok(Self { backdrop: true, ..canvas })
+        markings::pipeline(&canvas.renderer, crowd.pipelines());
+        for shadowed in [false, true].into_iter().filter(|_| canvas.has_ambient_occlusion()) {
+            AmbientOcclusion::pipelines(&canvas.renderer, crowd.pipelines(), shadowed);
+        }
+        canvas.lights.give_to(gpu, &mut canvas.renderer)?;
+        Ok(canvas)
     }
 
     pub(crate) fn without_backdrop(gpu: &Gpu, options: RenderOptions, crowd: &Crowd) -> Result<Self, CrowdError> {
         let mut renderer = Renderer::new(&gpu.device, &gpu.queue, options.clone())?;
         renderer.warm_up(crowd)?;
-        let occlusion = targets::can_bind(&gpu.device, options.samples);
-        let canvas =
-            Self { renderer, occlusion, backdrop: false, profiler: Profiler::new(gpu), options, targets: None };
+        let (occlusion, profiler) = (targets::can_bind(&gpu.device, options.samples), Profiler::new(gpu));
+        let (markings, backdrop, lights, targets) = Default::default();
+        let canvas = Self { renderer, profiler, markings, reach: 1.0, occlusion, backdrop, lights, options, targets };
         if crowd.len() > FEW {
             canvas.warm_up_occlusion(crowd);
         }
@@ -58,25 +73,43 @@ impl Canvas {
         }
     }
 
-    /// With smooth edges, unless the adapter is software.
-    pub fn for_window(gpu: &Gpu, format: wgpu::TextureFormat, crowd: &Crowd) -> Result<Self, CrowdError> {
-        Self::new(
-            gpu,
-            RenderOptions { samples: if gpu.is_software() { 1 } else { 4 }, ..RenderOptions::new(format) },
-            crowd,
-        )
+    /// It reads the depth, as occlusion culling does.
+    fn has_ambient_occlusion(&self) -> bool {
+        self.occlusion && self.lights.ambient_occlusion
     }
 
-    /// With smooth edges, for a [`Picture`].
-    pub fn for_picture(gpu: &Gpu, crowd: &Crowd) -> Result<Self, CrowdError> {
-        Self::new(gpu, RenderOptions { samples: 4, ..RenderOptions::new(Picture::FORMAT) }, crowd)
+    /// With smooth edges and any ambient occlusion, unless the adapter is software.
+    pub fn for_window(
+        gpu: &Gpu,
+        format: wgpu::TextureFormat,
+        crowd: &Crowd,
+        lights: &Lights,
+    ) -> Result<Self, CrowdError> {
+        let options = RenderOptions { samples: if gpu.is_software() { 1 } else { 4 }, ..RenderOptions::new(format) };
+        let ambient_occlusion = lights.ambient_occlusion && !gpu.is_software();
+        Self::new(gpu, options, crowd, Lights { ambient_occlusion, ..lights.clone() })
+    }
+
+    /// With smooth edges, for a [`Picture`](super::Picture) of some format.
+    pub fn for_picture(
+        gpu: &Gpu,
+        format: wgpu::TextureFormat,
+        crowd: &Crowd,
+        lights: &Lights,
+    ) -> Result<Self, CrowdError> {
+        Self::new(gpu, RenderOptions { samples: 4, ..RenderOptions::new(format) }, crowd, lights.clone())
+    }
+
+    /// That of its targets.
+    pub fn format(&self) -> wgpu::TextureFormat {
+        self.options.colour_format
     }
 
     /// Moves a window's canvas and its crowd to a new device.
     pub fn rebuild(&mut self, gpu: &Gpu, format: wgpu::TextureFormat, crowd: &mut Crowd) -> Result<(), CrowdError> {
         crowd.rebuild_with(&gpu.pipelines)?;
         self.options.colour_format = format;
-        *self = Self::new(gpu, self.options.clone(), crowd)?;
+        *self = Self::new(gpu, self.options.clone(), crowd, self.lights.clone())?;
         Ok(())
     }
 
@@ -94,22 +127,35 @@ impl Canvas {
         }
         crowd.update(encoder, seconds, &views)?;
         let shadow_calls = self.renderer.draw_shadows(encoder, crowd)?;
-        let size = target.texture().size();
-        self.targets.take_if(|targets| targets.depth.texture().size() != size);
-        let targets = self
-            .targets
-            .get_or_insert_with(|| Targets::new(&crowd.gpu.device, &self.options, [size.width, size.height]));
+        self.targets.take_if(|targets| targets.depth.texture().size() != target.texture().size());
+        let darkens = self.has_ambient_occlusion();
+        let targets = self.targets.get_or_insert_with(|| {
+            let (device, size) = (&crowd.gpu.device, [target.texture().width(), target.texture().height()]);
+            let target = |format| targets::target(device, format, size, self.options.samples);
+            let depth = target(self.options.depth_format);
+            Targets {
+                ambient_occlusion: darkens.then(|| AmbientOcclusion::new(&self.renderer, &depth)),
+                multisampled: (self.options.samples > 1).then(|| target(self.options.colour_format)),
+                depth,
+            }
+        });
         let timestamps = |is_first, is_last| self.profiler.timestamps(is_first, is_last).filter(|_| measured.is_some());
         let mut pass = targets.begin(encoder, target, [true, !occludes], timestamps(true, !occludes));
         if self.backdrop {
             self.renderer.draw_backdrop(&mut pass, crowd, CAMERA)?;
         }
         let mut calls = self.renderer.draw(&mut pass, crowd, CAMERA)?;
-        drop(pass);
         if occludes {
+            drop(pass);
             let late = crowd.reveal(encoder, targets.depth.texture())?;
-            let mut pass = targets.begin(encoder, target, [false, true], timestamps(false, true));
+            pass = targets.begin(encoder, target, [false, true], timestamps(false, true));
             calls += self.renderer.draw(&mut pass, crowd, late)?;
+        }
+        markings::draw(&mut pass, (&self.renderer, crowd, CAMERA), &self.markings);
+        drop(pass);
+        if let Some(ambient_occlusion) = targets.ambient_occlusion.as_ref().filter(|_| !views[CAMERA].is_orthographic())
+        {
+            ambient_occlusion.draw(encoder, (&self.renderer, crowd, CAMERA), self.reach, target);
         }
         if let Some(measured) = measured {
             self.profiler.end(crowd, measured, [shadow_calls, calls]);
@@ -119,12 +165,6 @@ impl Canvas {
 }
 
 impl Targets {
-    fn new(device: &wgpu::Device, options: &RenderOptions, size: [u32; 2]) -> Self {
-        let target = |format| targets::target(device, format, size, options.samples);
-        let multisampled = (options.samples > 1).then(|| target(options.colour_format));
-        Self { depth: target(options.depth_format), multisampled }
-    }
-
     fn begin<'a>(
         &self,
         encoder: &'a mut wgpu::CommandEncoder,
@@ -137,6 +177,7 @@ impl Targets {
             Some(multisampled) => (multisampled, is_last.then_some(target), kept),
             None => (target, None, wgpu::StoreOp::Store),
         };
+        let kept_depth = if self.ambient_occlusion.is_some() { wgpu::StoreOp::Store } else { kept };
         let (load, load_depth) = match is_first {
             true => (wgpu::LoadOp::Clear(wgpu::Color::BLACK), wgpu::LoadOp::Clear(0.0)),
             false => (wgpu::LoadOp::Load, wgpu::LoadOp::Load),
@@ -151,7 +192,7 @@ impl Targets {
             })],
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
                 view: &self.depth,
-                depth_ops: Some(wgpu::Operations { load: load_depth, store: kept }),
+                depth_ops: Some(wgpu::Operations { load: load_depth, store: kept_depth }),
                 stencil_ops: None,
             }),
             timestamp_writes,

@@ -4,6 +4,8 @@ mod bone_map;
 mod bones;
 mod capture;
 mod drift;
+#[cfg(feature = "scene")]
+pub(crate) mod dye;
 pub mod edit;
 mod facing;
 mod humanoid;

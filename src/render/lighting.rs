@@ -1,7 +1,7 @@
 //! The sun and the sky, as `shaders/draw/light.wgsl` reads them.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 
 use crate::error::CrowdError;
 
@@ -26,6 +26,12 @@ pub struct Lighting {
     /// What a candela a square metre shows as, for [punctual lights](crate::PunctualLight) and an
     /// [environment map](crate::EnvironmentMap). 1 unless it is changed. The colours above are shown as they are.
     pub exposure: f32,
+    /// A plain colour for the backdrop to show in the place of the sky, and for the haze. It lights nothing.
+    pub background: Option<Vec3>,
+    /// Whether the backdrop has a level ground without end. It has, unless this is changed.
+    pub has_ground: bool,
+    /// What the backdrop writes as alpha. 1 unless it is changed.
+    pub backdrop_alpha: f32,
 }
 
 impl Default for Lighting {
@@ -39,6 +45,9 @@ impl Default for Lighting {
             haze_distance: f32::INFINITY,
             tile: 2.0,
             exposure: 1.0,
+            background: None,
+            has_ground: true,
+            backdrop_alpha: 1.0,
         }
     }
 }
@@ -53,24 +62,40 @@ pub(crate) struct LightUniform {
     pub exposure: f32,
     pub sky: Vec3,
     pub tile: f32,
-    pub horizon: Vec4,
-    pub ground: Vec4,
+    pub horizon: Vec3,
+    pub has_ground: f32,
+    pub ground: Vec3,
+    pub backdrop_alpha: f32,
+    pub background: Vec3,
+    pub is_plain: f32,
 }
 
 impl Lighting {
     pub(super) fn check(&self) -> Result<(), CrowdError> {
-        let colours = [self.sun_colour, self.sky, self.horizon, self.ground];
+        let colours = [self.sun_colour, self.sky, self.horizon, self.ground, self.background.unwrap_or_default()];
         let sound = colours.iter().all(|colour| colour.is_finite() && colour.min_element() >= 0.0);
         CrowdError::check(sound, "a light's colour", "finite, and not negative")?;
         CrowdError::check(self.sun.try_normalize().is_some(), "the way to the sun", "finite, and not zero")?;
         CrowdError::check((0.0..=1e6).contains(&self.exposure), "the exposure", "from 0 to 10⁶")?;
+        CrowdError::check((0.0..=1.0).contains(&self.backdrop_alpha), "the backdrop's alpha", "from 0 to 1")?;
         CrowdError::check(self.haze_distance > 0.0 && self.tile > 0.0, "the haze's distance and a tile", "above 0")
     }
 
     pub(super) fn uniform(&self) -> LightUniform {
-        let &Self { sun, sun_colour, sky, horizon, ground, haze_distance, tile, exposure } = self;
-        let [horizon, ground] = [horizon, ground].map(|colour| colour.extend(0.0));
-        let haze = 1.0 / haze_distance;
-        LightUniform { sun: sun.normalize_or(Vec3::Y), haze, sun_colour, exposure, sky, tile, horizon, ground }
+        let &Self { sun_colour, sky, horizon, ground, tile, exposure, backdrop_alpha, .. } = self;
+        LightUniform {
+            sun: self.sun.normalize_or(Vec3::Y),
+            haze: 1.0 / self.haze_distance,
+            sun_colour,
+            exposure,
+            sky,
+            tile,
+            horizon,
+            has_ground: self.has_ground.into(),
+            ground,
+            backdrop_alpha,
+            background: self.background.unwrap_or(horizon),
+            is_plain: self.background.is_some().into(),
+        }
     }
 }

@@ -1,11 +1,15 @@
 //! Draws a crowd into the caller's render pass.
 
 mod actors;
+#[cfg(feature = "scene")]
+pub(crate) mod ambient_occlusion;
 pub(crate) mod backdrop;
 pub(crate) mod environment;
 pub(crate) mod far;
 mod light_group;
 pub(crate) mod lighting;
+#[cfg(feature = "scene")]
+pub(crate) mod markings;
 pub(crate) mod materials;
 mod options;
 pub(crate) mod prefilter;
@@ -265,7 +269,7 @@ impl Renderer {
         self.timestamps = Some((queries.clone(), first));
     }
 
-    /// Covers the whole target with a sky and the crowd's ground, so it comes before anything else.
+    /// Covers the whole target with a sky or the environment map, and the crowd's ground, so it comes before anything else.
     pub fn draw_backdrop(&mut self, pass: &mut wgpu::RenderPass, crowd: &Crowd, view: usize) -> Result<(), CrowdError> {
         self.check_device(crowd).and(crowd.lists().check_view(view))?;
         crowd.lists().bind_view(pass, view);

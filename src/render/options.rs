@@ -69,12 +69,16 @@ impl RenderOptions {
         check_samples(self.samples)
     }
 
+    /// Whether the shaders must, since the target doesn't.
+    pub(super) fn encodes_srgb(&self) -> bool {
+        use wgpu::TextureFormat::{Bgra8Unorm, Rgb10a2Unorm, Rgba8Unorm};
+        matches!(self.colour_format, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm)
+    }
+
     /// For the shaders that shade.
     pub(super) fn constants(&self, shadowed: bool) -> [(&'static str, u32); 6] {
-        use wgpu::TextureFormat::{Bgra8Unorm, Rgb10a2Unorm, Rgba8Unorm};
-        let encodes = matches!(self.colour_format, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm);
         [
-            ("ENCODE_SRGB", encodes.into()),
+            ("ENCODE_SRGB", self.encodes_srgb().into()),
             ("TONE_MAPPING", self.tone_mapping.into()),
             ("SHADOWED", shadowed.into()),
             ("PUNCTUAL_LIGHTS", self.punctual_lights.into()),

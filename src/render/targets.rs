@@ -1,6 +1,6 @@
 //! Textures to draw into, and their pixels afterwards.
 
-/// One that has a colour and a single sample can be read. A depth can be culled against, if the adapter allows that.
+/// One that has a colour and a single sample can be read, and bound. A depth can be culled against, if the adapter allows that.
 pub(crate) fn target(
     device: &wgpu::Device,
     format: wgpu::TextureFormat,
@@ -9,7 +9,10 @@ pub(crate) fn target(
 ) -> wgpu::TextureView {
     let mut usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
     usage.set(wgpu::TextureUsages::COPY_SRC, format.has_color_aspect() && sample_count == 1);
-    usage.set(wgpu::TextureUsages::TEXTURE_BINDING, format.has_depth_aspect() && can_bind(device, sample_count));
+    usage.set(
+        wgpu::TextureUsages::TEXTURE_BINDING,
+        sample_count == 1 || format.has_depth_aspect() && can_bind(device, sample_count),
+    );
     let (size, dimension) = (wgpu::Extent3d { width, height, depth_or_array_layers: 1 }, wgpu::TextureDimension::D2);
     let descriptor = wgpu::TextureDescriptor {
         label: None,

@@ -108,7 +108,7 @@ pub struct Role {
     /// What a layout may ask of it.
     pub abilities: Abilities,
     /// What its actors do in place, each with a weight. `None` leaves them to the graph.
-    pub(super) idles: Vec<(Option<ClipId>, f32)>,
+    idles: Vec<(Option<ClipId>, f32)>,
     /// With the upper body.
     pub(super) wave: Option<(ClipId, MaskId)>,
     legs: Vec<Limb>,
@@ -143,6 +143,16 @@ impl Abilities {
 }
 
 impl Role {
+    /// One of its idles, by weight. `None` leaves an actor to its graph.
+    pub(super) fn deal(&self, dice: &mut fastrand::Rng) -> Option<ClipId> {
+        let mut left = dice.f32() * self.idles.iter().map(|(_, weight)| weight).sum::<f32>();
+        let dealt = self.idles.iter().find(|(_, weight)| {
+            left -= weight;
+            left < 0.0
+        });
+        dealt.or(self.idles.last()).and_then(|&(clip, _)| clip)
+    }
+
     /// If it has any legs that are known.
     pub(super) fn plant_feet(&self, actor: &mut ActorMut) -> Result<(), CrowdError> {
         if self.legs.is_empty() { Ok(()) } else { actor.plant_feet(&self.legs, 1.0, 0.0).map(drop) }

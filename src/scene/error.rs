@@ -32,6 +32,18 @@ pub enum SceneError {
     /// A cut at this height leaves nothing of a set.
     #[error("all of it is above {0} m")]
     CutAway(f64),
+    /// A file that should have a camera has none.
+    #[error("it has no camera\n  Export it again with its cameras.")]
+    NoCamera,
+    /// An environment map can't be used, for this reason.
+    #[error("it is no panorama: {0}\n  Give an .hdr or .exr file that is twice as wide as it is high.")]
+    Panorama(String),
+    /// An export would have nobody in it.
+    #[error("nobody is there in that time\n  Give more actors, or another time.")]
+    Nobody,
+    /// An export can't be made.
+    #[error(transparent)]
+    Export(#[from] crate::export::ExportError),
     /// A model can't do what a benchmark's tier needs, for this reason.
     #[error("the tier needs more than this model has: it {0}")]
     Lacks(String),

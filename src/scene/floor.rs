@@ -20,35 +20,42 @@ const LEVEL: f64 = 0.1;
 const MARGIN: f64 = 0.6;
 
 /// A plan's area, with a kerb along its edges.
-pub fn of_area(Area { polygons, floor }: &Area) -> Option<Set> {
-    let first = polygons.first()?.rings.first()?.first()?;
-    let origin = DVec3::new(first.x, *floor, -first.y);
-    let local = |corner: &DVec2| DVec3::new(corner.x - origin.x, 0.0, -corner.y - origin.z).as_vec3();
-    let rings = |polygon: &Polygon| polygon.rings.iter().map(|ring| ring.iter().map(local).collect()).collect();
-    drawn(&Vec::from_iter(polygons.iter().map(rings)), true, origin)
+pub fn of_area(area: &Area) -> Option<Set> {
+    let rings = area.polygons.iter().flat_map(|polygon| &polygon.rings);
+    let lines = Vec::from_iter(rings.map(|ring| ring.iter().chain(ring.first()).copied().collect()));
+    drawn(area, (&lines, &[]), (KERB_SIZE[0], KERB))
+}
+
+/// The same with walls of some height in the kerb's place.
+#[cfg(feature = "replay")]
+pub fn with_walls(area: &Area, walls: &crate::drive::Walls, height: f32) -> Option<Set> {
+    drawn(area, (&walls.lines, &walls.blocks), (height, Vec4::new(0.2, 0.22, 0.27, 1.0)))
 }
 
 /// A plain floor under people who keep within a box, if that is a level off the ground.
 #[cfg(feature = "replay")]
 pub fn under([min, max]: [DVec3; 2]) -> Option<Set> {
-    let half = ((max - min) / 2.0 + MARGIN).as_vec3();
-    let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(|[x, z]| Vec3::new(x, 0.0, z) * half);
-    drawn(&[vec![corners.into()]], false, min.midpoint(max).with_y(min.y))
+    let [low, high] = [min - MARGIN, max + MARGIN];
+    let corners = [[low.x, low.z], [high.x, low.z], [high.x, high.z], [low.x, high.z]].map(DVec2::from);
+    drawn(&Area::outlined(corners, min.y), (&[], &[]), (0.0, KERB))
         .filter(|_| min.y.abs() > LEVEL && max.y - min.y < LEVEL)
 }
 
-fn drawn(polygons: &[Vec<Vec<Vec3>>], has_kerb: bool, origin: DVec3) -> Option<Set> {
-    let (mut floor, mut kerb) = (Mesh::default(), Mesh::default());
-    polygons.iter().for_each(|rings| fill(rings, &mut floor));
-    polygons.iter().flatten().filter(|_| has_kerb).for_each(|ring| edge(ring, &mut kerb));
-    kerb.material = 1;
-    let mut looks = Character::default();
-    looks.materials.extend([FLOOR, KERB].map(|colour| {
-        let mut material = Material::default();
-        (material.base_colour, material.double_sided) = (colour, true);
-        material
-    }));
-    let meshes: Vec<Mesh> = [floor, kerb].into_iter().filter(|mesh| !mesh.indices.is_empty()).collect();
+/// With walls along some lines, and tops on some blocks.
+fn drawn(area: &Area, (lines, blocks): (&[Vec<DVec2>], &[Polygon]), (height, colour): (f32, Vec4)) -> Option<Set> {
+    let first = area.polygons.iter().flat_map(|polygon| &polygon.rings).chain(lines).flatten().next()?;
+    let local = |line: &Vec<DVec2>, y| {
+        Vec::from_iter(line.iter().map(|at| (at - first).as_vec2()).map(|at| Vec3::new(at.x, y, -at.y)))
+    };
+    let rings = |polygon: &Polygon, y| Vec::from_iter(polygon.rings.iter().map(|ring| local(ring, y)));
+    let (mut floor, mut walls) = (Mesh::default(), Mesh { material: 1, ..Mesh::default() });
+    area.polygons.iter().for_each(|polygon| fill(&rings(polygon, 0.0), &mut floor));
+    blocks.iter().for_each(|block| fill(&rings(block, height), &mut walls));
+    lines.iter().for_each(|line| edge(&local(line, 0.0), height, &mut walls));
+    let material = |base_colour| Material { base_colour, double_sided: true, ..Material::default() };
+    let looks = Character { materials: [FLOOR, colour].map(material).into(), ..Character::default() };
+    let meshes: Vec<Mesh> = [floor, walls].into_iter().filter(|mesh| !mesh.indices.is_empty()).collect();
+    let origin = DVec3::new(first.x, area.floor, -first.y);
     (!meshes.is_empty()).then(|| Set::new("the walkable area".into(), looks, meshes, Placement::at(origin)))
 }
 
@@ -63,14 +70,15 @@ fn fill(rings: &[Vec<Vec3>], mesh: &mut Mesh) {
     mesh.positions.extend(corners);
 }
 
-/// Two sides and a top along each side of a ring.
-fn edge(ring: &[Vec3], mesh: &mut Mesh) {
-    for (&from, &to) in ring.iter().zip(ring.iter().cycle().skip(1)) {
+/// Two sides, a top and two ends along each stretch of a line.
+fn edge(line: &[Vec3], height: f32, mesh: &mut Mesh) {
+    for &[from, to] in line.array_windows() {
         let along = (to - from).normalize_or_zero() * KERB_SIZE[1] / 2.0;
-        let (across, up, first) = (along.cross(Vec3::Y), Vec3::Y * KERB_SIZE[0], mesh.positions.len() as u32);
+        let (across, up, first) = (along.cross(Vec3::Y), Vec3::Y * height, mesh.positions.len() as u32);
         let profile = [across, across + up, up - across, -across];
         mesh.positions.extend(profile.into_iter().flat_map(|offset| [from - along + offset, to + along + offset]));
         mesh.indices.extend((0..3).flat_map(|face| [0, 1, 3, 0, 3, 2].map(|corner| first + 2 * face + corner)));
+        mesh.indices.extend([0, 2, 4, 0, 4, 6, 1, 5, 3, 1, 7, 5].map(|corner| first + corner));
     }
 }
 

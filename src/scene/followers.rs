@@ -1,11 +1,11 @@
 //! A crowd that an outside source moves: the players of a game, or the people of a trajectory file.
 
 use fastrand::Rng;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
-use super::camera::Extent;
-use super::cast::{Model, Role};
+use super::cast::{Model, Role, Share};
 use super::error::SceneError;
+use super::extent::Extent;
 use crate::crowd::CrowdOptions;
 use crate::drive::Mover;
 use crate::gpu::Pipelines;
@@ -18,16 +18,21 @@ pub struct Followers {
     pub crowd: Crowd,
     /// It knows each mover's actor.
     pub follower: Follower,
-    roles: Vec<Role>,
+    pub(super) roles: Vec<Role>,
     floors: Option<Floors>,
     plants_feet: bool,
 }
 
 impl Followers {
-    /// With nobody there yet.
-    pub fn new(pipelines: &Pipelines, models: &[Model], options: CrowdOptions) -> Result<Self, SceneError> {
+    /// With nobody there yet. `play` is for any who are given seats.
+    pub fn new(
+        pipelines: &Pipelines,
+        models: &[Model],
+        options: CrowdOptions,
+        play: &[Share],
+    ) -> Result<Self, SceneError> {
         let mut crowd = Crowd::with_pipelines(pipelines, options)?;
-        let role = |model| Role::new(&mut crowd, model, &[]);
+        let role = |model| Role::new(&mut crowd, model, play);
         let (roles, mut follower) = (models.iter().map(role).collect::<Result<Vec<_>, _>>()?, Follower::default());
         for role in &roles {
             let (body, mut fit) = (role.abilities.body, Fit::of(crowd.character(role.kind)?));
@@ -45,11 +50,8 @@ impl Followers {
 
     /// Takes everybody who is there now. A newcomer's clothes follow from its id.
     pub fn follow(&mut self, movers: impl IntoIterator<Item = Mover>) -> Result<(), CrowdError> {
-        let settle = |mut mover: Mover| {
-            let height = self.floors.as_ref().and_then(|floors| floors.standing_height(mover.position));
-            mover.position.y = height.unwrap_or(mover.position.y);
-            mover
-        };
+        let floors = self.floors.as_ref();
+        let settle = |mover: Mover| Mover { position: onto(floors, mover.position), ..mover };
         let followed = self.follower.follow(&mut self.crowd, movers.into_iter().map(settle));
         for &id in self.follower.newcomers() {
             if let Some((actor, role)) = find(&self.follower, &self.roles, id) {
@@ -68,10 +70,20 @@ impl Followers {
         role.wardrobe.paint(&mut self.crowd.actor(actor)?, colour)
     }
 
+    /// Where somebody at a place would stand.
+    #[cfg(feature = "replay")]
+    pub(super) fn settled(&self, place: DVec3) -> DVec3 {
+        onto(self.floors.as_ref(), place)
+    }
+
     /// For those who keep within a distance of the origin.
     pub fn extent(&self, radius: f32) -> Extent {
         Extent::of(&self.roles, radius)
     }
+}
+
+fn onto(floors: Option<&Floors>, place: DVec3) -> DVec3 {
+    place.with_y(floors.and_then(|floors| floors.standing_height(place)).unwrap_or(place.y))
 }
 
 fn find<'a>(follower: &Follower, roles: &'a [Role], id: u64) -> Option<(crate::ActorId, &'a Role)> {
@@ -96,7 +108,7 @@ mod tests {
     fn one_whose_track_has_each_treads_height_rises_smoothly_and_keeps_its_feet_out_of_the_steps() {
         let (stage, person) =
             (Stage::new(), Model::cast(String::new(), crate::people().remove(0), &Casting::default()).unwrap());
-        let mut followers = Followers::new(stage.crowd.pipelines(), &[person], CrowdOptions::default()).unwrap();
+        let mut followers = Followers::new(stage.crowd.pipelines(), &[person], CrowdOptions::default(), &[]).unwrap();
         followers.set_floors(&Navigation::of_triangles(&crate::doctor::walking::house()).unwrap());
         let tread = |x: f64| 0.15 * ((x - 6.0) / 0.3).ceil();
         for frame in 0..90 {

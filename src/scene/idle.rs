@@ -12,17 +12,6 @@ const FADE: f32 = 0.45;
 const SPELL: f64 = 3.0;
 
 impl Scene {
-    /// Deals a member a clip by weight. `None` leaves it to its graph.
-    pub(super) fn deal(&self, index: usize, dice: &mut Rng) -> Option<ClipId> {
-        let idles = &self.roles[self.members[index].role].idles;
-        let mut left = dice.f32() * idles.iter().map(|(_, weight)| weight).sum::<f32>();
-        let dealt = idles.iter().find(|(_, weight)| {
-            left -= weight;
-            left < 0.0
-        });
-        dealt.or(idles.last()).and_then(|&(clip, _)| clip)
-    }
-
     /// Starts a clip at a phase and a rate of its own, or goes back to the graph, unless the member is doing that.
     pub(super) fn take_up(&mut self, index: usize, clip: Option<ClipId>, dice: &mut Rng) -> Result<(), CrowdError> {
         let member = &mut self.members[index];
@@ -45,7 +34,7 @@ impl Scene {
         let (length, lead) = (SPELL * (1.0 + dice.f64()), dice.f64());
         let spell = (seconds / length + lead).floor();
         let mut dice = Rng::with_seed(dice.u64(..) ^ Rng::with_seed(spell as u64).u64(..));
-        self.take_up(index, self.deal(index, &mut dice), &mut dice)?;
+        self.take_up(index, self.roles[self.members[index].role].deal(&mut dice), &mut dice)?;
         Ok((spell + 1.0 - lead) * length)
     }
 }

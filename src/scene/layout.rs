@@ -2,9 +2,9 @@
 
 use fastrand::Rng;
 
-use super::camera::Extent;
 use super::cast::Role;
 use super::error::SceneError;
+use super::extent::{Extent, corners};
 use super::options::Layout;
 use super::set::Set;
 use super::spot::Spot;
@@ -65,7 +65,7 @@ pub fn stage(
                 Spot { speed, ..Spot::walking(role, Walker { yaw, speed, ..walker }) }
             };
             let (spots, extent) =
-                (walkers.into_iter().enumerate().map(spot).collect(), Extent::of(roles, 0.0).around(bounds));
+                (walkers.into_iter().enumerate().map(spot).collect(), Extent::of(roles, 0.0).around(corners(bounds)));
             Staged { actors, is_steady: true, ..finite(spots, extent, anybody_walks.then_some((routes, 1.0))) }
         }
         (Layout::Seats(label, table), _) => {
@@ -85,7 +85,7 @@ pub fn stage(
             let mut spots = walkers.into_iter().map(spot).collect::<Result<Vec<_>, SceneError>>()?;
             let seats = seats.map(|(label, table)| seating::spots(&label, table, crowd, roles, dice)).transpose()?;
             let seated = seats.iter().flatten().map(|spot| spot.position);
-            let extent = Extent::of(roles, 0.0).around(seated.chain(bounds));
+            let extent = Extent::of(roles, 0.0).around(seated.chain(corners(bounds)));
             spots.extend(seats.into_iter().flatten());
             finite(spots, extent, has_walkers.then_some((routes, 1.0)))
         }

@@ -1,6 +1,7 @@
 //! What a scene holds, beside its models.
 
 use super::cast::Share;
+use super::light::LightOptions;
 use super::set::Set;
 use super::walks::Walks;
 use crate::crowd::CrowdOptions;
@@ -41,7 +42,7 @@ pub enum Layout {
 pub struct SceneOptions {
     /// For its crowd.
     pub crowd: CrowdOptions,
-    /// With none, every seat is filled, or else as many as the budget allows.
+    /// With none, every seat is filled, or else as many as the budget allows. With 0, a camera frames as many.
     pub actors: Option<usize>,
     /// With none, that of a GPU.
     pub budget: Option<Budget>,
@@ -55,4 +56,8 @@ pub struct SceneOptions {
     pub seed: u64,
     /// By what share an actor may be larger or smaller than its model, up to 0.25. With none, 0.06.
     pub size_variation: Option<f32>,
+    /// How many sets of colours the actors of one model have among them. With none, each has its own.
+    pub looks: Option<std::num::NonZeroU64>,
+    /// The sun, the sky and the ground.
+    pub light: LightOptions,
 }

@@ -6,14 +6,15 @@ use fastrand::Rng;
 use glam::{Vec2, Vec3};
 
 use super::attention::Attention;
-use super::camera::Extent;
 use super::cast::{Model, Role};
 use super::error::SceneError;
+use super::extent::Extent;
 use super::layout::{Staged, stage};
-use super::light::{Moment, Subject};
+use super::light::Light;
 use super::options::{Budget, Layout, SceneOptions};
 use super::plaza;
 use super::spot::Spot;
+use super::subject::{Moment, Subject};
 use super::walking::Walking;
 use crate::gpu::Pipelines;
 use crate::graph::{ClipId, Play, RootMotion};
@@ -47,6 +48,9 @@ pub struct Scene {
     seed: u64,
     /// The most that an actor is larger than its model by, as a factor.
     largest: f32,
+    light: Light,
+    /// How far the crowd reaches that a camera frames while there is nobody.
+    empty_reach: f32,
 }
 
 /// An actor of the scene. Its index is that of its spot.
@@ -69,25 +73,33 @@ pub struct Member {
 impl Scene {
     /// Bakes the models, and fills the layout with them.
     pub fn new(pipelines: &Pipelines, models: &[Model], options: SceneOptions) -> Result<Self, SceneError> {
-        let SceneOptions { crowd, actors, budget, layout, play, set, seed, size_variation } = options;
+        let SceneOptions { crowd, actors, budget, layout, play, set, seed, size_variation, looks, light } = options;
+        let light = Light::new(light, set.as_ref())?;
         let is_slight = size_variation.is_none_or(|share| (0.0..=0.25).contains(&share));
         CrowdError::check(is_slight, "the variation in size", "from 0 to a quarter")?;
         CrowdError::check(!models.is_empty(), "a scene's models", "at least one")?;
         let (processor, mut crowd) = (crowd.processor, Crowd::with_pipelines(pipelines, crowd)?);
-        let roles = models.iter().map(|model| Role::new(&mut crowd, model, &play)).collect::<Result<Vec<_>, _>>()?;
+        let role = |model| Role::new(&mut crowd, model, &play);
+        let mut roles = models.iter().map(role).collect::<Result<Vec<_>, _>>()?;
+        roles
+            .iter_mut()
+            .zip(0..)
+            .for_each(|(role, index)| role.wardrobe.limit = looks.map(|looks| (looks, seed ^ index << 32)));
         let triangles = roles.iter().map(|role| role.triangles).sum::<usize>().div_ceil(roles.len()).max(1);
         let (triangles, budget) =
             (if crowd.lod().mesh_error > 0.0 { 1 } else { triangles }, budget.unwrap_or(Budget::GPU));
         let affordable = (budget.triangles / triangles).min(budget.actors).max(roles.len());
         let is_watched = matches!(layout, Layout::Plaza) && set.is_none();
-        let Staged { spots: layout, actors, bounded, routes, is_steady } =
-            stage((layout, set), &mut crowd, &roles, (actors, affordable), Rng::with_seed(seed))?;
+        let is_empty = actors == Some(0);
+        let Staged { spots: mut layout, actors, bounded, routes, is_steady } =
+            stage((layout, set), &mut crowd, &roles, (actors.filter(|_| !is_empty), affordable), Rng::with_seed(seed))?;
+        let spots = Vec::from_iter(layout.by_ref().take(if is_empty { actors } else { 0 }));
         let uneven = routes.as_ref().map(|(routes, _)| routes.navigation()).filter(|navigation| navigation.is_uneven());
         let has_floors = uneven.map(|navigation| crowd.set_floors(Some(&navigation.floors()))).is_some();
         let walking = routes.map(|(routes, scale)| {
             Walking::new(pipelines, routes, SimulationOptions { processor, seed, scale }, is_steady)
         });
-        let (walking, (members, attention, on_ground, spots, lent, due)) = (walking.transpose()?, Default::default());
+        let (walking, (members, attention, on_ground, lent, due)) = (walking.transpose()?, Default::default());
         let mut scene = Self {
             crowd,
             roles,
@@ -97,7 +109,9 @@ impl Scene {
             bounded,
             has_floors,
             on_ground,
+            empty_reach: spots.iter().map(Spot::reach).fold(0.0, f32::max),
             spots,
+            light,
             layout,
             walking,
             lent,
@@ -105,7 +119,7 @@ impl Scene {
             seed,
             largest: size_variation.map_or(plaza::LARGEST, |share| 1.0 + share),
         };
-        scene.resize(actors)?;
+        scene.resize(if is_empty { 0 } else { actors })?;
         // This builds the pipeline that takes the placements.
         scene.walking.iter_mut().try_for_each(|walking| walking.advance(&mut scene.crowd, 0.0))?;
         Ok(scene)
@@ -164,7 +178,7 @@ impl Scene {
         }
         let (spot, mut dice) = (self.spots[index], self.dice(index).fork());
         let role = &self.roles[spot.role];
-        let reach = self.members.last().map_or(0.0, |last| last.reach).max(spot.position.with_y(0.0).length() as f32);
+        let reach = self.members.last().map_or(0.0, |last| last.reach).max(spot.reach());
         let actor = self.crowd.spawn(role.kind, Default::default())?;
         self.members.push(Member { actor, role: spot.role, scale: 1.0, reach, due: None, doing: None });
         self.dress(index, &mut dice)?;
@@ -205,7 +219,7 @@ impl Scene {
                 .map(drop);
         }
         if spot.speed == 0.0 && !spot.restless {
-            match (spot.orders.clip.or_else(|| self.deal(index, &mut dice)), spot.orders.start) {
+            match (spot.orders.clip.or_else(|| role.deal(&mut dice)), spot.orders.start) {
                 (Some(clip), Some(start)) => {
                     let play = Play::new(clip).start_at(start).root_motion(RootMotion::Remove);
                     self.crowd.actor(member.actor)?.play(play, 0.2)?;
@@ -303,8 +317,12 @@ impl Subject for Scene {
     }
 
     fn extent(&self) -> Extent {
-        let reach = self.members.last().map_or(0.0, |last| last.reach);
+        let reach = self.members.last().map_or(self.empty_reach, |last| last.reach);
         self.bounded.map_or_else(|| Extent::of(&self.roles, reach), |(_, extent)| extent)
+    }
+
+    fn light(&self) -> Light {
+        self.light.clone()
     }
 
     fn tracks(&self) -> Vec<(ActorId, u32)> {

@@ -45,7 +45,7 @@ pub fn spots(label: &str, table: Seats, crowd: &Crowd, roles: &[Role], mut dice:
 }
 
 /// By as much of the end of its file's path as the seat gives, with or without the extension, or by its number from 1.
-fn find_role(model: &str, crowd: &Crowd, roles: &[Role]) -> Result<usize, SceneError> {
+pub fn find_role(model: &str, crowd: &Crowd, roles: &[Role]) -> Result<usize, SceneError> {
     let name = |role: &Role| match &role.path {
         Some(path) => path.to_string_lossy().into_owned(),
         None => crowd.character(role.kind).map(|character| character.name.clone()).unwrap_or_default(),

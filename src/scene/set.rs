@@ -5,14 +5,15 @@ use std::collections::HashMap;
 use glam::{Affine3A, DVec3, Mat3A, Vec3};
 
 use super::error::SceneError;
-use crate::asset::{Influences, Mesh, Skeleton, names};
+use crate::asset::{Fixtures, Influences, Mesh, Skeleton, names};
 use crate::{Character, Crowd, CrowdError, Placement};
 
 /// A model that never moves.
 pub struct Set {
     pub(super) label: String,
     character: Character,
-    placement: Placement,
+    pub(super) placement: Placement,
+    pub(super) fixtures: Fixtures,
     /// Its meshes before any cut.
     uncut: Option<Vec<Mesh>>,
     /// Each node's name, and the corners of a box around all that is under it, in the world.
@@ -58,14 +59,23 @@ impl Set {
     pub(super) fn new(label: String, looks: Character, meshes: Vec<Mesh>, placement: Placement) -> Self {
         let mut character = Character::rigid(meshes, looks.materials);
         (character.name, character.textures) = (looks.name, looks.textures);
-        Self { label, character, placement, uncut: None, nodes: Vec::new() }
+        Self { label, character, placement, fixtures: Fixtures::default(), uncut: None, nodes: Vec::new() }
+    }
+
+    /// Has the lights of its file shine, as they are at time 0.
+    #[must_use]
+    pub fn lit_by(self, fixtures: Fixtures) -> Self {
+        Self { fixtures, ..self }
+    }
+
+    pub(super) fn in_world(&self, point: Vec3) -> DVec3 {
+        in_world(self.placement, point)
     }
 
     /// All of it, in the world.
     pub(super) fn triangles(&self) -> Vec<[DVec3; 3]> {
         let meshes = self.uncut.as_ref().unwrap_or(&self.character.meshes).iter();
-        let corners =
-            |mesh: &Mesh, indices: &[u32; 3]| indices.map(|at| in_world(self.placement, mesh.positions[at as usize]));
+        let corners = |mesh: &Mesh, indices: &[u32; 3]| indices.map(|at| self.in_world(mesh.positions[at as usize]));
         meshes.flat_map(|mesh| mesh.indices.as_chunks().0.iter().map(move |indices| corners(mesh, indices))).collect()
     }
 

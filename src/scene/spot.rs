@@ -38,6 +38,11 @@ impl Spot {
         Self { walker: Some(walker), ..Self::new(role, walker.position, walker.yaw.unwrap_or(0.0)) }
     }
 
+    /// How far from the origin it is, on the level.
+    pub fn reach(&self) -> f32 {
+        self.position.with_y(0.0).length() as f32
+    }
+
     /// Whether the simulation places it.
     pub fn walks(&self) -> bool {
         self.walker.is_some_and(|walker| walker.speed > 0.0)

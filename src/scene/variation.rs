@@ -5,7 +5,8 @@ use std::f32::consts::TAU;
 use fastrand::Rng;
 use glam::{Quat, Vec3};
 
-use super::camera::{Camera, Extent, Lens};
+use super::camera::{Camera, Lens};
+use super::extent::Extent;
 use crate::Lighting;
 
 /// The light, the camera, the sizes and the looks of one shot.
@@ -29,6 +30,7 @@ impl Variation {
         Lens {
             field_of_view: Some(between(dice, 25.0, 70.0).to_radians()),
             roll: Some(between(dice, -3.0, 3.0).to_radians()),
+            orthographic: false,
         }
     }
 
@@ -53,7 +55,7 @@ impl Variation {
             sky: usual.sky.lerp(Vec3::splat(0.8), cloud) * brightness,
             horizon: usual.horizon.lerp(Vec3::splat(0.85), cloud) * brightness,
             ground: earth * between(dice, 0.3, 1.2),
-            haze_distance: usual.haze_distance * between(dice, 1.0, 6.0),
+            haze_distance: usual.haze_distance * between(dice, 0.3, 2.0),
             tile: usual.tile * between(dice, 0.2, 2.0),
             ..usual
         }

@@ -2,19 +2,26 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::num::NonZeroU64;
 
 use fastrand::Rng;
 use glam::Vec3;
 
 use crate::asset::{Material, Mesh};
+use crate::limits::DYES;
+use crate::prepare::dye::takes_dye;
 use crate::{ActorMut, Character, CrowdError, creature};
 
 /// Words in the names of joints that hold one thing at a time. Game characters come with all their weapons in hand.
 const SLOTS: [&str; 4] = ["slot", "socket", "weapon", "attach"];
 
 pub struct Wardrobe {
-    /// The materials that get new colours. A user's model has none: it keeps its own, in a lighter or darker shade.
+    /// The materials that get new colours. A user's model has none.
     zones: Vec<Material>,
+    /// If not, such a model keeps its own colours, in a lighter or darker shade.
+    takes_dye: bool,
+    /// How many sets of colours it may have, and a seed for them.
+    pub limit: Option<(NonZeroU64, u64)>,
     /// Sets of parts, of which an actor shows one each.
     choices: Vec<Vec<String>>,
 }
@@ -33,7 +40,12 @@ impl Wardrobe {
             }
         }
         let zones = character.materials.iter().filter(|_| built_in).cloned();
-        Self { zones: zones.collect(), choices: held.into_values().collect() }
+        Self {
+            zones: zones.collect(),
+            takes_dye: !built_in && takes_dye(character),
+            limit: None,
+            choices: held.into_values().collect(),
+        }
     }
 
     /// The character without the things that it holds, which are no part of its size.
@@ -61,10 +73,15 @@ impl Wardrobe {
     }
 
     pub fn dress(&self, actor: &mut ActorMut, dice: &mut Rng) -> Result<(), CrowdError> {
-        if self.zones.is_empty() {
-            actor.set_tint(Some(Vec3::splat(1.0 - 0.35 * dice.f32() * dice.f32())))?;
+        let look = dice.u64(..);
+        let look = self.limit.map_or(look, |(looks, seed)| Rng::with_seed(seed).u64(..).wrapping_add(look % looks));
+        let colours = &mut Rng::with_seed(look).fork();
+        if self.takes_dye {
+            actor.set_dye(Some(colours.u8(..DYES)))?;
+        } else if self.zones.is_empty() {
+            actor.set_tint(Some(Vec3::splat(1.0 - 0.35 * colours.f32() * colours.f32())))?;
         } else {
-            for (zone, colour) in creature::colours(&self.zones, dice.u64(..)) {
+            for (zone, colour) in creature::colours(&self.zones, look) {
                 actor.set_colour(zone, Some(colour))?;
             }
         }

@@ -1,7 +1,5 @@
 //! `throng convert`, and `--anim` on the other commands.
 
-use std::process::Command;
-
 use serde_json::Value;
 use throng::asset::Target;
 
@@ -48,9 +46,7 @@ fn a_skeleton_and_two_clips_become_one_valid_file_that_keeps_their_travel_or_the
             assert!((report["clips"][index]["speed"].as_f64().unwrap() - f64::from(speed)).abs() < 0.002);
             assert!(printed.contains(&format!("{speed:.3} /s  {}", clip.name)), "{printed}");
         }
-        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/validate-gltf.js");
-        let validator = Command::new("node").arg(script).arg(folder.path("hero.glb")).output().unwrap();
-        assert!(validator.status.success(), "{validator:?}");
+        folder.validate("hero.glb");
     }
 }
 

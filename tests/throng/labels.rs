@@ -1,7 +1,6 @@
 //! Lenses, passes and labels, against COCO's own tools and against geometry that is worked on paper.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::process::Command;
 
 use serde_json::Value;
 use throng::glam::{DMat3, DMat4, DVec2, Vec3};
@@ -10,9 +9,9 @@ use crate::program::{BLUE, Folder, RED, patch, sign};
 use crate::refusals::assert_refused;
 
 /// From 4 m in front of the origin and 1 m up, it looks level along −Z.
-const CAMERA: &str = "time,eye_x,eye_y,eye_z,target_x,target_y,target_z\n0,0,1,4,0,1,0\n";
+pub const CAMERA: &str = "time,eye_x,eye_y,eye_z,target_x,target_y,target_z\n0,0,1,4,0,1,0\n";
 
-fn labels(folder: &Folder, name: &str) -> Value {
+pub fn labels(folder: &Folder, name: &str) -> Value {
     serde_json::from_slice(&std::fs::read(folder.path(name)).unwrap()).unwrap()
 }
 
@@ -20,12 +19,12 @@ fn all<'a>(labels: &'a Value, key: &str) -> &'a [Value] {
     labels[key].as_array().unwrap()
 }
 
-fn read<T: serde::de::DeserializeOwned>(value: &Value) -> T {
+pub fn read<T: serde::de::DeserializeOwned>(value: &Value) -> T {
     serde_json::from_value(value.clone()).unwrap()
 }
 
 /// The pixels of each track id, row after row.
-fn ids(folder: &Folder, name: &str) -> BTreeMap<u64, Vec<u32>> {
+pub fn ids(folder: &Folder, name: &str) -> BTreeMap<u64, Vec<u32>> {
     let mut ids = BTreeMap::<u64, Vec<u32>>::new();
     for (pixel, at) in folder.picture(name).pixels().zip(0..) {
         let id = u32::from_be_bytes([0, pixel[0], pixel[1], pixel[2]]).checked_sub(1);
@@ -34,7 +33,7 @@ fn ids(folder: &Folder, name: &str) -> BTreeMap<u64, Vec<u32>> {
     ids
 }
 
-fn exr(folder: &Folder, name: &str, [x, y]: [usize; 2]) -> Vec3 {
+pub fn exr(folder: &Folder, name: &str, [x, y]: [usize; 2]) -> Vec3 {
     let keep = move |found: &mut Vec3, at: exr::math::Vec2<usize>, (r, g, b, _): (f32, f32, f32, f32)| {
         *found = if (at.x(), at.y()) == (x, y) { Vec3::new(r, g, b) } else { *found };
     };
@@ -43,11 +42,7 @@ fn exr(folder: &Folder, name: &str, [x, y]: [usize; 2]) -> Vec3 {
 }
 
 fn through_coco(folder: &Folder, name: &str) -> Value {
-    let mut python = Command::new("python3");
-    python.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/throng/coco.py")).arg(folder.path(name));
-    let output = python.env("PYTHONPATH", concat!(env!("CARGO_MANIFEST_DIR"), "/target/python")).output().unwrap();
-    assert!(output.status.success(), "it needs scripts/install-peers: {}", String::from_utf8_lossy(&output.stderr));
-    serde_json::from_slice(&output.stdout).unwrap()
+    folder.peer("coco.py", &[name])
 }
 
 #[test]

@@ -8,6 +8,9 @@ mod convert;
 mod corpus;
 mod creature;
 mod examples;
+mod export;
+#[cfg(feature = "replay")]
+mod figures;
 mod labels;
 mod layers;
 #[cfg(all(feature = "net", target_os = "linux"))]
@@ -23,6 +26,7 @@ mod refusals;
 #[cfg(feature = "replay")]
 mod replay;
 mod reports;
+mod shots;
 mod staging;
 mod stored;
 mod walking;

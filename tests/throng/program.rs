@@ -63,6 +63,22 @@ impl Folder {
         serde_json::from_str(&self.run(&format!("{arguments} --json")).0).unwrap()
     }
 
+    /// What one of the Python scripts beside this file prints, as JSON.
+    pub fn peer(&self, script: &str, arguments: &[&str]) -> serde_json::Value {
+        let (root, mut python) = (Path::new(env!("CARGO_MANIFEST_DIR")), Command::new("python3"));
+        python.current_dir(self.0.path()).env("PYTHONPATH", root.join("target/python"));
+        let output = python.arg(root.join("tests/throng").join(script)).args(arguments).output().unwrap();
+        assert!(output.status.success(), "it needs scripts/install-peers: {}", String::from_utf8_lossy(&output.stderr));
+        serde_json::from_slice(&output.stdout).unwrap()
+    }
+
+    /// Has the Khronos validator check a file.
+    pub fn validate(&self, name: &str) {
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/validate-gltf.js");
+        let validator = Command::new("node").arg(script).arg(self.path(name)).output().unwrap();
+        assert!(validator.status.success(), "{validator:?}");
+    }
+
     /// A small picture.
     pub fn render(&self, arguments: &str) -> RgbImage {
         let name = format!("{}.png", self.files().len());

@@ -218,6 +218,11 @@ fn a_replay_plays_to_its_end_and_is_scrubbed_by_keys_and_by_its_timeline() {
     session.xdotool("key Left Left comma");
     session.wait_for_title("throng: replay, paused at 11.96 s with 2 people");
     assert!(patch(&session.screenshot(), RED).0 > 1000);
+    session.xdotool("key k");
+    session.wait_for("a still", |session| session.folder.path("throng-1.png").exists().then_some(()));
+    session.folder.run("replay pair.csv --model model.glb --at 11.96 --camera throng-1.csv --out again.png");
+    let [kept, again] = ["throng-1.png", "again.png"].map(|name| patch(&session.folder.picture(name), RED));
+    assert!(kept.0 > 1000 && kept.0.abs_diff(again.0) < 20 && kept.1.distance(again.1) < 0.5, "{kept:?} {again:?}");
     session.xdotool(&format!("mousemove --window {} 23 665 mousedown 1", session.window));
     session.wait_for_title("throng: replay, paused at 10.00 s with 1 person");
     session.xdotool("mouseup 1");

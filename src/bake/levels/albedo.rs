@@ -1,17 +1,9 @@
 //! Reads a material's texture.
 
-use std::sync::LazyLock;
-
 use glam::{Vec2, Vec4};
 
 use super::model::{Model, Source};
-use crate::asset::{Texture, Wrap};
-
-/// The light of each sRGB byte.
-static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
-    let linear = |value: f32| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) };
-    std::array::from_fn(|byte| linear(byte as f32 / 255.0))
-});
+use crate::asset::Texture;
 
 /// One pixel of a texture.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,18 +20,10 @@ impl Texel {
 
     pub fn at(texture: Option<&Texture>, uv: Vec2) -> Self {
         let Some(texture) = texture else { return Self::WHITE };
-        let [x, y] = [(0, texture.width), (1, texture.height)].map(|(axis, side)| {
-            let inside = match texture.wrap[axis] {
-                Wrap::Repeat => uv[axis] - uv[axis].floor(),
-                Wrap::Mirror => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
-                Wrap::Clamp => uv[axis],
-            };
-            ((inside * side as f32) as usize).min(side as usize - 1)
-        });
-        let [r, g, b, a] = texture.rgba.as_chunks().0[y * texture.width as usize + x].map(usize::from);
+        let [x, y] = texture.pixel_at(uv);
         Self {
             uv: (Vec2::new(x as f32, y as f32) + 0.5) / Vec2::new(texture.width as f32, texture.height as f32),
-            colour: Vec4::new(LINEAR[r], LINEAR[g], LINEAR[b], a as f32 / 255.0),
+            colour: texture.colour([x, y]),
         }
     }
 

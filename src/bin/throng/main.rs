@@ -30,8 +30,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Renders a crowd to a PNG, numbered frames, a GIF or an MP4
+    /// Renders a crowd to a PNG, an EXR, numbered frames, a GIF or an MP4
     Render(Box<commands::render::Arguments>),
+    /// Writes the animated crowd as one .glb, for another renderer
+    Export(Box<commands::export::Arguments>),
     /// Walks the people of a scene file, and writes their tracks
     Simulate(commands::simulate::Arguments),
     /// Shows recorded or simulated trajectories as walking people
@@ -66,6 +68,7 @@ enum Command {
 
 fn main() -> ExitCode {
     quieten_drivers();
+    log::start();
     match parse().and_then(run) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -77,19 +80,19 @@ fn main() -> ExitCode {
 
 /// A wrong flag ends the program here. A fault in a file that a flag names is a failure like any other.
 fn parse() -> anyhow::Result<Cli> {
-    Cli::try_parse().map_err(|error| match error.source().filter(|cause| cause.is::<throng::drive::TableError>()) {
+    Cli::try_parse().map_err(|error| match error.source().filter(|cause| cause.is::<flags::camera::BadFile>()) {
         Some(cause) => anyhow::anyhow!("{cause}"),
         None => error.exit(),
     })
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
-    log::start();
     // This fails where Ctrl-C is to be ignored, and then there is nothing to handle. A shell reports it as 130.
     ctrlc::try_set_handler(|| throng::files::remove_scratch_and(|| std::process::exit(130))).ok();
     match cli.command {
         None => check_for_slip(&cli.scene).map_err(misuse::misuse).and_then(|()| commands::view::run(&cli.scene)),
         Some(Command::Render(arguments)) => commands::render::run(&arguments),
+        Some(Command::Export(arguments)) => commands::export::run(&arguments),
         Some(Command::Simulate(arguments)) => commands::simulate::run(&arguments),
         #[cfg(feature = "replay")]
         Some(Command::Replay(arguments)) => commands::replay::run(&arguments),

@@ -5,7 +5,7 @@ use glam::{U8Vec4, Vec3, Vec4};
 
 use super::pool::Pool;
 use super::tracked::Tracked;
-use crate::crowd::limits::COLOUR_ZONES;
+use crate::crowd::limits::{COLOUR_ZONES, DYES};
 use crate::error::CrowdError;
 use crate::pose::quad::{Quad, word};
 
@@ -13,6 +13,21 @@ use crate::pose::quad::{Quad, word};
 pub(crate) const TINT: usize = 0;
 pub(crate) const ZONES: usize = 1;
 pub(crate) const HIDDEN: usize = ZONES + COLOUR_ZONES;
+
+// The top byte of the tint's word is 255, or else one of these treatments. Each from the last on is a dye.
+pub(crate) const PAINT: u8 = 1;
+pub(crate) const HOLDOUT: u8 = 2;
+pub(crate) const FIRST_DYE: u8 = 3;
+
+/// How an actor looks.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Look {
+    pub tint: Option<Vec3>,
+    pub paint: Option<Vec3>,
+    pub dye: Option<u8>,
+    /// Each with its material.
+    pub colours: Vec<(u32, Vec3)>,
+}
 
 /// As many as a texture holds on any device that can run a crowd.
 const MOST_QUADS: u64 = 4096 * 4096;
@@ -40,6 +55,18 @@ impl Appearances {
     /// Empty if nothing in it is set.
     pub fn words(&self, slot: u32) -> &[u32] {
         self.blocks.block(self.address(slot)).as_flattened()
+    }
+
+    pub fn look(&self, slot: u32) -> Look {
+        let words = self.words(slot);
+        let colour = |word: usize| unpack_colour(*words.get(word)?);
+        let treatment = words.get(TINT).map_or(u8::MAX, |word| word.to_be_bytes()[0]);
+        Look {
+            tint: colour(TINT).filter(|_| treatment == u8::MAX),
+            paint: colour(TINT).filter(|_| treatment == PAINT),
+            dye: treatment.checked_sub(FIRST_DYE).filter(|&dye| dye < DYES),
+            colours: (0..COLOUR_ZONES).filter_map(|zone| Some((zone as u32, colour(ZONES + zone)?))).collect(),
+        }
     }
 
     pub fn hides(&self, slot: u32, part: usize) -> bool {
@@ -90,6 +117,6 @@ pub(crate) fn pack_colour(colour: Option<Vec3>) -> Result<u32, CrowdError> {
     Ok(u32::from_le_bytes((colour.extend(1.0).sqrt() * 255.0).round().as_u8vec4().to_array()))
 }
 
-pub(crate) fn unpack_colour(word: u32) -> Option<Vec3> {
+fn unpack_colour(word: u32) -> Option<Vec3> {
     (word != 0).then(|| (U8Vec4::from(word.to_le_bytes()).truncate().as_vec3() / 255.0).powf(2.0))
 }

@@ -4,16 +4,42 @@ use glam::{Vec3, Vec4};
 
 use super::Actors;
 use super::actor_mut::ActorMut;
-use super::appearances::{HIDDEN, TINT, ZONES, pack_colour};
+use super::appearances::{FIRST_DYE, HIDDEN, PAINT, TINT, ZONES, pack_colour};
 use crate::crowd::handles::{MaterialId, Named, PartId};
-use crate::crowd::limits::COLOUR_ZONES;
+use crate::crowd::limits::{COLOUR_ZONES, DYES};
 use crate::error::CrowdError;
 
 impl ActorMut<'_> {
-    /// Multiplies all its colours by a linear one, from 0 to 1. `None` takes the tint off.
+    /// Multiplies all its colours by a linear one, from 0 to 1.
+    ///
+    /// An actor has one tint, paint or dye at a time, and `None` takes any of them off.
     pub fn set_tint(&mut self, tint: Option<Vec3>) -> Result<&mut Self, CrowdError> {
         let tint = pack_colour(tint)?;
         self.dress(|words| words[TINT] = tint)
+    }
+
+    /// Covers all its colours and textures with a linear colour, from 0 to 1, in the place of any tint or dye.
+    pub fn set_paint(&mut self, paint: Option<Vec3>) -> Result<&mut Self, CrowdError> {
+        self.treat(paint, PAINT)
+    }
+
+    /// Gives its clothes another hue and shade, by a number under [`DYES`], in the place of any tint or paint.
+    ///
+    /// Every colour that could be human skin stays, and so most hair and leather do.
+    pub fn set_dye(&mut self, dye: Option<u8>) -> Result<&mut Self, CrowdError> {
+        CrowdError::check(dye.is_none_or(|dye| dye < DYES), "a dye", "under 48")?;
+        self.treat(dye.map(|_| Vec3::ONE), FIRST_DYE + dye.unwrap_or(0))
+    }
+
+    /// Has it drawn with an alpha of 0, in the place of any tint.
+    #[cfg(feature = "scene")]
+    pub(crate) fn hold_out(&mut self) -> Result<&mut Self, CrowdError> {
+        self.treat(Some(Vec3::ONE), super::appearances::HOLDOUT)
+    }
+
+    fn treat(&mut self, colour: Option<Vec3>, treatment: u8) -> Result<&mut Self, CrowdError> {
+        let word = pack_colour(colour)? & (u32::from(treatment) << 24 | 0xff_ffff);
+        self.dress(|words| words[TINT] = word)
     }
 
     /// Replaces the base colour of one of its character's first 8 materials with a linear one, from 0 to 1.

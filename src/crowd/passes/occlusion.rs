@@ -4,6 +4,7 @@ use super::frame::Frame;
 use super::select::{Clusters, SelectPass, group_of};
 use crate::crowd::lists::{PYRAMID_LEVELS, WORKGROUP};
 use crate::error::CrowdError;
+use crate::gpu::bindings::{self, FLOAT_TEXTURE, Slot};
 use crate::gpu::{Build, Pipelines, shaders};
 
 pub(crate) fn builds(multisampled: bool) -> [Build; 3] {
@@ -27,17 +28,9 @@ pub(crate) fn check_depth(depth: &wgpu::Texture) -> Result<(), CrowdError> {
 
 impl OcclusionPass {
     pub fn new(cache: &Pipelines, select: &SelectPass, multisampled: bool) -> Self {
-        let (sample_type, view_dimension) = (wgpu::TextureSampleType::Float { filterable: false }, Default::default());
-        let ty = wgpu::BindingType::Texture { sample_type, view_dimension, multisampled };
-        let entry = wgpu::BindGroupLayoutEntry {
-            binding: multisampled.into(),
-            visibility: wgpu::ShaderStages::COMPUTE,
-            ty,
-            count: None,
-        };
-        let depth_layout = cache
-            .device()
-            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &[entry] });
+        let slot = [(multisampled.into(), if multisampled { Slot::Multisampled } else { FLOAT_TEXTURE })];
+        let entries = bindings::entries(wgpu::ShaderStages::COMPUTE, slot.into_iter());
+        let depth_layout = bindings::layout_with(cache.device(), &entries);
         let build = |build: &Build| {
             let layouts = [&select.layouts[group_of(build.entry)], &depth_layout];
             cache.compute(build, &layouts[..1 + usize::from(build.entry.starts_with("reduce"))])

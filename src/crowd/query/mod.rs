@@ -7,6 +7,8 @@ mod drawn;
 pub(crate) mod gather;
 mod index;
 pub(crate) mod pick;
+#[cfg(feature = "scene")]
+mod portrait;
 mod ray;
 mod region;
 mod requests;

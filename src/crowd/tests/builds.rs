@@ -11,7 +11,7 @@ use crate::crowd::query::{gather, vertices};
 use crate::crowd::skinning;
 use crate::gpu::{Build, RenderBuild, Tuning, context};
 use crate::render::variant::{Colouring, Output, Shape, Variant};
-use crate::render::{RenderOptions, backdrop, far, prefilter, shadows, surfaces};
+use crate::render::{RenderOptions, ambient_occlusion, backdrop, far, markings, prefilter, shadows, surfaces};
 
 fn each_setting<const N: usize>() -> impl Iterator<Item = [bool; N]> {
     (0..1 << N).map(|bits: u32| std::array::from_fn(|bit| bits >> bit & 1 == 1))
@@ -52,6 +52,8 @@ pub(crate) fn every_build(tuning: Tuning) -> HashSet<Build> {
             ..RenderOptions::new(format)
         };
         backdrop::builds(&options, shadowed).into_iter().for_each(&mut add);
+        ambient_occlusion::builds(&options, shadowed).into_iter().for_each(|(build, _)| add(build));
+        add(markings::build(&options));
         let outputs = [Output::Colour { shadowed }, Output::Depth { state: shadows::depth_state(), samples }];
         outputs.iter().for_each(|output| add(far::build(output, &options, tuning)));
         for [cut_out, blended, unlit, shiny, base, finish, normal, emissive, long] in each_setting() {

@@ -167,6 +167,23 @@ fn no_new_actor_gets_the_handle_of_one_that_was_gone_before_the_save() {
 }
 
 #[test]
+fn paint_and_dye_come_back_and_each_takes_the_others_place() {
+    let (person, mut stage) = (crate::people().remove(0), Stage::new());
+    let (kind, painted) = stage.cast(&person);
+    let dyed = stage.crowd.spawn(kind, Default::default()).unwrap();
+    stage.crowd.actor(painted).unwrap().set_dye(Some(3)).unwrap().set_paint(Some(Vec3::ZERO)).unwrap();
+    stage.crowd.actor(dyed).unwrap().set_tint(Some(Vec3::X)).unwrap().set_dye(Some(47)).unwrap();
+    assert!(stage.crowd.actor(dyed).unwrap().set_dye(Some(48)).is_err());
+    let saved = through_json(&stage.crowd);
+    stage.crowd.actor(painted).unwrap().set_dye(None).unwrap();
+    assert!(stage.crowd.actors.table.appearances.words(0).is_empty());
+    stage.crowd.load(&saved, 0.0).unwrap();
+    let looks =
+        [0, 1].map(|slot| stage.crowd.actors.table.appearances.look(slot)).map(|it| (it.tint, it.paint, it.dye));
+    assert_eq!(looks, [(None, Some(Vec3::ZERO), None), (None, None, Some(47))]);
+}
+
+#[test]
 fn colours_parts_floats_and_hiding_come_back() {
     let (person, mut stage) = (crate::people().remove(0), Stage::new());
     let (_, actor) = stage.cast(&person);

@@ -19,8 +19,8 @@ use crate::crowd::view::{Eye, ViewUniform};
 use crate::crowd::{limits, lists};
 use crate::gpu::quad_texture;
 use crate::gpu::shaders::{
-    ACTORS, BACKDROP, CLASSIFY, CLUSTERS, GATHER, LOCOMOTION, OCCLUSION, POSE, PREFILTER, READ_VERTICES, RESOLVE,
-    SCATTER, SELECT, SHALLOW_POSE, SORT, SPLAT, STEP, SURFACES, Shader, UNROLLED_POSE,
+    ACTORS, AMBIENT_OCCLUSION, BACKDROP, CLASSIFY, CLUSTERS, GATHER, LOCOMOTION, MARKINGS, OCCLUSION, POSE, PREFILTER,
+    READ_VERTICES, RESOLVE, SCATTER, SELECT, SHALLOW_POSE, SORT, SPLAT, STEP, SURFACES, Shader, UNROLLED_POSE,
 };
 use crate::pose::affine::Affine;
 use crate::pose::channel::{self, ClipHead, Header};
@@ -33,9 +33,11 @@ use crate::pose::rig::{self, RigHead, Step};
 use crate::pose::supplied::Supplied;
 use crate::pose::tilt;
 use crate::pose::track::{self, Track};
+use crate::prepare::dye;
 use crate::render::backdrop::TerrainUniform;
 use crate::render::environment::EnvironmentUniform;
 use crate::render::lighting::LightUniform;
+use crate::render::markings::Corner;
 use crate::render::materials::MaterialUniform;
 use crate::render::prefilter;
 use crate::render::punctual::{Punctual, Punctuals};
@@ -44,7 +46,9 @@ use crate::render::shadows::{self, Cascade};
 use crate::sim::pass::Found;
 use crate::sim::step::{neighbours, node, record as walking};
 
-static ALL: [&Shader; 19] = [
+static ALL: [&Shader; 21] = [
+    &AMBIENT_OCCLUSION,
+    &MARKINGS,
     &SURFACES,
     &LOCOMOTION,
     &STEP,
@@ -178,12 +182,14 @@ fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {
     same_layout!(actors, "Likeness", splats::Likeness: stretch tilt facing);
     same_layout!(actors, "View", ViewUniform: to_clip from_clip to_last_clip cell lists offset);
     same_layout!(actors, "Material", MaterialUniform: base_colour emissive alpha_cutoff metallic roughness normal_scale flags occlusion_strength);
-    same_layout!(actors, "Light", LightUniform: sun haze sun_colour exposure sky tile horizon ground);
+    same_layout!(actors, "Light", LightUniform: sun haze sun_colour exposure sky tile horizon has_ground ground backdrop_alpha background is_plain);
     same_layout!(actors, "Cascade", Cascade: to_map cell texel offset);
     same_layout!(actors, "SceneMap", SceneMap: to_clip cell layer offset texel area step reversed);
     same_layout!(actors, "Punctual", Punctual: cell shortness offset first_map brightness maps cone cone_offset);
     same_layout!(actors, "Punctuals", Punctuals: count each);
     same_layout!(actors, "Environment", EnvironmentUniform: to_cube intensity last_level sky_share);
+    let markings = parse(&MARKINGS).0;
+    same_layout!(markings, "Corner", Corner: position roots);
     same_layout!(backdrop, "Terrain", TerrainUniform: cell spacing offset squares);
 }
 
@@ -197,7 +203,8 @@ fn shared_constants_have_the_same_values_in_rust_and_wgsl() {
     let mut expected = constants! {
         track: TRACKS REST_CLIP LOOP REPLACE ADD_FROM_FIRST ADD_FROM_REST;
         record: OWN_TRACKS UNBOUNDED WANTED ALIVE ON_GROUND UNDRAWN LIFE REVISION;
-        appearances: TINT ZONES HIDDEN;
+        appearances: TINT ZONES HIDDEN PAINT HOLDOUT FIRST_DYE;
+        dye: HUES;
         quad_texture: QUADS_WIDTH;
         tilt: TILTED;
         levels: LEVELS;

@@ -137,6 +137,22 @@ impl Table {
         Ok(false)
     }
 
+    /// Has a column follow the cell of a name, or of a number from 1, whatever else does.
+    #[cfg(feature = "replay")]
+    pub fn choose(&mut self, column: usize, name: &str) -> Result<(), Fault> {
+        let (wanted, names) = (header::name_and_unit(name).0, &self.header.names);
+        let width = self.first_rows().first().map_or(0, Cells::len);
+        let numbered =
+            name.parse::<usize>().ok().filter(|number| (1..=width).contains(number)).map(|number| number - 1);
+        let Some(cell) = names.iter().position(|(other, _)| *other == wanted).or(numbered) else {
+            let fault = format!("it has no column {}. Its header is {}", quoted(name), quoted(&self.header.text));
+            return Err(super::TableCause::malformed(fault, "Name one that it has, or give its number from 1.").into());
+        };
+        let unit = names.get(cell).map(|(_, unit)| unit.clone()).unwrap_or_default();
+        self.header.places[column] = Some(header::Place { cell, unit });
+        Ok(())
+    }
+
     /// Where a column only numbers the first rows, has it follow a cell that has one of some names and, with the `times`,
     /// tells the rows apart.
     #[cfg(feature = "replay")]

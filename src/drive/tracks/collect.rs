@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use smallvec::SmallVec;
 
+use super::notes::Notes;
 use super::track::Point;
-use super::{Person, Polygon, Trajectories, Visit, axes, heading, scales};
+use super::{Person, Polygon, Trajectories, Visit, axes, facing, heading, scales};
 use crate::drive::Unit;
 use crate::drive::table::FURTHEST;
 use crate::drive::table::error::{TableCause, quoted};
@@ -46,6 +47,7 @@ pub struct Doubts {
 #[derive(Default)]
 pub struct Collector {
     pub points: Vec<Point>,
+    pub notes: Notes,
     /// Each id's place in the order of arrival. Short ids lie in the map itself, which spares each an allocation.
     people: HashMap<SmallVec<[u8; 16]>, u32>,
     /// The last row's, which is often the next row's too.
@@ -134,12 +136,19 @@ impl Collector {
         self.find_floors(&mut people);
         let (visits, mut yaws) = (self.visits(), Vec::with_capacity(self.points.len()));
         visits.iter().for_each(|visit| heading::add_yaws(&self.points[visit.points.clone()], &mut yaws));
-        let Self { mut points, area, warnings, .. } = self;
+        let Self { mut points, mut notes, area, mut warnings, .. } = self;
+        if !notes.yaw.cells.is_empty() {
+            facing::settle(&mut notes.yaw, &points, &yaws, &mut warnings);
+        }
+        for (index, point) in points.iter().enumerate().rev().take(notes.model.cells.len()) {
+            let model = &mut people[point.person as usize].model;
+            *model = notes.model.word(index).map(|_| index).or(*model);
+        }
         points.shrink_to_fit();
-        Ok(Trajectories { points, yaws, visits, people, area, warnings, span })
+        Ok(Trajectories { points, yaws, notes, visits, people, area, walls: None, warnings, span })
     }
 
-    /// Numbers the people in an order that doesn't depend on that of the rows, and sorts the points.
+    /// Numbers the people in an order that doesn't depend on that of the rows, and sorts the points. Twins get one note.
     fn sort(&mut self) -> Vec<Person> {
         let ids = self.people.drain().map(|(id, arrival)| (String::from_utf8_lossy(&id).into_owned(), arrival));
         let mut ids: Vec<_> = ids.map(|(id, arrival)| (id.parse::<i128>().ok(), id, arrival)).collect();
@@ -147,8 +156,15 @@ impl Collector {
         let mut ranks = vec![0; ids.len()];
         (0..).zip(&ids).for_each(|(rank, &(.., arrival))| ranks[arrival as usize] = rank);
         self.points.iter_mut().for_each(|point| point.person = ranks[point.person as usize]);
-        self.points.sort_unstable_by(|a, b| a.person.cmp(&b.person).then(a.seconds.total_cmp(&b.seconds)));
-        ids.into_iter().map(|(_, id, _)| Person { id, height: None }).collect()
+        let order = |a: &Point, b: &Point| a.person.cmp(&b.person).then(a.seconds.total_cmp(&b.seconds));
+        if self.notes.columns().next().is_some() {
+            let mut rows = Vec::from_iter(0..self.points.len() as u32);
+            rows.sort_by(|&a, &b| order(&self.points[a as usize], &self.points[b as usize]));
+            rows.dedup_by(|a, b| order(&self.points[*a as usize], &self.points[*b as usize]).is_eq());
+            self.notes.pick(&rows);
+        }
+        self.points.sort_unstable_by(order);
+        ids.into_iter().map(|(_, id, _)| Person { id, height: None, model: None }).collect()
     }
 
     /// Rows that repeat each other become one. Two places at one time can't both be true.

@@ -31,6 +31,11 @@ pub const VEHICLE_Y: usize = 16;
 /// The sides of a box in a picture.
 pub const WIDTH: usize = 17;
 pub const HEIGHT: usize = 18;
+pub const YAW: usize = 19;
+pub const CLIP: usize = 20;
+pub const MODEL: usize = 21;
+/// Whichever the user asks for.
+pub const VALUE: usize = 22;
 
 /// The names that can only be a person's id.
 pub const SURE_IDS: [&str; 9] =
@@ -102,6 +107,10 @@ pub static SCHEMA: Schema = Schema {
         &["vehicley"],
         &["w", "width", "bbwidth", "bboxwidth", "bboxw"],
         &["h", "height", "bbheight", "bboxheight", "bboxh"],
+        &["yaw"],
+        &["clip"],
+        &["model"],
+        &["the chosen column"],
     ],
     required: &[&[ID], &[TIME, FRAME], &[X, LONGITUDE, POINT], &[Y, LATITUDE, POINT]],
     numeric: &[TIME, FRAME, X, Y, Z, ELEVATION, LONGITUDE, LATITUDE, END_TIME, END_X, END_Y],
@@ -111,7 +120,8 @@ pub static SCHEMA: Schema = Schema {
     remedy: "Name the columns id, time or frame, x and y.",
 };
 
-/// Says which columns of a table hold `id`, `time` or `frame`, `x` and `y` or `lon` and `lat`, and `z` or `elevation`.
+/// Says which columns of a table hold `id`, `time` or `frame`, `x` and `y` or `lon` and `lat`, `z` or `elevation`,
+/// and any of `yaw`, `clip` and `model`.
 ///
 /// Either list the table's columns in order, with `_` for one to pass over, or pair some of them with a name in the header
 /// or a number from 1. A column may have a unit, and `-x` or `-y` is one that runs the other way.
@@ -128,6 +138,7 @@ pub struct Columns {
     pub(super) choices: Vec<Choice>,
     /// Whether x and y run the other way.
     pub(super) negated: [bool; 2],
+    pub(super) value: Option<String>,
 }
 
 /// A text gives no [`Columns`].
@@ -136,6 +147,12 @@ pub struct Columns {
 pub struct ColumnsError(String);
 
 impl Columns {
+    /// Keeps one more column, of numbers or of words, as each [`Sample`](super::Sample)'s value. It is a name, or a number from 1.
+    #[must_use]
+    pub fn with_value(self, column: &str) -> Self {
+        Self { value: Some(column.to_owned()), ..self }
+    }
+
     pub(super) fn has(&self, column: usize) -> bool {
         self.choices.iter().any(|choice| choice.column == column)
     }
@@ -145,7 +162,7 @@ impl Columns {
         let choice = |(cell, column): (usize, &Option<usize>)| {
             Some(Choice { column: (*column)?, source: Source::Cell(cell), unit: String::new() })
         };
-        Self { choices: columns.iter().enumerate().filter_map(choice).collect(), negated: [false; 2] }
+        Self { choices: columns.iter().enumerate().filter_map(choice).collect(), ..Self::default() }
     }
 }
 
@@ -168,9 +185,11 @@ impl FromStr for Columns {
             if name.is_empty() && !in_pairs {
                 continue;
             }
-            let column = (ID..=LATITUDE).find(|&column| SCHEMA.columns[column].contains(&name.as_str()));
             let column =
-                column.ok_or_else(|| refuse("is none of id, time, frame, x, y, z, elevation, lon, lat and _"))?;
+                (ID..=LATITUDE).chain(YAW..=MODEL).find(|&column| SCHEMA.columns[column].contains(&name.as_str()));
+            let column = column.ok_or_else(|| {
+                refuse("is none of id, time, frame, x, y, z, elevation, lon, lat, yaw, clip, model and _")
+            })?;
             if columns.has(column) {
                 return Err(refuse("is there twice"));
             }

@@ -38,7 +38,16 @@ impl Trajectories {
         if options.fps.is_some_and(|fps| !(fps.is_normal() && fps > 0.0)) {
             return Err(TableCause::NoFrameRate.into());
         }
-        let collector = match lines::first_bytes(path)? {
+        let start = lines::first_bytes(path)?;
+        let is_table = !(start.starts_with(jupedsim::MAGIC) || start.starts_with(hdf5::MAGIC) || sumo::is_xml(&start));
+        if columns.value.is_some() && !is_table {
+            return Err(TableCause::malformed(
+                "it is no table of text, so it has no column to choose",
+                "Save it as CSV.",
+            )
+            .into());
+        }
+        let collector = match start {
             start if start.starts_with(jupedsim::MAGIC) => jupedsim::read(path, options, progress),
             start if start.starts_with(hdf5::MAGIC) => hdf5::read(path, options, progress),
             start if sumo::is_xml(&start) => sumo::read(path, options, progress),

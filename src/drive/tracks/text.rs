@@ -69,6 +69,7 @@ pub fn read(
         let person = collector.person(&id).map_err(|cause| cause.at(table.line))?;
         let point = Point { seconds, at: place.truncate(), z: place.z as f32, person };
         collector.add(point).map_err(|cause| cause.at(table.line))?;
+        collector.notes.read(&table, &mut collector.warnings)?;
         if collector.by_event {
             last_steps.resize(last_steps.len().max(person as usize + 1), None);
             note_step(&table, point, &mut last_steps[person as usize])?;
@@ -100,6 +101,7 @@ fn open(
     } else if !columns.has(ID) {
         table.pass_over_row_numbers(ID, &SURE_IDS, [TIME, FRAME]);
     }
+    columns.value.iter().try_for_each(|name| table.choose(VALUE, name))?;
     table.find_thousands(options.unit == Some(Unit::Millimetres));
     Ok(table)
 }

@@ -41,7 +41,7 @@ impl Track<'_> {
     }
 
     /// The point at or before a time, or else the first.
-    fn index(&self, seconds: f64) -> usize {
+    pub fn index(&self, seconds: f64) -> usize {
         self.points.partition_point(|point| point.seconds <= seconds).saturating_sub(1)
     }
 

@@ -17,8 +17,8 @@ use crate::{
 };
 
 /// A glTF channel with its sampler.
-struct Curve {
-    node: usize,
+pub(super) struct Curve {
+    pub node: usize,
     path: &'static str,
     interpolation: Interpolation,
     times: Vec<f32>,
@@ -36,36 +36,51 @@ pub(super) fn write(
     // glTF has no time before 0.
     let changing = clip.channels.iter().filter(|channel| channel.times.len() > 1);
     let delay = changing.map(|channel| -channel.times[0]).fold(0.0, f32::max);
-    let mut curves: Vec<_> = clip.channels.iter().filter_map(|channel| joint_curve(channel, delay)).collect();
-    let by_target: HashMap<_, _> = clip.channels.iter().map(|channel| (channel.target, channel)).collect();
-    for part in parts.iter().filter(|part| part.morphs.iter().any(|&it| by_target.contains_key(&Target::Morph(it)))) {
+    let mut curves = curves(character, parts.iter(), &clip.channels, delay)?;
+    // An animation needs a channel.
+    if curves.is_empty() {
+        let rest = character.skeleton.joints[0].rest.translation.extend(0.0);
+        curves.extend(joint_curve(&keys::constant(Target::Translation(0), 0.0, rest), 0.0));
+    }
+    write_curves(document, &clip.name, &curves, extras(clip, &curves, delay));
+    Ok(())
+}
+
+/// For the joints, and for the morphs of some parts.
+pub(super) fn curves<'a>(
+    character: &Character,
+    parts: impl Iterator<Item = &'a Part<'a>>,
+    channels: &[Channel],
+    delay: f32,
+) -> Result<Vec<Curve>, ExportError> {
+    let mut curves: Vec<_> = channels.iter().filter_map(|channel| joint_curve(channel, delay)).collect();
+    let by_target: HashMap<_, _> = channels.iter().map(|channel| (channel.target, channel)).collect();
+    for part in parts.filter(|part| part.morphs.iter().any(|&it| by_target.contains_key(&Target::Morph(it)))) {
         let channel = |&morph: &usize| match by_target.get(&Target::Morph(morph)) {
             Some(channel) => keys::legal(channel, delay),
             None => keys::constant(Target::Morph(morph), 0.0, Vec4::X * character.morphs[morph].rest),
         };
         curves.push(weights_curve(part.node, &part.morphs.iter().map(channel).collect::<Vec<_>>())?);
     }
-    // An animation needs a channel.
-    if curves.is_empty() {
-        let rest = character.skeleton.joints[0].rest.translation.extend(0.0);
-        curves.extend(joint_curve(&keys::constant(Target::Translation(0), 0.0, rest), 0.0));
-    }
+    Ok(curves)
+}
+
+pub(super) fn write_curves(document: &mut Document, name: &str, curves: &[Curve], extras: Option<Value>) {
     let channel = |(sampler, curve): (usize, &Curve)| {
         let target = json!({"node": curve.node, "path": curve.path});
         json!({"sampler": sampler, "target": target})
     };
     let animation = json!({
-        "name": clip.name,
+        "name": name,
         "channels": curves.iter().enumerate().map(channel).collect::<Value>(),
         "samplers": curves.iter().map(|curve| sampler(document, curve)).collect::<Value>(),
-        "extras": extras(clip, &curves, delay),
+        "extras": extras,
     });
     document.push("animations", animation);
-    Ok(())
 }
 
 /// `None` for a morph.
-fn joint_curve(channel: &Channel, delay: f32) -> Option<Curve> {
+pub(super) fn joint_curve(channel: &Channel, delay: f32) -> Option<Curve> {
     let (node, path, width) = match channel.target {
         Target::Translation(joint) => (joint, "translation", 3),
         Target::Rotation(joint) => (joint, "rotation", 4),

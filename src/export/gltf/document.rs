@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use serde_json::{Value, json};
 
 use super::accessor::Role;
-use crate::asset::character::{BAKE_EXTENSION, Character};
+use crate::asset::Texture;
+use crate::asset::character::BAKE_EXTENSION;
 use crate::export::ExportError;
 
 const HEADER: usize = 12;
@@ -20,6 +21,11 @@ pub(super) struct Document {
     keys: Option<(usize, usize)>,
     /// Each accessor by its role, its description and its bytes, so that the same data is written once.
     pub known: HashMap<(Role, String, Vec<u8>), usize>,
+    /// The pixels of each image.
+    pub images: Vec<Texture>,
+    /// Whether equal materials, textures and meshes are written once. If not, each keeps its index.
+    pub shares: bool,
+    shared: HashMap<(&'static str, String), usize>,
 }
 
 impl Document {
@@ -28,6 +34,22 @@ impl Document {
         let list = self.lists.entry(key).or_default();
         list.push(pruned(item).to_string());
         list.len() - 1
+    }
+
+    /// As [`Self::push`], but it gives the index of an equal item if there is one.
+    pub fn push_once(&mut self, key: &'static str, item: Value) -> usize {
+        let next = self.count(key);
+        let index = *self.shared.entry((key, item.to_string())).or_insert(next);
+        if index == next { self.push(key, item) } else { index }
+    }
+
+    /// One of those two, as [`Self::shares`] says.
+    pub fn share(&mut self, key: &'static str, item: Value) -> usize {
+        if self.shares { self.push_once(key, item) } else { self.push(key, item) }
+    }
+
+    pub fn count(&self, key: &str) -> usize {
+        self.lists.get(key).map_or(0, Vec::len)
     }
 
     /// Adds a buffer view. `target` says which kind of GPU buffer it is for.
@@ -40,14 +62,19 @@ impl Document {
 
     /// Adds to the view of all keys, and gives that view and the offset in it. No other view may be added after this.
     pub fn append_keys(&mut self, bytes: &[u8]) -> (usize, usize) {
-        let next = self.lists.get("bufferViews").map_or(0, Vec::len);
+        let next = self.count("bufferViews");
         let (view, start) = *self.keys.get_or_insert((next, self.binary.len()));
         let offset = self.binary.len() - start;
         self.binary.extend(bytes);
         (view, offset)
     }
 
-    pub fn into_glb(mut self, character: &Character, bake_cache: Option<usize>) -> Result<Vec<u8>, ExportError> {
+    pub fn into_glb(
+        mut self,
+        copyright: &str,
+        faces_forward: bool,
+        bake_cache: Option<usize>,
+    ) -> Result<Vec<u8>, ExportError> {
         let mut extensions = String::new();
         if let Some(view) = bake_cache {
             self.push("extensionsUsed", BAKE_EXTENSION.into());
@@ -60,8 +87,8 @@ impl Document {
         if !self.binary.is_empty() {
             self.push("buffers", json!({"byteLength": self.binary.len()}));
         }
-        let copyright = Some(&character.copyright).filter(|notice| !notice.is_empty());
-        let extras = character.faces_forward.then(|| json!({"throng": {"faces_forward": true}}));
+        let copyright = Some(copyright).filter(|notice| !notice.is_empty());
+        let extras = faces_forward.then(|| json!({"throng": {"faces_forward": true}}));
         let asset = pruned(json!({"version": "2.0", "generator": "throng", "copyright": copyright, "extras": extras}));
         let lists = self.lists.iter().map(|(key, items)| format!(",\"{key}\":[{}]", items.join(",")));
         let mut text =

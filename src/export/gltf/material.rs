@@ -6,33 +6,30 @@ use serde_json::{Value, json};
 
 use super::document::{Document, number, numbers};
 use crate::{
-    asset::{Character, Material, Texture, Wrap},
+    asset::{Character, Material, Wrap},
     export::{ExportError, png},
 };
 
 const STRENGTH: &str = "KHR_materials_emissive_strength";
 const UNLIT: &str = "KHR_materials_unlit";
 
-/// Materials and textures keep their indices.
-pub(super) fn write(document: &mut Document, character: &Character) -> Result<(), ExportError> {
-    for material in &character.materials {
-        document.push("materials", describe(material));
-    }
+/// Gives the index of each material.
+pub(super) fn write(document: &mut Document, character: &Character) -> Result<Vec<usize>, ExportError> {
     if character.materials.iter().any(|material| material.unlit) {
-        document.push("extensionsUsed", UNLIT.into());
+        document.push_once("extensionsUsed", UNLIT.into());
     }
     if character.materials.iter().any(|material| strength(material).is_some()) {
-        document.push("extensionsUsed", STRENGTH.into());
+        document.push_once("extensionsUsed", STRENGTH.into());
     }
-    let mut images: Vec<&Texture> = Vec::new();
+    let mut textures = Vec::new();
     for (index, texture) in character.textures.iter().enumerate() {
-        let known = images.iter().position(|image| image.width == texture.width && image.rgba == texture.rgba);
-        let image = known.unwrap_or(images.len());
+        let known = document.images.iter().position(|image| image.width == texture.width && image.rgba == texture.rgba);
+        let image = known.unwrap_or(document.images.len());
         if known.is_none() {
             let png = png::encode(texture, index)?;
             let view = document.view(&png, None);
             document.push("images", json!({"bufferView": view, "mimeType": "image/png"}));
-            images.push(texture);
+            document.images.push(texture.clone());
         }
         let [across, down] = texture.wrap.map(|wrap| match wrap {
             Wrap::Repeat => REPEAT,
@@ -40,10 +37,10 @@ pub(super) fn write(document: &mut Document, character: &Character) -> Result<()
             Wrap::Clamp => CLAMP_TO_EDGE,
         });
         let sampler = json!({"wrapS": across, "wrapT": down, "magFilter": texture.pixelated.then_some(NEAREST)});
-        let sampler = document.push("samplers", sampler);
-        document.push("textures", json!({"source": image, "sampler": sampler}));
+        let sampler = document.share("samplers", sampler);
+        textures.push(document.share("textures", json!({"source": image, "sampler": sampler})));
     }
-    Ok(())
+    Ok(character.materials.iter().map(|material| document.share("materials", describe(material, &textures))).collect())
 }
 
 /// glTF's emissive factor stops at 1, and an extension holds the rest. That may not be on an unlit material.
@@ -51,11 +48,11 @@ fn strength(material: &Material) -> Option<f32> {
     Some(material.emissive.max_element()).filter(|&most| most > 1.0 && !material.unlit)
 }
 
-fn describe(material: &Material) -> Value {
-    let texture = |index: Option<usize>| index.map(|index| json!({"index": index}));
+fn describe(material: &Material, textures: &[usize]) -> Value {
+    let texture = |index: Option<usize>| index.map(|index| json!({"index": textures[index]}));
     let emissive = (material.emissive / strength(material).unwrap_or(1.0)).min(Vec3::ONE);
-    let normals = |index| json!({"index": index, "scale": number(material.normal_scale)});
-    let occlusion = |index| json!({"index": index, "strength": number(material.occlusion_strength)});
+    let normals = |index: usize| json!({"index": textures[index], "scale": number(material.normal_scale)});
+    let occlusion = |index: usize| json!({"index": textures[index], "strength": number(material.occlusion_strength)});
     let extensions = match strength(material) {
         Some(strength) => Some(json!({STRENGTH: {"emissiveStrength": number(strength)}})),
         None => material.unlit.then(|| json!({UNLIT: {}})),

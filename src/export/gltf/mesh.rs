@@ -14,10 +14,10 @@ use super::{
 };
 use crate::asset::{Character, Influences, Mesh, MorphTarget, limits::INFLUENCES};
 
-/// `slots` has each binding's place in the part's skin. Gives the index of the glTF mesh.
+/// `materials` has the index of each in the file, and `slots` each binding's place in the part's skin. Gives the index of the glTF mesh.
 pub(super) fn write(
     document: &mut Document,
-    character: &Character,
+    (character, materials): (&Character, &[usize]),
     part: &Part,
     slots: &BTreeMap<usize, u32>,
 ) -> usize {
@@ -32,7 +32,7 @@ pub(super) fn write(
             "attributes": attributes,
             "indices": indexed.then(|| document.integers(Role::Indices, 1, &mesh.indices)),
             "mode": mesh.indices.is_empty().then_some(POINTS),
-            "material": mesh.material,
+            "material": materials[mesh.material],
             "targets": part.morphs.iter().map(|&morph| target(document, mesh, morph)).collect::<Value>(),
         })
     };
@@ -45,7 +45,7 @@ pub(super) fn write(
         "weights": numbers(morphs.map(|morph| morph.rest)),
         "extras": (!names.is_empty()).then(|| json!({"targetNames": names})),
     });
-    document.push("meshes", mesh)
+    document.share("meshes", mesh)
 }
 
 /// The attributes that don't depend on a skin. glTF wants unit normals, colours up to 1, and UVs for any texture.

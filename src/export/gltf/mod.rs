@@ -2,6 +2,8 @@
 
 mod accessor;
 mod animation;
+#[cfg(feature = "scene")]
+pub(crate) mod crowd;
 mod document;
 mod keys;
 mod material;
@@ -9,8 +11,9 @@ mod mesh;
 mod nodes;
 mod parts;
 mod skins;
+mod template;
 
-use self::{document::Document, nodes::Nodes, skins::Skins};
+use self::{document::Document, template::Template};
 use super::ExportError;
 use crate::asset::Character;
 
@@ -18,18 +21,11 @@ use crate::asset::Character;
 pub(super) fn write(character: &Character, bake_cache: Option<&[u8]>) -> Result<Vec<u8>, ExportError> {
     let mut document = Document::default();
     let bake_cache = bake_cache.map(|bytes| document.view(bytes, None));
-    let mut nodes = Nodes::new(&character.skeleton);
-    let parts = parts::place(character, &mut nodes);
-    let skins = Skins::new(character, &parts, &mut nodes);
-    for (index, part) in parts.iter().enumerate() {
-        let mesh = mesh::write(&mut document, character, part, &skins.slots(index));
-        nodes.attach(part.node, mesh, skins.of_part(index));
-    }
-    skins.write(&mut document);
-    nodes.write(&mut document, &character.name);
-    material::write(&mut document, character)?;
+    let template = Template::new(&mut document, character)?;
+    let roots = template.copy(&mut document, |_| true).write(&mut document);
+    document.push("scenes", serde_json::json!({"name": character.name, "nodes": roots}));
     for clip in &character.clips {
-        animation::write(&mut document, character, &parts, clip)?;
+        animation::write(&mut document, character, &template.parts, clip)?;
     }
-    document.into_glb(character, bake_cache)
+    document.into_glb(&character.copyright, character.faces_forward, bake_cache)
 }

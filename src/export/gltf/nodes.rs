@@ -6,8 +6,10 @@ use serde_json::json;
 use super::document::{Document, numbers};
 use crate::asset::{Skeleton, Transform};
 
+#[derive(Clone)]
 pub(super) struct Nodes(Vec<Node>);
 
+#[derive(Clone)]
 struct Node {
     name: String,
     parent: Option<usize>,
@@ -40,19 +42,22 @@ impl Nodes {
         std::iter::successors(Some(node), |&node| self.0[node].parent).last().unwrap_or(node)
     }
 
-    /// Puts some roots under a new one.
-    pub fn gather(&mut self, roots: impl IntoIterator<Item = usize>, name: &str) {
-        let common = self.add(name, None, Transform::IDENTITY);
-        for root in roots {
-            self.0[root].parent = Some(common);
-        }
+    pub fn roots(&self) -> Vec<usize> {
+        (0..self.0.len()).filter(|&node| self.0[node].parent.is_none()).collect()
     }
 
-    /// Writes the nodes, and the scene that shows them all.
-    pub fn write(self, document: &mut Document, scene: &str) {
-        let (mut roots, mut children) = (Vec::new(), vec![Vec::new(); self.0.len()]);
-        for (index, node) in self.0.iter().enumerate() {
-            node.parent.map_or(&mut roots, |parent| &mut children[parent]).push(index);
+    /// Puts some roots under a new one, and gives that.
+    pub fn gather(&mut self, roots: impl IntoIterator<Item = usize>, name: &str, local: Transform) -> usize {
+        let common = self.add(name, None, local);
+        roots.into_iter().for_each(|root| self.0[root].parent = Some(common));
+        common
+    }
+
+    /// Writes them after those that the file has, and gives the indices of the roots there.
+    pub fn write(self, document: &mut Document) -> Vec<usize> {
+        let (first, roots, mut children) = (document.count("nodes"), self.roots(), vec![Vec::new(); self.0.len()]);
+        for (index, node) in (first..).zip(&self.0) {
+            node.parent.into_iter().for_each(|parent| children[parent].push(index));
         }
         for (Node { name, local, mesh, skin, human_bone, .. }, children) in self.0.into_iter().zip(children) {
             let rotation = local.rotation.to_array().map(|part| part.clamp(-1.0, 1.0));
@@ -68,6 +73,6 @@ impl Nodes {
             });
             document.push("nodes", node);
         }
-        document.push("scenes", json!({"name": scene, "nodes": roots}));
+        roots.into_iter().map(|root| first + root).collect()
     }
 }

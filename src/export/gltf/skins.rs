@@ -35,7 +35,7 @@ impl Skins {
         let roots = skins.list.iter().map(|skin| skin.keys().map(|&node| nodes.root(node)).collect::<BTreeSet<_>>());
         let apart: BTreeSet<_> = roots.filter(|roots| roots.len() > 1).flatten().collect();
         if !apart.is_empty() {
-            nodes.gather(apart, "scene");
+            nodes.gather(apart, "scene", Transform::IDENTITY);
         }
         skins
     }
@@ -77,11 +77,14 @@ impl Skins {
         bound.iter().map(|(&binding, node)| (binding, listed.partition_point(|&other| other < node) as u32)).collect()
     }
 
-    pub fn write(self, document: &mut Document) {
-        for skin in self.list {
+    /// For the nodes that are written next.
+    pub fn write(&self, document: &mut Document) {
+        let first = document.count("nodes");
+        for skin in &self.list {
             let matrices: Vec<_> = skin.values().flat_map(|&matrix| Mat4::from(matrix).to_cols_array()).collect();
             let matrices = document.floats(Role::Matrices, 16, &matrices);
-            document.push("skins", json!({"joints": Vec::from_iter(skin.keys()), "inverseBindMatrices": matrices}));
+            let joints = Vec::from_iter(skin.keys().map(|node| first + node));
+            document.push("skins", json!({"joints": joints, "inverseBindMatrices": matrices}));
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Parses the JSON of a glTF file.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use gltf_json as json;
@@ -59,8 +60,7 @@ impl<T> List<T> {
 impl Document {
     pub fn parse(bytes: &[u8], warnings: &Warnings) -> Result<Self, ImportCause> {
         let text = crate::text::decode_text(bytes);
-        // Some exporters pad a GLB's JSON with zeros instead of spaces.
-        let text = leniency::without_nan(text.trim_end_matches(['\0', ' ', '\t', '\r', '\n']));
+        let text = plain_json(&text);
         let top = Top { members: serde_json::from_str(&text).map_err(|error| syntax_error(&error, &text))?, warnings };
         top.check_version()?;
         extensions::check(&top.list("extensionsRequired", ITEMS)?.items)?;
@@ -91,6 +91,11 @@ impl Document {
     pub fn node_name(&self, node: usize) -> String {
         name(self.nodes.items[node].name.as_deref(), "node", node)
     }
+}
+
+pub(super) fn plain_json(text: &str) -> Cow<'_, str> {
+    // Some exporters pad a GLB's JSON with zeros instead of spaces.
+    leniency::without_nan(text.trim_end_matches(['\0', ' ', '\t', '\r', '\n']))
 }
 
 /// The top of a file, still as text. Items are parsed one at a time, since a whole tree of values is many times larger.

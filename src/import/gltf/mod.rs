@@ -7,6 +7,8 @@ mod container;
 mod document;
 mod draco;
 mod extensions;
+#[cfg(feature = "scene")]
+pub(super) mod fixtures;
 mod hierarchy;
 mod instancing;
 mod leniency;

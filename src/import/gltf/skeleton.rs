@@ -37,12 +37,16 @@ impl Rig {
         fold: bool,
         warnings: &Warnings,
     ) -> Result<Self, ImportCause> {
+        let roles = roles(document, hierarchy, document.vrm.human_bones().into_keys())?;
+        InvalidCharacter::check_count("joints", roles.iter().filter(|role| role.moves).count(), JOINTS)?;
+        Ok(Self::of_roles(document, hierarchy, &roles, fold, warnings))
+    }
+
+    fn of_roles(document: &Document, hierarchy: &Hierarchy, roles: &[Role], fold: bool, warnings: &Warnings) -> Self {
         let mut human_bones = document.vrm.human_bones();
-        let roles = roles(document, hierarchy, human_bones.keys().copied())?;
         let needed = || hierarchy.order.iter().copied().filter(|&node| roles[node].moves || roles[node].holds);
         let rest = |node: usize| rest(document, node, roles[node].animated, warnings);
         let fold = fold || needed().map(|node| 1 + rest(node).1.iter().len()).sum::<usize>() > JOINTS;
-        InvalidCharacter::check_count("joints", roles.iter().filter(|role| role.moves).count(), JOINTS)?;
 
         let mut rig =
             Self { skeleton: Skeleton::default(), joints: vec![None; roles.len()], anchors: vec![None; roles.len()] };
@@ -70,7 +74,23 @@ impl Rig {
                 anchor
             });
         }
-        Ok(rig)
+        rig
+    }
+
+    /// Of some nodes and all that are above them.
+    #[cfg(feature = "scene")]
+    pub fn above(
+        document: &Document,
+        hierarchy: &Hierarchy,
+        is_wanted: impl Fn(usize) -> bool,
+        warnings: &Warnings,
+    ) -> Result<Self, ImportCause> {
+        let mut roles = roles(document, hierarchy, std::iter::empty())?;
+        roles.iter_mut().enumerate().for_each(|(node, role)| (role.moves, role.holds) = (is_wanted(node), false));
+        for &node in hierarchy.order.iter().rev() {
+            hierarchy.parents[node].into_iter().for_each(|parent| roles[parent].moves |= roles[node].moves);
+        }
+        Ok(Self::of_roles(document, hierarchy, &roles, false, warnings))
     }
 
     fn push(&mut self, name: String, above: Option<Binding>, rest: Transform, is_bone: bool) -> Binding {

@@ -45,6 +45,34 @@ fn fuzzed_gltf_is_refused_or_usable() {
 }
 
 #[test]
+#[cfg(feature = "scene")]
+fn fuzzed_cameras_and_lights_are_refused_or_usable() {
+    use serde_json::json;
+
+    use crate::scene::{Extent, GltfCamera, Light, Set, Shot};
+
+    let mut whole = Sample::everything();
+    let lights = json!([{"type": "spot", "spot": {"outerConeAngle": 1}, "range": 5}, {"type": "directional", "color": [1, 1, 0]}]);
+    whole.json["extensions"] = json!({"KHR_lights_punctual": {"lights": lights}});
+    whole.json["cameras"] = json!([{"type": "perspective", "perspective": {"yfov": 1}}, {"type": "orthographic", "orthographic": {"ymag": 2}}]);
+    for (index, node) in whole.json["nodes"].as_array_mut().unwrap().iter_mut().enumerate() {
+        (node["camera"], node["extensions"]) = (json!(index % 2), json!({"KHR_lights_punctual": {"light": index % 2}}));
+    }
+    fuzz::run("fixtures", 400, |case| {
+        let mut sample = whole.clone();
+        (0..2).for_each(|_| damage::json(&mut sample.json, &mut case.dice));
+        let Ok(fixtures) = crate::ImportOptions::new().load_fixtures(case.save("damaged", sample.glb())) else {
+            return false;
+        };
+        let set = Set::of(String::new(), Sample::triangle().load(), Default::default(), None).unwrap();
+        let light = Light::new(Default::default(), Some(&set.lit_by(fixtures.clone()))).unwrap();
+        assert!(light.lights().lamps.iter().all(|lamp| lamp.intensity.is_finite() && lamp.position.is_finite()));
+        let shot = GltfCamera::new(fixtures, None).map(|camera| Shot::Gltf(camera.into()));
+        shot.map(|shot| shot.camera(Extent::of(&[], 1.0), 0.5).view([4, 3])).is_ok()
+    });
+}
+
+#[test]
 fn any_value_may_be_replaced_by_an_awkward_one() {
     let whole = Sample::everything();
     let awkward = damage::awkward_values();

@@ -48,6 +48,27 @@ fn is_red([red, green, blue]: [u8; 3]) -> bool {
 }
 
 #[test]
+fn paint_and_dye_are_as_their_twin_has_them_near_and_far() {
+    let (mut character, cloth) = (slider(), Vec3::new(0.05, 0.1, 0.6));
+    character.materials.iter_mut().for_each(|it| (it.base_colour, it.unlit) = (cloth.extend(1.0), true));
+    for (mut stage, _, actor) in each(&character) {
+        for (paint, dye) in [(Some(Vec3::X * 0.5), None), (None, Some(5)), (None, Some(34))] {
+            stage.crowd.actor(actor).unwrap().set_paint(paint).unwrap();
+            dye.inspect(|_| _ = stage.crowd.actor(actor).unwrap().set_dye(dye).unwrap());
+            let expected = paint.unwrap_or_else(|| crate::prepare::dye::dyed(cloth, dye.unwrap()));
+            assert_far(&mut stage, &far_shot(0.0), 1);
+            // The far field has 5 bits for a channel.
+            for (shot, steps) in [(far_shot(0.0), 10), (Shot::default(), 1)] {
+                let found = shot.take(&mut stage).at(DVec3::ZERO);
+                let is_near =
+                    |channel: usize| found[channel].abs_diff(crate::asset::srgb::byte_of(expected[channel])) <= steps;
+                assert!((0..3).all(is_near), "{found:?} for {expected} on {}", stage.name);
+            }
+        }
+    }
+}
+
+#[test]
 fn it_keeps_its_clip_its_phase_its_heading_its_colour_and_its_rider_and_has_motion_vectors() {
     for (mut stage, kind, actor) in each(&slider()) {
         let (slide, joint) = (stage.crowd.clip(kind, "slide").unwrap(), stage.crowd.joint(kind, "slider").unwrap());

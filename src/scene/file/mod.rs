@@ -16,6 +16,7 @@ use self::blame::Blame;
 use self::places::Places;
 use self::tables::{CastTable, File, Header};
 use super::error::SceneError;
+use super::light::LightOptions;
 use super::set::Set;
 use super::walks::{Walks, add_ground};
 use crate::drive::Seats;
@@ -44,6 +45,8 @@ pub struct SceneFile {
     pub cast: Vec<CastEntry>,
     /// Chooses who starts where, and what they wear and do.
     pub seed: u64,
+    /// The sun, the sky and the ground.
+    pub light: LightOptions,
     path: PathBuf,
     text: String,
     tables: File,
@@ -98,7 +101,14 @@ impl SceneFile {
         let cast = tables.cast.iter().map(entry).collect::<Result<_, _>>()?;
         let [set, seats] =
             [&tables.set, &tables.seats].map(|key| key.as_ref().map(|key| blame.path(key, key.get_ref())).transpose());
+        let light = |table: &Spanned<LightOptions>| {
+            let mut light = table.get_ref().clone();
+            light.check().map_err(|error| blame.on(table, error))?;
+            light.environment = light.environment.map(|path| blame.path(table, &path)).transpose()?;
+            Ok::<_, SceneError>(light)
+        };
         Ok(Self {
+            light: tables.light.as_ref().map(light).transpose()?.unwrap_or_default(),
             set: set?,
             seats: seats?,
             cast,

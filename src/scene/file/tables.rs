@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use toml::Spanned;
 
+use crate::scene::light::LightOptions;
 use crate::toml_text::List;
 
 /// One number, or the least and the most.
@@ -26,6 +27,7 @@ pub struct File {
     pub ground: bool,
     pub seats: Option<Spanned<PathBuf>>,
     pub seed: u64,
+    pub light: Option<Spanned<LightOptions>>,
     pub places: BTreeMap<String, Spanned<PlaceTable>>,
     pub cast: Vec<CastTable>,
     pub walkers: Vec<Spanned<WalkersTable>>,

@@ -119,7 +119,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         ));
     }
     if let Some((path, (_, picture))) = arguments.screenshot.as_ref().zip(bench.target.as_ref()) {
-        INPUTS.write_png(path, &picture.read(&gpu)?)?;
+        INPUTS.write_picture(path, &picture.read(&gpu)?.into())?;
     }
     let mut report = Report {
         adapter: gpu.name(),

@@ -93,7 +93,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
                 Ok(gpu.finish(encoder.finish())?)
             })?;
             let report = arguments.report(&client)?;
-            INPUTS.write_png(out, &Game::picture(&gpu, board, client, &arguments.address, time)?)?;
+            INPUTS.write_picture(out, &Game::picture(&gpu, board, client, &arguments.address, time)?.into())?;
             console::note(format_args!("wrote {out:?}"));
             console::print(&report)
         }
@@ -102,7 +102,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
 impl Arguments {
     fn board(&self, gpu: &Gpu, models: &[Model]) -> Result<Board> {
-        Ok(Board::new(self.people.followers(gpu, models)?)?)
+        Ok(Board::new(self.people.followers(gpu, models, &[])?)?)
     }
 
     /// Logs in, if that is asked for, so that a wrong password is told at once.

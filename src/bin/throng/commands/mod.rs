@@ -9,6 +9,7 @@ pub mod convert;
 pub mod creature;
 pub mod doctor;
 pub mod edit;
+pub mod export;
 pub mod inspect;
 pub mod pose;
 pub mod render;

@@ -8,7 +8,7 @@ use throng::offscreen::Gpu;
 use throng::scene::{Budget, Model, Shot};
 
 use crate::console;
-use crate::flags::film::{FilmFlags, LATEST, Plan, Timing, USUAL_FPS};
+use crate::flags::film::{FilmFlags, Plan, Timing, USUAL_FPS};
 use crate::flags::scene::SceneFlags;
 use crate::flags::values;
 use crate::misuse::require;
@@ -21,11 +21,11 @@ const SHOT_INTERVAL: f64 = 2.0;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .png, .gif or .mp4 file. A video lasts as long as the camera's path, or 5 s
+    /// A .png, .exr, .gif or .mp4 file. A video lasts as long as the camera's path, or 5 s
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// The scene's time in the picture, or in frame 0
-    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = time, allow_negative_numbers = true)]
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = values::time, allow_negative_numbers = true)]
     time: f64,
     /// Frames a second [default: 30]
     #[arg(long, value_name = "N", value_parser = values::positive)]
@@ -66,12 +66,7 @@ pub fn still(models: &[Model], scene: &SceneFlags, out: &Path) -> Result<()> {
 fn shoot(film: &Plan, models: &[Model], arguments: &SceneFlags) -> Result<()> {
     let gpu = Gpu::headless()?;
     let mut scene = arguments.scene(&gpu, models, if gpu.is_software() { SOFTWARE } else { Budget::GPU })?;
-    let wrote = film.shoot(&gpu, &mut scene, arguments.camera.as_ref().unwrap_or(&Shot::Still))?;
+    let wrote = film.shoot(&gpu, &mut scene, arguments.camera.as_ref().unwrap_or(&Shot::Still), None)?;
     console::note(format_args!("{wrote}, with {}", scene.headcount()));
     Ok(())
-}
-
-fn time(text: &str) -> Result<f64, String> {
-    let seconds = text.parse().ok().filter(|seconds| (0.0..=LATEST).contains(seconds));
-    seconds.ok_or_else(|| format!("it must be a number from 0 to {LATEST}"))
 }

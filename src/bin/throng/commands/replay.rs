@@ -2,60 +2,44 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use serde_json::{Value, json};
-use throng::drive::{Columns, TableCause, Trajectories, TrajectoryOptions, Unit};
-use throng::film::Destination;
+use throng::film::{Captioner, Destination};
 use throng::offscreen::Gpu;
-use throng::scene::{Colouring, Replay, Shot, SpeedScale, Storey};
+use throng::scene::{Colouring, LightOptions, Replay, Shot, Storey, Sun};
 
 use super::view;
 use crate::console;
 use crate::flags::casting::People;
+use crate::flags::figure::FigureFlags;
 use crate::flags::film::{FilmFlags, Timing, USUAL_FPS};
+use crate::flags::import::INPUTS;
+use crate::flags::seats::SeatFlags;
 use crate::flags::set::SetFlags;
-use crate::flags::values;
-use crate::misuse::require;
+use crate::flags::tracks::TrackFlags;
+use crate::flags::{camera, values};
+use crate::misuse::{misuse, require};
 use crate::window::{self, ReplayView};
 
 #[derive(clap::Args)]
+#[command(mut_arg("play", |flag| flag.requires("place")))]
 pub struct Arguments {
-    /// From PeTrack, JuPedSim, Vadere, Pathfinder, SUMO or Viswalk, or any CSV. Several play together
-    #[arg(value_name = "FILE", required = true)]
-    files: Vec<PathBuf>,
-    /// Frames a second in a file that counts frames [default: what the file says]
-    #[arg(long, value_name = "N", value_parser = rate)]
-    fps: Option<f64>,
-    /// The unit of the files' lengths: m, cm, mm or ft [default: what the file says, or what its people's speed shows]
-    #[arg(long)]
-    unit: Option<Unit>,
-    /// Which columns hold what: in order, as in frame,id,x,_,y, or in pairs, as in id=person_id,y=z [default: what the file says]
-    #[arg(long, value_name = "COLUMN,...", allow_hyphen_values = true)]
-    columns: Option<Columns>,
-    /// Raise each file's people by its own height
-    #[arg(long, value_name = "METRES,...", value_delimiter = ',', value_parser = values::finite)]
-    #[arg(allow_hyphen_values = true)]
-    elevation: Vec<f64>,
+    #[command(flatten)]
+    tracks: TrackFlags,
     /// The time to print, to take a picture of or to start from, on the files' own axis
     #[arg(long, visible_alias = "time", value_name = "SECONDS", value_parser = values::finite)]
     #[arg(allow_negative_numbers = true)]
     at: Option<f64>,
-    /// Print where everybody is at that time, and draw nothing
+    /// Print where everybody is at that time, and draw nothing. With --colour density, each has that too
     #[arg(long, requires = "at", conflicts_with = "out")]
     json: bool,
-    /// What people's colours say
-    #[arg(long, alias = "color", value_enum, default_value_t)]
-    colour: Colouring,
-    /// The speed at the blue end of --colour speed, in metres a second
-    #[arg(long, value_name = "SPEED", default_value_t = 1.6, value_parser = values::positive)]
-    top_speed: f32,
     /// Play this many times as fast
     #[arg(long, value_name = "X", default_value_t = 1.0, value_parser = values::positive)]
     speed: f32,
-    /// orbit, flyover, still, or a table of timed eye and target points
-    #[arg(long, value_name = "SHOT", default_value = "still", value_parser = values::shot)]
+    /// orbit, flyover, still, top, a table of timed eye and target points, or a glTF file's camera
+    #[arg(long, value_name = "SHOT", default_value = "still", value_parser = camera::shot)]
     camera: Shot,
-    /// A .png, .gif or .mp4 file to write instead of opening a window. A video runs to the last row
+    /// A .png, .exr, .gif or .mp4 file to write instead of opening a window. A video runs to the last row
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// Frames a second in the video [default: --fps up to 50, or else 30]
@@ -66,7 +50,13 @@ pub struct Arguments {
     #[command(flatten)]
     set: SetFlags,
     #[command(flatten)]
+    seats: SeatFlags,
+    #[command(flatten)]
     people: People,
+    #[command(flatten, next_help_heading = "Figure")]
+    figure: FigureFlags,
+    #[command(flatten, next_help_heading = "Light")]
+    light: LightOptions,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -75,32 +65,42 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         arguments.video_fps.is_none() || destination.as_ref().is_some_and(|out| arguments.film.moves(out)),
         "--video-fps is given for one picture\n  For more, --seconds is required."
     );
-    let storeys = arguments.read()?;
+    arguments.light.check().map_err(misuse)?;
+    let mut options = arguments.figure.options()?;
+    let storeys = arguments.tracks.read(options.column.as_deref())?;
     let span = Storey::span(&storeys);
     let outside = arguments.at.filter(|at| !span.contains(at));
     let outside =
         outside.map(|at| format!("nobody is there at {at} s: the rows run from {} to {} s", span.start(), span.end()));
     if let Some(at) = arguments.at.filter(|_| arguments.json) {
         outside.into_iter().for_each(console::warn);
-        return console::print_json(&json!({ "people": people(&storeys, at) }));
+        return console::print_json(
+            &json!({ "people": people(&storeys, at, options.colouring == Colouring::Density) }),
+        );
     }
     require!(outside.is_none(), "{}\n  Give an --at between those.", outside.unwrap_or_default());
 
-    let (models, set) = (arguments.people.load()?, arguments.set.load(None, &arguments.people.casting.import)?);
+    let models = arguments.people.load()?;
+    arguments.seats.check(&models)?;
+    (options.set, options.seats) =
+        (arguments.set.load(None, &arguments.people.casting.import)?, arguments.seats.load()?);
+    options.light = arguments.light.clone();
+    // On a plan, long shadows would pass for walls.
+    let is_plan = matches!(arguments.camera, Shot::Top) && options.light.environment.is_none() && options.set.is_none();
+    options.light.sun = options.light.sun.or(is_plan.then_some(Sun([48.0, 80.0])));
+    INPUTS.add(options.light.environment.as_slice());
     let stage = |gpu: &Gpu, storeys| -> Result<Replay> {
         let mut people = arguments.people.clone();
         people.casting.motion_vectors = arguments.film.has_motion();
-        let followers = people.followers(gpu, &models)?;
-        let mut replay = Replay::new(followers, storeys, set.as_ref(), SpeedScale { top: arguments.top_speed })?;
-        replay.set_colouring(arguments.colour)?;
-        Ok(replay)
+        Ok(Replay::new(people.followers(gpu, &models, &arguments.seats.play)?, storeys, options)?)
     };
+    let title = (!arguments.figure.no_captions).then(|| arguments.figure.title.clone().unwrap_or_default());
     let destination = match destination.ok_or(()).map_err(|()| window::display()) {
         Ok(destination) => destination,
         Err(Ok(display)) => {
             let (start, shot) = (arguments.at.unwrap_or(*span.start()), arguments.camera.clone());
             return window::open(display, |gpu, format| {
-                ReplayView::new(gpu, format, stage(gpu, storeys)?, shot, start, arguments.speed)
+                ReplayView::new(gpu, format, stage(gpu, storeys)?, (shot, title), start, arguments.speed)
             });
         }
         Err(Err(absence)) => {
@@ -108,58 +108,25 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             Destination::new(Path::new(view::PICTURE))?
         }
     };
-    let start =
-        arguments.at.unwrap_or(if arguments.film.moves(&destination) { *span.start() } else { busiest(&storeys) });
-    let fps = arguments.video_fps.or(arguments.fps.map(|fps| fps as f32).filter(|fps| (1.0..=50.0).contains(fps)));
+    let moves = arguments.film.moves(&destination);
+    let start = arguments.at.unwrap_or_else(|| if moves { *span.start() } else { Storey::busiest(&storeys) });
+    let fps =
+        arguments.video_fps.or(arguments.tracks.fps.map(|fps| fps as f32).filter(|fps| (1.0..=50.0).contains(fps)));
     let (fps, speed) = (fps.unwrap_or(USUAL_FPS), f64::from(arguments.speed));
     let timing =
         Timing { start: start - span.start(), fps, speed, seconds: (span.end() - start) / speed, variety: None };
-    let (film, gpu) = (arguments.film.plan(destination, timing)?, Gpu::headless()?);
-    let wrote = film.shoot(&gpu, &mut stage(&gpu, storeys)?, &arguments.camera)?;
+    let film = arguments.film.plan(destination, timing)?;
+    require!(
+        arguments.figure.title.is_none() || film.is_finished_work(),
+        "--title is given for pictures that get no captions\n  Leave it out, or write a plain .png or a video."
+    );
+    let (gpu, captioner) = (Gpu::headless()?, title.filter(|_| film.is_finished_work()).map(|it| Captioner::new(&it)));
+    let wrote = film.shoot(&gpu, &mut stage(&gpu, storeys)?, &arguments.camera, captioner)?;
     console::note(format_args!("{wrote}, from {start:.2} s"));
     Ok(())
 }
 
-impl Arguments {
-    fn read(&self) -> Result<Vec<Storey>> {
-        let (files, elevations) = (self.files.len(), self.elevation.len());
-        require!(
-            elevations == 0 || elevations == files,
-            "--elevation has {elevations} values, for {files} files\n  Give one for each file, such as 0,3.5."
-        );
-        let mut options = TrajectoryOptions::default();
-        (options.fps, options.unit) = (self.fps, self.unit);
-        let columns = self.columns.clone().unwrap_or_default();
-        let read = |(index, path): (usize, &PathBuf)| {
-            let bar = console::progress("reading, {percent}%", 1000);
-            let loaded =
-                Trajectories::load_columns(path, options, &columns, |share| bar.set_position((1000.0 * share) as u64));
-            bar.finish_and_clear();
-            let tracks = loaded.map_err(|error| match error.cause {
-                TableCause::NoFrameRate => anyhow!("{error}\n  Give the rate with --fps, such as --fps 25."),
-                TableCause::NoUnit(_) => {
-                    anyhow!("{error}\n  Give --unit m, cm, mm or ft. For frames, check --fps too.")
-                }
-                TableCause::NoColumns(_) => {
-                    anyhow!("{error}\n  Say which is which, as in --columns frame,id,_,x,y or --columns id=person_id.")
-                }
-                TableCause::Malformed { remedy, .. } if remedy.starts_with("Name the columns") => {
-                    anyhow!("{error} Or say which is which, as in --columns frame,id,_,x,y.")
-                }
-                _ => anyhow!("{error}"),
-            })?;
-            for warning in tracks.warnings() {
-                let flags = [("Give the unit", ", with --unit"), ("name the columns", ", with --columns")];
-                let flag = flags.iter().find(|(words, _)| warning.contains(words)).map_or("", |(_, flag)| flag);
-                console::warn(format_args!("{path:?}: {warning}{flag}"));
-            }
-            Ok(Storey { tracks, elevation: self.elevation.get(index).copied().unwrap_or(0.0) })
-        };
-        self.files.iter().enumerate().map(read).collect()
-    }
-}
-
-fn people(storeys: &[Storey], seconds: f64) -> Vec<Value> {
+fn people(storeys: &[Storey], seconds: f64, has_density: bool) -> Vec<Value> {
     let each = storeys.iter().enumerate().flat_map(|(file, storey)| {
         storey.tracks.positions(seconds).map(move |(id, at)| {
             // An id such as 007 stays text, and so does one that a reader of JSON would round.
@@ -168,20 +135,10 @@ fn people(storeys: &[Storey], seconds: f64) -> Vec<Value> {
             json!({ "id": number.map_or(Value::from(id), Value::from), "x": at.x, "y": at.y, "file": file })
         })
     });
-    each.collect()
-}
-
-/// A time at which the most people are there. Of many such, it is the middle one.
-fn busiest(storeys: &[Storey]) -> f64 {
-    let (start, end) = Storey::span(storeys).into_inner();
-    let count = |seconds| storeys.iter().map(|storey| storey.tracks.positions(seconds).count()).sum::<usize>();
-    let mut counts: Vec<_> =
-        (0..=64).map(|step| start + (end - start) * f64::from(step) / 64.0).map(|at| (count(at), at)).collect();
-    let most = counts.iter().map(|&(count, _)| count).max();
-    counts.retain(|&(count, _)| Some(count) == most);
-    counts[counts.len() / 2].1
-}
-
-fn rate(text: &str) -> Result<f64, String> {
-    values::positive(text).and_then(|_| values::finite(text))
+    let (mut people, densities) = (Vec::from_iter(each), has_density.then(|| Storey::densities(storeys, seconds)));
+    people
+        .iter_mut()
+        .zip(densities.into_iter().flatten())
+        .for_each(|(person, density)| person["density"] = density.into());
+    people
 }

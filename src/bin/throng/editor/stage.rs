@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use throng::glam::{Quat, Vec3};
 use throng::graph::{ClipId, Play, RootMotion};
 use throng::offscreen::{Canvas, Gpu};
-use throng::scene::{Body, Camera, Extent, Model, Moment, Role};
+use throng::scene::{Body, Camera, Extent, Light, Model, Moment, Role};
 use throng::{ActorId, Character, Crowd, CrowdOptions, Placement};
 
 use super::layout::Layout;
@@ -53,7 +53,8 @@ impl Stage {
         let Body { scale, offset, .. } = role.abilities.body;
         let hero = crowd.spawn(role.kind, Placement::at(offset * scale).scale(scale))?;
         let usual = if gpu.is_software() { 60 } else { 1000 };
-        let (canvas, actors) = (Canvas::for_window(gpu, format, &crowd)?, actors.unwrap_or(usual));
+        let (canvas, actors) =
+            (Canvas::for_window(gpu, format, &crowd, Light::default().lights())?, actors.unwrap_or(usual));
         let (extras, baked, cue, seconds) = Default::default();
         Ok(Self { crowd, role, canvas, hero, extras, actors, baked, cue, seconds })
     }
@@ -144,8 +145,8 @@ impl Stage {
         self.seconds += f64::from(step);
         let (mut encoder, extent) =
             (gpu.encoder(), Extent::of(std::slice::from_ref(&self.role), self.radius(self.extras.len())));
-        let moment = Moment { seconds: self.seconds, camera, shadows: true, variation: None };
-        moment.draw(&mut encoder, (&mut self.canvas, target), &mut self.crowd, extent)?;
+        let moment = Moment::new(self.seconds, camera);
+        moment.draw(&mut encoder, (&mut self.canvas, target), &mut self.crowd, (extent, &Light::default()))?;
         gpu.check()?;
         gpu.queue.submit([encoder.finish()]);
         Ok(())

@@ -138,7 +138,12 @@ impl People {
         self.casting.load(&self.models, None).inspect(|models| models.iter().for_each(warn_of_graph))
     }
 
-    pub fn followers(&self, gpu: &Gpu, models: &[Model]) -> Result<throng::scene::Followers> {
-        Ok(throng::scene::Followers::new(&gpu.pipelines, models, self.casting.options(gpu))?)
+    pub fn followers(
+        &self,
+        gpu: &Gpu,
+        models: &[Model],
+        play: &[throng::scene::Share],
+    ) -> Result<throng::scene::Followers> {
+        Ok(throng::scene::Followers::new(&gpu.pipelines, models, self.casting.options(gpu), play)?)
     }
 }

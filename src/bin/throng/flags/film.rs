@@ -5,27 +5,25 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use throng::files::{self, FileError};
-use throng::film::{Destination, Detail, Film, Pass};
+use throng::film::{Captioner, Destination, Detail, Film, Pass};
 use throng::offscreen::{Gpu, Picture};
 use throng::scene::{Lens, SceneError, Shot, Subject};
 
 use super::import::INPUTS;
-use super::values;
+use super::values::{self, LATEST};
 use crate::console;
 use crate::misuse::require;
 
-const MOST_FRAMES: u32 = 1_000_000;
-/// Seconds. A crowd's clock runs somewhat further.
-pub const LATEST: f64 = 1e9;
+pub const MOST_FRAMES: u32 = 1_000_000;
 pub const USUAL_FPS: f32 = 30.0;
 
 /// The flags that go with `--out`.
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct FilmFlags {
-    /// In pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
-    size: [u32; 2],
-    /// The video's length. With a .png, each frame's number goes before the extension
+    /// In pixels [default: 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<[u32; 2]>,
+    /// The video's length. With a .png or an .exr, each frame's number goes before the extension
     #[arg(long, value_parser = values::positive, requires = "out")]
     seconds: Option<f32>,
     /// Render only these frames. B is left out
@@ -37,18 +35,15 @@ pub struct FilmFlags {
     /// Turn what is in the picture anticlockwise [default: the camera table's, or 0]
     #[arg(long, value_name = "DEGREES", value_parser = values::finite, allow_negative_numbers = true, requires = "out")]
     roll: Option<f64>,
-    /// Write these beside each .png, as NAME.id.png, NAME.depth.exr and so on
+    /// Write only the actors and their shadows, with alpha. The set still hides them
+    #[arg(long, requires = "out")]
+    transparent: bool,
+    /// Write these beside each picture, as NAME.id.png, NAME.depth.exr and so on
     #[arg(long, value_name = "PASS,...", value_enum, value_delimiter = ',', requires = "out")]
     passes: Vec<Pass>,
     /// A .json file for COCO labels: each person's box, mask, keypoints, 3D joints and track id, and the camera
     #[arg(long, value_name = "FILE", requires = "out")]
     labels: Option<PathBuf>,
-}
-
-impl Default for FilmFlags {
-    fn default() -> Self {
-        Self { size: [1280, 720], seconds: None, frames: None, fov: None, roll: None, passes: Vec::new(), labels: None }
-    }
 }
 
 /// How a film's frames fall on its subject's time. All but `seconds` are as in a [`Film`].
@@ -81,9 +76,9 @@ impl FilmFlags {
     }
 
     pub fn plan(&self, destination: Destination, timing: Timing) -> Result<Plan> {
-        let (Timing { start, fps, speed, variety, .. }, size) = (timing, self.size);
+        let (Timing { start, fps, speed, variety, .. }, size) = (timing, self.size.unwrap_or(Film::default().size));
         let destination = destination.with(&self.passes, self.labels.as_deref())?;
-        let lens = Lens { field_of_view: self.fov, roll: self.roll.map(values::radians) };
+        let lens = Lens { field_of_view: self.fov, roll: self.roll.map(values::radians), ..Lens::USUAL };
         let detail = match (&self.labels, self.passes.is_empty()) {
             (Some(_), _) => Detail::Labels,
             (None, false) => Detail::Passes,
@@ -93,7 +88,12 @@ impl FilmFlags {
             variety.is_none() || !self.has_motion(),
             "a motion pass is asked of shots that have no frame before them\n  Give --seconds in the place of --shots."
         );
-        let film = |frames| Film { size, start, fps, speed, frames, lens, variety, detail };
+        let (linear, transparent) = (destination.is_linear(), self.transparent);
+        require!(
+            !(transparent && destination.is_video()),
+            "--transparent is given for a video\n  Give a name that ends in .png or .exr, with --seconds for its frames."
+        );
+        let film = |frames| Film { size, start, fps, speed, frames, lens, variety, detail, linear, transparent };
         if !self.moves(&destination) && variety.is_none() {
             require!(self.frames.is_none(), "--frames is given for one picture\n  Give --seconds too.");
             return Ok(Plan { film: film(0..1), destination, is_numbered: false });
@@ -112,13 +112,28 @@ impl FilmFlags {
 }
 
 impl Plan {
+    /// Whether its pictures are to be looked at as they are, and not to be composited or learnt from.
+    #[cfg(feature = "replay")]
+    pub fn is_finished_work(&self) -> bool {
+        !self.film.linear && !self.film.transparent && self.film.detail == Detail::Picture
+    }
+
     /// Says what was written, for a message.
-    pub fn shoot(&self, gpu: &Gpu, subject: &mut impl Subject, shot: &Shot) -> Result<String> {
+    pub fn shoot(
+        &self,
+        gpu: &Gpu,
+        subject: &mut impl Subject,
+        shot: &Shot,
+        mut captioner: Option<Captioner>,
+    ) -> Result<String> {
         let Film { size, fps, ref frames, .. } = self.film;
         Picture::new(gpu, size).map_err(SceneError::from)?;
         let mut reel = self.destination.open(&INPUTS, size, fps, self.is_numbered.then(|| frames.clone()))?;
         let bar = console::progress("frame {pos} of {len}", frames.len() as u64);
-        self.film.shoot(gpu, subject, shot, |frame| anyhow::Ok(reel.add(&frame).map(|()| bar.inc(1))?))?;
+        self.film.shoot(gpu, subject, shot, |mut frame| {
+            captioner.iter_mut().for_each(|captioner| captioner.draw(&mut frame));
+            anyhow::Ok(reel.add(&frame).map(|()| bar.inc(1))?)
+        })?;
         Ok(reel.finish()?)
     }
 }

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
+use throng::asset::Fixtures;
 use throng::files::{Inputs, Loader};
 use throng::prepare::{self, BoneMap};
 use throng::scene::CastEntry;
@@ -57,9 +58,12 @@ impl Import {
         Ok(warn_of(self.loader(clips)?.load(path)?, path))
     }
 
-    /// As [`Self::load`], for scenery, which takes no added clips.
-    pub fn load_alone(&self, path: &Path) -> Result<Character> {
-        Self::plain(self.allow_outside_files).load(path)
+    /// As [`Self::load`], for scenery, which takes no added clips and may have lights.
+    pub fn load_set(&self, path: &Path) -> Result<(Character, Fixtures)> {
+        let model = Self::plain(self.allow_outside_files).load(path)?;
+        let fixtures = ImportOptions::new().allow_outside_files(self.allow_outside_files).load_fixtures(path)?;
+        fixtures.warnings.iter().for_each(|warning| console::warn(format_args!("{path:?}: {warning}")));
+        Ok((model, fixtures))
     }
 
     pub fn load_quietly(&self, path: &Path) -> Result<Character> {
@@ -103,14 +107,16 @@ fn warn_of(character: Character, path: &Path) -> Character {
 
 /// The text of the small file that a flag names.
 pub fn read_text(path: &Path, flag: &str) -> Result<String> {
+    read_text_up_to(path, flag, LONGEST_TEXT)
+}
+
+/// The same for one that may have so many bytes.
+pub fn read_text_up_to(path: &Path, flag: &str, limit: u64) -> Result<String> {
     ensure!(path.is_file(), "{path:?}: there is no such file\n  Check the path that {flag} gives.");
     let mut bytes = Vec::new();
-    let read = std::fs::File::open(path).and_then(|file| file.take(LONGEST_TEXT + 1).read_to_end(&mut bytes));
+    let read = std::fs::File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes));
     let length = read.with_context(|| format!("{path:?} can't be read"))?;
-    ensure!(
-        length as u64 <= LONGEST_TEXT,
-        "{path:?} has more than {LONGEST_TEXT} bytes\n  Check the path that {flag} gives."
-    );
+    ensure!(length as u64 <= limit, "{path:?} has more than {limit} bytes\n  Check the path that {flag} gives.");
     Ok(throng::decode_text(&bytes).into_owned())
 }
 

@@ -43,6 +43,7 @@ impl SetFlags {
         let placement =
             Placement::at(self.set_offset.unwrap_or_default()).yaw(values::radians(self.set_yaw.unwrap_or_default()));
         let placement = placement.scale(self.set_scale.unwrap_or(1.0));
-        Ok(Some(Set::of(format!("{path:?}"), import.load_alone(path)?, placement, self.set_cut)?))
+        let (model, fixtures) = import.load_set(path)?;
+        Ok(Some(Set::of(format!("{path:?}"), model, placement, self.set_cut)?.lit_by(fixtures)))
     }
 }

@@ -2,10 +2,10 @@
 
 use clap::ValueEnum;
 use throng::glam::DVec3;
-use throng::scene::Shot;
 use throng::{ClipFormat, CrowdOptions, Processor};
 
-use crate::console;
+/// Seconds. A crowd's clock runs somewhat further.
+pub const LATEST: f64 = 1e9;
 
 /// Where poses are computed, and from what.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -81,21 +81,10 @@ pub fn share(text: &str) -> Result<f32, String> {
     number.ok_or_else(|| "it must be a number from 0 to 1".into())
 }
 
-/// Reads `--camera`.
-pub fn shot(text: &str) -> Result<Shot, Box<dyn std::error::Error + Send + Sync>> {
-    match text {
-        "orbit" => Ok(Shot::Orbit),
-        "flyover" => Ok(Shot::Flyover),
-        "still" => Ok(Shot::Still),
-        _ if !std::path::Path::new(text).exists() => {
-            Err("it must be orbit, flyover, still, or a file that exists".into())
-        }
-        _ => {
-            let path = throng::drive::CameraPath::load(text)?;
-            path.warnings().iter().for_each(|warning| console::warn(format_args!("{text:?}: {warning}")));
-            Ok(Shot::Path(path.into()))
-        }
-    }
+/// Seconds of a scene.
+pub fn time(text: &str) -> Result<f64, String> {
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=LATEST).contains(seconds));
+    seconds.ok_or_else(|| format!("it must be a number from 0 to {LATEST}"))
 }
 
 pub fn radians(degrees: f64) -> f32 {

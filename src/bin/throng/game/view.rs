@@ -6,7 +6,7 @@ use image::RgbImage;
 use throng::drive::net::{Client, ClientState, Fault};
 use throng::glam::DVec3;
 use throng::offscreen::{Canvas, Gpu, Picture};
-use throng::scene::{Board, Camera, Moment};
+use throng::scene::{Board, Camera, Light, Moment};
 
 use super::plates;
 use super::walk_keys::WalkKeys;
@@ -47,7 +47,12 @@ impl Game {
         client: Client,
         address: &str,
     ) -> Result<Self> {
-        Ok(Self::new(Canvas::for_window(gpu, format, &board.followers.crowd)?, board, client, address))
+        Ok(Self::new(
+            Canvas::for_window(gpu, format, &board.followers.crowd, Light::default().lights())?,
+            board,
+            client,
+            address,
+        ))
     }
 
     fn new(canvas: Canvas, board: Board, client: Client, address: &str) -> Self {
@@ -58,7 +63,7 @@ impl Game {
 
     /// What a window would show first of a board whose crowd has got to some time.
     pub fn picture(gpu: &Gpu, board: Board, client: Client, address: &str, seconds: f64) -> Result<RgbImage> {
-        let canvas = Canvas::for_picture(gpu, &board.followers.crowd)?;
+        let canvas = Canvas::for_picture(gpu, Picture::FORMAT, &board.followers.crowd, Light::default().lights())?;
         let mut game = Self { seconds, ..Self::new(canvas, board, client, address) };
         let picture = Picture::new(gpu, PICTURE_SIZE)?;
         game.follow(0.0)?;
@@ -87,8 +92,13 @@ impl Game {
 
     fn draw(&mut self, gpu: &Gpu, ui: &Ui, target: &wgpu::TextureView) -> Result<()> {
         let (mut encoder, extent) = (gpu.encoder(), self.board.extent());
-        let moment = Moment { seconds: self.seconds, camera: self.camera, shadows: true, variation: None };
-        moment.draw(&mut encoder, (&mut self.canvas, target), &mut self.board.followers.crowd, extent)?;
+        let moment = Moment::new(self.seconds, self.camera);
+        moment.draw(
+            &mut encoder,
+            (&mut self.canvas, target),
+            &mut self.board.followers.crowd,
+            (extent, &Light::default()),
+        )?;
         gpu.check()?;
         gpu.queue.submit([encoder.finish()]);
         let view = self.camera.view([target.texture().width(), target.texture().height()]);

@@ -20,7 +20,8 @@ pub struct Arrivals {
 
 impl Arrivals {
     pub fn new(arguments: &SceneFlags, budget: Budget) -> Self {
-        let arguments = SceneFlags { play: Vec::new(), graph: None, ..arguments.clone() };
+        let mut arguments = SceneFlags { graph: None, ..arguments.clone() };
+        arguments.seats.play.clear();
         Self { arguments, budget, loading: None, waiting: Vec::new() }
     }
 

@@ -15,6 +15,7 @@ pub enum Action {
     Detail,
     Stream,
     Record,
+    Keep,
     Time(Timing),
     Switch(Effect),
     Steer(Order),
@@ -33,7 +34,7 @@ pub enum Panel {
     Profile,
 }
 
-pub const KEYS: [(Key, Action, &str); 32] = [
+pub const KEYS: [(Key, Action, &str); 33] = [
     (Key::F1, Action::Show(Panel::Help), "This list"),
     (Key::F2, Action::Shadows, "Shadows"),
     (Key::F3, Action::Show(Panel::Skeletons), "Skeletons, look rays and IK targets"),
@@ -48,6 +49,7 @@ pub const KEYS: [(Key, Action, &str); 32] = [
     (Key::F12, Action::Posing, "Pose on the CPU, on both to compare, or on the GPU"),
     (Key::P, Action::Show(Panel::Profile), "Times, levels of detail, the clip cache and memory"),
     (Key::T, Action::Stream, "Stream the picked actor's next clip in, and play it"),
+    (Key::K, Action::Keep, "Keep this view, as a picture and a camera"),
     (Key::V, Action::Record, "Start or stop recording a video"),
     (Key::Space, Action::Time(Timing::Pause), "Pause"),
     (Key::Period, Action::Time(Timing::Step), "One step"),
@@ -77,6 +79,9 @@ pub const MOUSE: [(&str, &str); 7] = [
     ("Right button + W A S D", "Fly, and faster with Shift"),
     ("Drop a file", "Load that model"),
 ];
+
+/// Those of both that a newcomer needs, by name.
+pub const FIRST: [&str; 7] = ["Drag", "Wheel", "Click", "Drop a file", "Space", "K", "Escape"];
 
 /// What the keys that were pressed since the last frame ask for. Only the arrows and steps repeat.
 pub fn actions(input: &InputState) -> Vec<Action> {

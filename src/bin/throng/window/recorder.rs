@@ -1,11 +1,11 @@
-//! Records what the window's camera sees to a video, at a fixed time step and without the panels.
+//! Keeps what the window's camera sees, without the panels: as a still, or as a video at a fixed time step.
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use throng::film::{Destination, Reel};
+use throng::film::{Captioner, Destination, Frame, Reel};
 use throng::offscreen::{Canvas, Gpu, Picture};
-use throng::scene::{Moment, Scene, Subject};
+use throng::scene::{Moment, Subject};
 
 use crate::console;
 use crate::flags::film::USUAL_FPS;
@@ -18,39 +18,72 @@ pub struct Recorder {
     picture: Picture,
 }
 
+/// The first `throng-N` that has no file of any of some formats, in each.
+fn free_names<const N: usize>(formats: [&str; N]) -> Result<[PathBuf; N]> {
+    let mut names = (1..100_000).map(|number| formats.map(|format| PathBuf::from(format!("throng-{number}.{format}"))));
+    names.find(|names| !names.iter().any(|path| path.exists())).context("no name is free")
+}
+
+/// Writes a picture and its camera's table, once the window's own frame has been submitted. Says what was written.
+pub fn keep_still(
+    gpu: &Gpu,
+    subject: &mut impl Subject,
+    moment: Moment,
+    size: [u32; 2],
+    title: Option<&str>,
+) -> Result<String> {
+    let [png, csv] = free_names(["png", "csv"])?;
+    let mut frame = Recorder::new(gpu, subject, size)?.take(gpu, subject, moment)?;
+    frame.caption = subject.caption();
+    title.into_iter().for_each(|title| Captioner::new(title).draw(&mut frame));
+    INPUTS.write(&csv, moment.camera.table(size).as_bytes())?;
+    INPUTS.write_picture(&png, &frame.picture)?;
+    Ok(format!("wrote {png:?}, and {csv:?} for --camera"))
+}
+
 impl Recorder {
     /// The time from one frame to the next, in seconds.
     pub const STEP: f32 = 1.0 / USUAL_FPS;
 
-    /// Into the first `throng-N.mp4` that isn't there yet, or without ffmpeg a GIF.
-    pub fn start(gpu: &Gpu, scene: &Scene, size: [u32; 2]) -> Result<Self> {
-        let names =
-            (1..100_000).map(|number| ["mp4", "gif"].map(|format| PathBuf::from(format!("throng-{number}.{format}"))));
-        let [mp4, gif] =
-            names.into_iter().find(|pair| !pair.iter().any(|path| path.exists())).context("no name is free")?;
-        let reel =
-            Destination::new(&mp4).or_else(|_| Destination::new(&gif))?.open(&INPUTS, size, USUAL_FPS, Some(0..0))?;
-        let canvas = Canvas::for_picture(gpu, &scene.crowd)?;
-        Ok(Self { reel: Some(reel), canvas, picture: Picture::new(gpu, size)? })
+    fn new(gpu: &Gpu, subject: &mut impl Subject, size: [u32; 2]) -> Result<Self> {
+        Ok(Self { reel: None, canvas: canvas(gpu, subject)?, picture: Picture::new(gpu, size)? })
     }
 
-    /// For a scene that takes the place of the first.
-    pub fn warm_up(&mut self, scene: &Scene) -> Result<()> {
-        Ok(self.canvas.renderer.warm_up(&scene.crowd)?)
+    /// Into an MP4, or without ffmpeg a GIF.
+    pub fn start(gpu: &Gpu, subject: &mut impl Subject, size: [u32; 2]) -> Result<Self> {
+        let ([mp4, gif], mut recorder) = (free_names(["mp4", "gif"])?, Self::new(gpu, subject, size)?);
+        let destination = Destination::new(&mp4).or_else(|_| Destination::new(&gif))?;
+        recorder.reel = Some(destination.open(&INPUTS, size, USUAL_FPS, Some(0..0))?);
+        Ok(recorder)
+    }
+
+    /// For a subject that takes the place of the first.
+    pub fn turn_to(&mut self, gpu: &Gpu, subject: &mut impl Subject) -> Result<()> {
+        canvas(gpu, subject).map(|canvas| self.canvas = canvas)
+    }
+
+    fn take(&mut self, gpu: &Gpu, subject: &mut impl Subject, moment: Moment) -> Result<Frame> {
+        let mut encoder = gpu.encoder();
+        subject.draw(&mut encoder, (&mut self.canvas, &self.picture.view), moment)?;
+        gpu.finish(encoder.finish())?;
+        Ok(Frame::new(self.picture.read(gpu)?, moment.camera))
     }
 
     /// The window's own frame has been submitted.
-    pub fn add(&mut self, gpu: &Gpu, scene: &mut Scene, moment: Moment) -> Result<()> {
-        let mut encoder = gpu.encoder();
-        scene.draw(&mut encoder, (&mut self.canvas, &self.picture.view), moment)?;
-        gpu.finish(encoder.finish())?;
-        self.reel.iter_mut().try_for_each(|reel| Ok(reel.add(&self.picture.read(gpu)?.into())?))
+    pub fn add(&mut self, gpu: &Gpu, subject: &mut impl Subject, moment: Moment) -> Result<()> {
+        let frame = self.take(gpu, subject, moment)?;
+        self.reel.iter_mut().try_for_each(|reel| Ok(reel.add(&frame)?))
     }
 
     /// Says what was written.
     pub fn finish(&mut self) -> Result<String> {
         Ok(self.reel.take().context("nothing is being recorded")?.finish()?)
     }
+}
+
+fn canvas(gpu: &Gpu, subject: &mut impl Subject) -> Result<Canvas> {
+    let light = subject.light();
+    Ok(Canvas::for_picture(gpu, Picture::FORMAT, subject.crowd(), light.lights())?)
 }
 
 /// Closing the window loses no recording.

@@ -3,12 +3,13 @@
 use anyhow::Result;
 use egui::{Key, Sense, Ui};
 use throng::offscreen::{Canvas, Gpu};
-use throng::scene::{Colouring, Moment, Replay, Shot, Subject};
+use throng::scene::{Moment, Replay, Shot, Subject};
 
 use super::Show;
 use super::clock::Stopwatch;
 use super::controls::Controls;
-use super::panels::{self, Transport};
+use super::panels::{self, Notices, Transport};
+use super::recorder::keep_still;
 
 /// A scrub of more seconds than this is a cut, with no fade from the poses before it.
 const CUT: f64 = 0.5;
@@ -24,6 +25,11 @@ pub struct ReplayView {
     clock: f64,
     stopwatch: Stopwatch,
     shadows: bool,
+    /// For a still. With none, that has no captions.
+    title: Option<String>,
+    /// Whether this frame is to be kept as one.
+    keeps: bool,
+    notices: Notices,
     quitting: bool,
 }
 
@@ -32,12 +38,16 @@ impl ReplayView {
         gpu: &Gpu,
         format: wgpu::TextureFormat,
         mut replay: Replay,
-        shot: Shot,
+        (shot, title): (Shot, Option<String>),
         start: f64,
         speed: f32,
     ) -> Result<Self> {
+        let light = replay.light();
         Ok(Self {
-            canvas: Canvas::for_window(gpu, format, replay.crowd())?,
+            canvas: Canvas::for_window(gpu, format, replay.crowd(), light.lights())?,
+            title,
+            keeps: false,
+            notices: Notices::default(),
             controls: Controls::new(shot, replay.extent()),
             transport: Transport { seconds: start, speed, playing: true, held: false, colouring: replay.colouring() },
             shown: start,
@@ -60,12 +70,11 @@ impl ReplayView {
             Key::ArrowUp => transport.speed = (2.0 * transport.speed).min(256.0),
             Key::ArrowDown => transport.speed = (0.5 * transport.speed).max(1.0 / 16.0),
             Key::C => {
-                transport.colouring = match transport.colouring {
-                    Colouring::Clothes => Colouring::Speed,
-                    Colouring::Speed => Colouring::Id,
-                    Colouring::Id => Colouring::Clothes,
-                }
+                let all = self.replay.colourings();
+                let next = all.iter().position(|it| it.0 == transport.colouring).map_or(0, |at| at + 1);
+                transport.colouring = all[next % all.len()].0;
             }
+            Key::K => self.keeps = true,
             Key::F2 => self.shadows = !self.shadows,
             Key::Home => self.controls.go_home(),
             Key::Escape => self.quitting = true,
@@ -101,17 +110,21 @@ impl Show for ReplayView {
         self.advance(step)?;
         let extent = self.replay.extent();
         self.controls.update(&stage, extent, step, self.shown - self.replay.span.start());
-        let (crowd, mut encoder) = (self.replay.crowd(), gpu.encoder());
-        let moment = Moment {
-            seconds: self.clock,
-            camera: self.controls.camera(crowd, extent),
-            shadows: self.shadows,
-            variation: None,
-        };
-        moment.draw(&mut encoder, (&mut self.canvas, target), crowd, extent)?;
+        let (camera, mut encoder) = (self.controls.camera(self.replay.crowd(), extent), gpu.encoder());
+        let moment = Moment { shadows: self.shadows, ..Moment::new(self.clock, camera) };
+        self.replay.draw(&mut encoder, (&mut self.canvas, target), moment)?;
         gpu.check()?;
         gpu.queue.submit([encoder.finish()]);
-        panels::timeline(ui.ctx(), &mut self.transport, &self.replay.span, self.replay.scale, self.replay.headcount());
+        if std::mem::take(&mut self.keeps) {
+            let size = [target.texture().width(), target.texture().height()];
+            let kept = keep_still(gpu, &mut self.replay, moment, size, self.title.as_deref());
+            let kept = kept.map(|wrote| self.notices.add(wrote));
+            self.notices.report(kept);
+        }
+        let (figure, colourings) = (self.replay.figure(), self.replay.colourings());
+        let colours = (&colourings[..], &figure.legends[..]);
+        panels::timeline(ui.ctx(), &mut self.transport, &self.replay.span, &figure.headcount(), colours);
+        self.notices.show(ui.ctx());
         Ok(())
     }
 
@@ -120,7 +133,7 @@ impl Show for ReplayView {
     }
 
     fn title(&self) -> String {
-        let people = panels::people(self.replay.headcount());
+        let people = self.replay.figure().headcount();
         match self.transport.playing {
             true => "throng: replay".to_owned(),
             false => format!("throng: replay, paused at {:.2} s with {people}", self.shown),

@@ -112,6 +112,8 @@ pub(super) struct Placement {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Appearance {
     pub tint: Option<[f32; 3]>,
+    pub paint: Option<[f32; 3]>,
+    pub dye: Option<u8>,
     /// Each with its material.
     pub colours: Vec<(u32, [f32; 3])>,
     pub hidden_parts: Vec<u32>,

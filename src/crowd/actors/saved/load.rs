@@ -107,7 +107,12 @@ impl ActorMut<'_> {
 
     fn load_appearance(&mut self, saved: &format::Appearance, pairing: &Pairing) -> Result<(), CrowdError> {
         let owner = pairing.kind.owner;
-        self.set_tint(saved.tint.map(Vec3::from))?.set_custom(saved.custom)?;
+        match (saved.paint, saved.dye) {
+            (Some(paint), _) => self.set_paint(Some(paint.into()))?,
+            (None, Some(dye)) => self.set_dye(Some(dye))?,
+            (None, None) => self.set_tint(saved.tint.map(Vec3::from))?,
+        };
+        self.set_custom(saved.custom)?;
         for &(material, colour) in &saved.colours {
             let zone = Some(pairing.materials.get(material)?).filter(|&zone| zone < COLOUR_ZONES);
             let zones = 1 << zone.ok_or_else(|| pairing.materials.changed("materials among its first 8"))?;

@@ -4,12 +4,11 @@ use glam::{DVec3, Vec3};
 
 use super::format::{self, SavedCrowd, Version};
 use crate::asset::Transform;
-use crate::crowd::actors::appearances::{TINT, ZONES, unpack_colour};
+use crate::crowd::actors::appearances::Look;
 use crate::crowd::actors::extras::Extras;
 use crate::crowd::actors::ramp::Ramp;
 use crate::crowd::actors::{Actors, Placement};
 use crate::crowd::handles::ACTOR_SERIALS;
-use crate::crowd::limits::COLOUR_ZONES;
 use crate::crowd::options::Processor;
 use crate::pose::goal::{Goal, HAS_POLE, LEVEL_TIP, LOOSE_TIP};
 use crate::pose::record::time_of;
@@ -49,11 +48,13 @@ impl Actors {
 
     fn appearance(&self, slot: u32) -> format::Appearance {
         let appearances = &self.table.appearances;
-        let colour = |word: usize| Some(unpack_colour(*appearances.words(slot).get(word)?)?.into());
+        let Look { tint, paint, dye, colours } = appearances.look(slot);
         let parts = 0..self.kind_of(slot).mesh.parts.len() as u32;
         format::Appearance {
-            tint: colour(TINT),
-            colours: (0..COLOUR_ZONES).filter_map(|zone| Some((zone as u32, colour(ZONES + zone)?))).collect(),
+            tint: tint.map(Into::into),
+            paint: paint.map(Into::into),
+            dye,
+            colours: colours.into_iter().map(|(material, colour)| (material, colour.into())).collect(),
             hidden_parts: parts.filter(|&part| appearances.hides(slot, part as usize)).collect(),
             custom: appearances.custom_of(slot).into(),
         }

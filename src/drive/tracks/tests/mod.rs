@@ -257,6 +257,31 @@ fn fuzzed_trajectories_are_refused_or_give_finite_people() {
 }
 
 #[test]
+fn fuzzed_notes_and_walls_are_refused_or_give_finite_samples_and_densities() {
+    let row = |step: u8| {
+        format!("{},{},{},{},{step}0,c{},m,{step}.5\n", step % 3, step / 3, f32::from(step) / 8.0, step / 9, step / 5)
+    };
+    let table = format!("id,time,x,y,yaw,clip,model,stress\n{}", (0..24).map(row).collect::<String>());
+    let area = "POLYGON ((-1 -1, 4 -1, 4 3, -1 3, -1 -1), (1 0.2, 2 0.2, 2 0.8, 1 0.2))\nLINESTRING (0 0, 1 1)";
+    let walls = [area, "MULTIPOLYGON (((1 0.2, 2 0.2, 2 0.8, 1 0.2)), ((0 1.2, 3 1.2, 3 1.5, 0 1.2)))"];
+    fuzz::run("notes", 1000, |case| {
+        let mut texts = [table.as_bytes().to_vec(), case.pick(&walls).as_bytes().to_vec()];
+        let damaged = &mut texts[case.dice.usize(..2)];
+        *damaged = damage::text(String::from_utf8_lossy(damaged), &mut case.dice);
+        let (path, columns) = (case.save("tracks", &texts[0]), Columns::default().with_value("stress"));
+        let Ok(mut tracks) = Trajectories::load_columns(path, TrajectoryOptions::default(), &columns, drop) else {
+            return false;
+        };
+        let has_walls = tracks.set_walls(&String::from_utf8_lossy(&texts[1])).is_ok();
+        let (start, end) = tracks.span().into_inner();
+        assert!(tracks.trails(start..=end, (end - start) / 7.0 + 0.1).flatten().all(|it| it.mover.yaw.is_finite()));
+        let places = Vec::from_iter(tracks.positions(start.midpoint(end)).map(|(_, at)| at.extend(0.0)));
+        assert!(densities(&places, 0..places.len(), tracks.walkable_area()).iter().all(|it| (0.33..=1e4).contains(it)));
+        has_walls
+    });
+}
+
+#[test]
 fn fuzzed_databases_are_refused_or_give_finite_people() {
     let script = "CREATE TABLE metadata (key TEXT, value TEXT);
 CREATE TABLE geometry (wkt TEXT);

@@ -10,13 +10,13 @@ mod timeline;
 use egui::{Align2, Context, Frame, Grid, Ui};
 use throng::offscreen::Profile;
 
-use super::keys::{KEYS, MOUSE};
+use super::keys::{FIRST, KEYS, MOUSE};
 pub use events::EventLog;
 pub use graph::graph;
 pub use notices::Notices;
 pub use overview::Overview;
 #[cfg(feature = "replay")]
-pub use timeline::{Transport, people, timeline};
+pub use timeline::{Transport, timeline};
 
 const MARGIN: f32 = 10.0;
 
@@ -30,16 +30,24 @@ pub fn help(context: &Context) {
     panel(context, "help", Align2::CENTER_CENTER, |ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         let rows: Vec<_> = KEYS.iter().map(|&(key, _, meaning)| (key.name(), meaning)).chain(MOUSE).collect();
-        let (left, right) = rows.split_at(rows.len().div_ceil(2));
-        Grid::new("keys").spacing([16.0, 0.0]).show(ui, |ui| {
-            for (index, row) in left.iter().enumerate() {
-                for &(key, meaning) in [row].into_iter().chain(right.get(index)) {
-                    ui.strong(key);
-                    ui.label(meaning);
-                }
-                ui.end_row();
+        let first = FIRST.iter().filter_map(|name| rows.iter().find(|row| row.0 == *name));
+        controls(ui, "first", &Vec::from_iter(first.copied()), 1);
+        ui.add_space(6.0);
+        let others = Vec::from_iter(rows.iter().copied().filter(|row| !FIRST.contains(&row.0)));
+        ui.collapsing("More keys", |ui| controls(ui, "others", &others, 2));
+    });
+}
+
+fn controls(ui: &mut Ui, name: &str, rows: &[(&str, &str)], columns: usize) {
+    let length = rows.len().div_ceil(columns);
+    Grid::new(name).spacing([16.0, 0.0]).show(ui, |ui| {
+        for first in 0..length {
+            for &(key, meaning) in rows.iter().skip(first).step_by(length) {
+                ui.strong(key);
+                ui.label(meaning);
             }
-        });
+            ui.end_row();
+        }
     });
 }
 

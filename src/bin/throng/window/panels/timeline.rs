@@ -3,7 +3,8 @@
 use std::ops::RangeInclusive;
 
 use egui::{Align2, Button, Context, Rect, Rgba, Sense, Slider, Ui, WidgetInfo};
-use throng::scene::{Colouring, SpeedScale};
+use throng::glam::Vec3;
+use throng::scene::{Colouring, Legend};
 
 /// What the user has set a replay to.
 pub struct Transport {
@@ -30,10 +31,9 @@ pub fn timeline(
     context: &Context,
     transport: &mut Transport,
     span: &RangeInclusive<f64>,
-    scale: SpeedScale,
-    headcount: usize,
+    people: &str,
+    (colourings, legends): (&[(Colouring, String)], &[Legend]),
 ) {
-    let people = people(headcount);
     super::panel(context, "timeline", Align2::CENTER_BOTTOM, |ui| {
         let width = (context.viewport_rect().width() - 4.0 * super::MARGIN).max(100.0);
         ui.set_width(width);
@@ -52,34 +52,36 @@ pub fn timeline(
                 transport.speed
             ));
             ui.separator();
-            for (colouring, name) in
-                [(Colouring::Clothes, "Clothes"), (Colouring::Speed, "Speed"), (Colouring::Id, "Id")]
-            {
-                ui.selectable_value(&mut transport.colouring, colouring, name);
+            for (colouring, name) in colourings {
+                ui.selectable_value(&mut transport.colouring, *colouring, name);
             }
-            if transport.colouring == Colouring::Speed {
-                legend(ui, scale);
-            }
+            legends.iter().for_each(|it| legend(ui, it));
             ui.separator();
-            ui.weak("Space pauses, Left and Right leap, Up and Down set the speed, C colours");
+            ui.weak("Space pauses, Left and Right leap, Up and Down set the speed, C colours, K keeps the view");
         });
     });
 }
 
-/// So many people, in words.
-pub fn people(count: usize) -> String {
-    if count == 1 { "1 person".to_owned() } else { format!("{count} people") }
-}
-
-fn legend(ui: &mut Ui, scale: SpeedScale) {
-    ui.label("0");
-    let (rect, _) = ui.allocate_exact_size(egui::vec2(3.0 * f32::from(SpeedScale::STEPS + 1), 12.0), Sense::hover());
-    for step in 0..=SpeedScale::STEPS {
-        let (colour, corner) = (SpeedScale::colour(step), rect.min + egui::vec2(3.0 * f32::from(step), 0.0));
-        let band = Rect::from_min_size(corner, egui::vec2(3.0, rect.height()));
-        ui.painter().rect_filled(band, 0.0, Rgba::from_rgb(colour.x, colour.y, colour.z));
+fn legend(ui: &mut Ui, legend: &Legend) {
+    let paint = |ui: &mut Ui, colours: &[Vec3], width: f32| {
+        let (rect, _) = ui.allocate_exact_size(egui::vec2(width * colours.len() as f32, 12.0), Sense::hover());
+        for (step, colour) in colours.iter().enumerate() {
+            let band = Rect::from_min_size(rect.min + egui::vec2(width * step as f32, 0.0), egui::vec2(width, 12.0));
+            ui.painter().rect_filled(band, 0.0, Rgba::from_rgb(colour.x, colour.y, colour.z));
+        }
+    };
+    ui.separator();
+    match legend {
+        Legend::Scale { name, range: [low, high], colours } => {
+            ui.label(format!("{name}: {low}"));
+            paint(ui, colours, 2.0);
+            ui.label(high.to_string());
+        }
+        Legend::Swatches { entries, .. } => entries.iter().take(20).for_each(|(word, colour)| {
+            paint(ui, &[*colour], 12.0);
+            ui.label(word);
+        }),
     }
-    ui.label(format!("{} m/s", scale.top));
 }
 
 #[cfg(test)]
@@ -94,9 +96,11 @@ mod tests {
         let transport = Transport { seconds: 50.0, speed: 1.0, playing: false, held: false, colouring: Colouring::Id };
         // Fonts take effect in the frame after the one that sets them.
         let mut fonts = Some(crate::window::interface::fonts());
+        let colourings = [(Colouring::Id, "Id".to_owned()), (Colouring::Speed, "Speed".to_owned())];
+        let legends = [Legend::Scale { name: "m/s".into(), range: [0.0, 2.5], colours: vec![Vec3::X] }];
         let show = move |ui: &mut Ui, transport: &mut _| match fonts.take() {
             Some(fonts) => ui.ctx().set_fonts(fonts),
-            None => timeline(ui.ctx(), transport, &(10.0..=50.0), SpeedScale { top: 2.0 }, 7),
+            None => timeline(ui.ctx(), transport, &(10.0..=50.0), "7 people", (&colourings, &legends)),
         };
         let mut harness = Harness::new_ui_state(show, transport);
         harness.run();
@@ -108,6 +112,6 @@ mod tests {
         assert!((harness.state().seconds - 30.0).abs() < 0.1, "its middle is at {}", harness.state().seconds);
         harness.get_by_label("Speed").click();
         harness.run();
-        assert!(harness.state().colouring == Colouring::Speed && harness.query_by_label("2 m/s").is_some());
+        assert!(harness.state().colouring == Colouring::Speed && harness.query_by_label("2.5").is_some());
     }
 }

@@ -23,7 +23,7 @@ use super::overlay::{self, Overlay};
 use super::panels::{self, EventLog, Notices, Overview};
 use super::pilot::{Order, Pilot};
 use super::posing::Posing;
-use super::recorder::Recorder;
+use super::recorder::{Recorder, keep_still};
 use crate::flags::scene::SceneFlags;
 
 /// What a software adapter can draw several times a second.
@@ -54,6 +54,8 @@ pub struct Viewer {
     clock: Clock,
     arrivals: Arrivals,
     recorder: Option<Recorder>,
+    /// Whether this frame is to be kept as a still.
+    keeps: bool,
     arguments: SceneFlags,
     stopwatch: Stopwatch,
     /// Whether a panel had the keyboard in the last frame.
@@ -67,7 +69,7 @@ impl Viewer {
         let controls = Controls::new(arguments.camera.clone().unwrap_or(Shot::Orbit), scene.extent());
         Ok(Self {
             quitting: false,
-            canvas: Canvas::for_window(gpu, format, &scene.crowd)?,
+            canvas: Canvas::for_window(gpu, format, &scene.crowd, scene.light().lights())?,
             posing: Posing::new(arguments.casting.mode, arguments.casting.lod),
             effects: Effects::new(&mut scene)?,
             pilot: Pilot::default(),
@@ -80,6 +82,7 @@ impl Viewer {
             clock: Clock::default(),
             arrivals: Arrivals::new(arguments, budget),
             recorder: None,
+            keeps: false,
             arguments: arguments.clone(),
             stopwatch: Stopwatch::default(),
             typing: false,
@@ -118,7 +121,7 @@ impl Show for Viewer {
         let step = elapsed.unwrap_or(0.0).min(LONGEST_STEP);
         let dropped = ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
         if let Some(arrived) = self.arrivals.poll(gpu, dropped) {
-            let adopted = arrived.and_then(|scene| self.adopt(scene));
+            let adopted = arrived.and_then(|scene| self.adopt(gpu, scene));
             self.notices.report(adopted);
         }
         self.clock.tick(if self.recorder.is_some() { Recorder::STEP } else { step });
@@ -139,7 +142,8 @@ impl Show for Viewer {
         self.notices.report(directed);
         self.canvas.profiler.is_shown = self.shown.contains(&Panel::Profile);
         let mut encoder = gpu.encoder();
-        let moment = Moment { seconds: self.clock.seconds, camera, shadows: self.shadows, variation: None };
+        let moment = Moment { shadows: self.shadows, ..Moment::new(self.clock.seconds, camera) };
+        self.scene.direct(&moment)?;
         self.scene.draw(&mut encoder, (&mut self.canvas, target), moment)?;
         self.posing.after_update(&self.scene.crowd)?;
         let commands = encoder.finish();
@@ -153,6 +157,10 @@ impl Show for Viewer {
             self.recorder = None;
             self.notices.report(Err(error));
         }
+        if std::mem::take(&mut self.keeps) {
+            let kept = keep_still(gpu, &mut self.scene, moment, size, None).map(|wrote| self.notices.add(wrote));
+            self.notices.report(kept);
+        }
         self.typing = ui.ctx().egui_wants_keyboard_input();
         Ok(())
     }
@@ -160,10 +168,10 @@ impl Show for Viewer {
 
 impl Viewer {
     /// Shows another scene from its start, with the window's first settings.
-    fn adopt(&mut self, mut scene: Scene) -> Result<()> {
-        self.canvas.renderer.warm_up(&scene.crowd)?;
-        self.recorder.iter_mut().try_for_each(|recorder| recorder.warm_up(&scene))?;
-        self.effects = Effects::new(&mut scene)?;
+    fn adopt(&mut self, gpu: &Gpu, mut scene: Scene) -> Result<()> {
+        let canvas = Canvas::for_window(gpu, self.canvas.format(), &scene.crowd, scene.light().lights())?;
+        self.recorder.iter_mut().try_for_each(|recorder| recorder.turn_to(gpu, &mut scene))?;
+        (self.effects, self.canvas) = (Effects::new(&mut scene)?, canvas);
         self.controls = Controls::new(self.arguments.camera.clone().unwrap_or(Shot::Orbit), scene.extent());
         self.posing = Posing::new(self.arguments.casting.mode, self.arguments.casting.lod);
         (self.pilot, self.log, self.clock) = Default::default();
@@ -209,8 +217,9 @@ impl Viewer {
             }
             Action::Record => match self.recorder.take() {
                 Some(mut recorder) => self.notices.add(recorder.finish()?),
-                None => self.recorder = Some(Recorder::start(gpu, &self.scene, size)?),
+                None => self.recorder = Some(Recorder::start(gpu, &mut self.scene, size)?),
             },
+            Action::Keep => self.keeps = true,
             Action::Shadows => self.shadows = !self.shadows,
             Action::Packing => self.posing.switch_packing(&mut self.scene.crowd)?,
             Action::Posing => self.posing.cycle(&mut self.scene.crowd),

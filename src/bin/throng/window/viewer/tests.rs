@@ -67,6 +67,9 @@ fn the_panels_list_the_keys_resize_the_crowd_enter_states_and_count_the_work() {
     let folder = tempfile::tempdir().unwrap();
     let mut harness = open(folder.path());
     press(&mut harness, Key::F1);
+    assert!(harness.query_by_label("Orbit").is_some() && harness.query_by_label("Packed clips").is_none());
+    harness.get_by_label("More keys").click();
+    harness.run_steps(5);
     for (.., meaning) in super::keys::KEYS {
         assert!(harness.ctx.viewport_rect().contains_rect(harness.get_by_label(meaning).rect()), "{meaning}");
     }
