@@ -28,6 +28,7 @@ static SCHEMA: Schema = Schema {
         &["orthographic"],
     ],
     required: &[&[0], &[1], &[2], &[3], &[4], &[5], &[6]],
+    incidental: &[],
     numeric: &[0, 1, 2, 3, 4, 5, 6, 7, 8],
     lengths: &[1, 2, 3, 4, 5, 6],
     headless: &[0, 1, 2, 3, 4, 5, 6],

@@ -28,6 +28,7 @@ static SCHEMA: Schema = Schema {
         &["colour", "color", "tint"],
     ],
     required: &[&[X], &[Y], &[Z]],
+    incidental: &[],
     numeric: &[X, Y, Z, YAW, START],
     lengths: &[X, Y, Z],
     headless: &[X, Y, Z, YAW],

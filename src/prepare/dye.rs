@@ -57,16 +57,27 @@ fn colour_at(character: &Character, mesh: &Mesh, corners: [usize; 3]) -> Vec3 {
 /// Puts a dye into a character's own colours: each material's texture, or else its vertices' colours, or else its base colour.
 pub(crate) fn dye(character: &mut Character, dye: u8) {
     let Character { materials, textures, meshes, .. } = character;
+    // A texture is dyed in its place, unless it is wanted in another way too.
+    let (plain, mut made) = (textures.clone(), Vec::<((usize, Vec3), usize)>::new());
+    let mut wanted = Vec::from_iter(materials.iter().filter_map(|material| material.emissive_texture));
     for (index, material) in materials.iter_mut().enumerate() {
         let base = material.base_colour.truncate();
         let dyed = |colour: Vec4| dyed(base * colour.truncate(), dye).extend(colour.w);
         let mut own = Vec::from_iter(meshes.iter_mut().filter(|mesh| mesh.material == index));
         let left = if let Some(texture) = &mut material.base_colour_texture {
-            let plain = &textures[*texture];
-            let pixels = (0..plain.height as usize).flat_map(|y| (0..plain.width as usize).map(move |x| [x, y]));
-            let rgba = pixels.flat_map(|pixel| bytes_of(dyed(plain.colour(pixel)))).collect();
-            textures.push(Texture { rgba, ..plain.clone() });
-            *texture = textures.len() - 1;
+            let (from, plain) = ((*texture, base), &plain[*texture]);
+            *texture = made.iter().find(|it| it.0 == from).map(|it| it.1).unwrap_or_else(|| {
+                let pixels = (0..plain.height as usize).flat_map(|y| (0..plain.width as usize).map(move |x| [x, y]));
+                let rgba = pixels.flat_map(|pixel| bytes_of(dyed(plain.colour(pixel)))).collect();
+                textures.push(Texture { rgba, ..plain.clone() });
+                if wanted.contains(&from.0) {
+                    return textures.len() - 1;
+                }
+                textures.swap_remove(from.0);
+                wanted.push(from.0);
+                from.0
+            });
+            made.push((from, *texture));
             Vec4::ONE
         } else if own.iter().all(|mesh| !mesh.colours.is_empty()) {
             own.iter_mut().flat_map(|mesh| &mut mesh.colours).for_each(|colour| *colour = dyed(*colour));

@@ -2,7 +2,7 @@
 
 use glam::{Mat3, Quat, Vec3};
 
-use super::camera::{Camera, Lens};
+use super::camera::{Camera, FIELD_OF_VIEW, Lens};
 use super::error::SceneError;
 use super::extent::Extent;
 use crate::asset::{Fixtures, Projection, names};
@@ -53,10 +53,14 @@ impl GltfCamera {
         let rotation = Quat::from_mat3(&Mat3::from_cols(right, back.cross(right), back)).normalize();
         // It has no target. The near plane and the shadows' detail go by the distance to one.
         let eye = placed.translation.as_dvec3();
-        let distance = 3.0 * ((eye.y - extent.centre().y).abs() as f32).max(extent.size);
-        let (angle, orthographic) = match self.projection {
-            Projection::Perspective(angle) => (angle, false),
-            Projection::Orthographic(half_height) => (2.0 * (half_height / distance).atan(), true),
+        let usual = 3.0 * ((eye.y - extent.centre().y).abs() as f32).max(extent.size);
+        let (distance, angle, orthographic) = match self.projection {
+            // A long lens is for what is far off.
+            Projection::Perspective(angle) => (usual.max(3.0 * extent.size * FIELD_OF_VIEW / angle), angle, false),
+            Projection::Orthographic(half_height) => {
+                let distance = usual.max(eye.distance(extent.centre()) as f32);
+                (distance, 2.0 * (half_height / distance).atan(), true)
+            }
         };
         Camera::at(eye, rotation, distance, Lens { field_of_view: Some(angle), roll: None, orthographic })
     }

@@ -58,6 +58,8 @@ impl Shot {
     /// The same through a lens. Unless it is the user's, it moves in or out to show as much as it did.
     pub fn camera_with(&self, lens: Lens, extent: Extent, seconds: f64) -> Camera {
         let camera = self.camera(extent, seconds);
+        // With no perspective, a field of view could only bring it down among the heads.
+        let lens = Lens { field_of_view: lens.field_of_view.filter(|_| !matches!(self, Self::Top)), ..lens };
         let is_fitted = extent.stage.is_some() || camera.lens.orthographic;
         let before = if is_fitted { camera.lens.slope(extent.aspect) } else { (FIELD_OF_VIEW / 2.0).tan() };
         let zoom = lens.field_of_view.filter(|_| self.end().is_none()).map_or(1.0, |_| before / lens.slope(1.0));

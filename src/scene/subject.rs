@@ -24,6 +24,11 @@ pub trait Subject {
     /// The actors that aren't scenery, each with an id that lasts, and is under 2²⁴ − 1.
     fn tracks(&self) -> Vec<(ActorId, u32)>;
 
+    /// Gives its actors the colours that only a picture needs, so that a moment that isn't drawn costs less.
+    fn paint(&mut self) -> Result<(), SceneError> {
+        Ok(())
+    }
+
     /// What lies on its floor.
     fn markings(&self) -> Vec<Marking> {
         Vec::new()
@@ -42,6 +47,7 @@ pub trait Subject {
         moment: Moment,
     ) -> Result<(), SceneError> {
         let (extent, light) = (self.extent(), self.light());
+        self.paint()?;
         onto.0.markings = self.markings();
         moment.draw(encoder, onto, self.crowd(), (extent, &light))
     }

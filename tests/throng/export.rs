@@ -80,6 +80,10 @@ fn an_export_looks_as_its_scene_does_with_dyed_textures() {
     folder.write("seats.csv", "x,y,z,colour\n-1,0,0,\n0,0,0,\n1,0,0,red\n");
     folder.write("far.csv", "x,y,z\n0,0,90\n");
     folder.run("export model.glb --place seats.csv --seconds 0.1 --out crowd.glb");
+    let file = json_of(&folder, "crowd.glb");
+    let used = file["materials"].as_array().unwrap().iter().map(|it| &it["pbrMetallicRoughness"]["baseColorTexture"]);
+    let used = std::collections::BTreeSet::from_iter(used.filter_map(|it| it["index"].as_u64()));
+    assert_eq!(used.len(), file["textures"].as_array().unwrap().len());
     let shot = "--camera camera.csv --lod off --ambient-occlusion off --ground none --sun-strength 0 --haze 0";
     let ours = folder.render(&format!("model.glb --place seats.csv --looks 4 {shot}"));
     let theirs = folder.render(&format!("model.glb --set crowd.glb --place far.csv {shot}"));

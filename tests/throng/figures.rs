@@ -4,6 +4,7 @@ use std::io::Write;
 use std::process::Stdio;
 
 use image::RgbImage;
+use throng::drive::{Columns, Trajectories};
 use throng::glam::{Vec2, Vec3, Vec4};
 
 use crate::corpus;
@@ -87,6 +88,34 @@ fn a_colour_covers_a_black_texture_and_follows_any_column_its_range_and_its_ramp
 }
 
 #[test]
+fn a_chosen_column_is_told_from_its_namesake_and_has_words_in_whatever_order_they_come() {
+    let folder = Folder::new();
+    let rows = "1,0,0,0,1,900,1,none,a,b\n2,0,3,0,2,100,A,mild,a,b";
+    folder.write("tracks.csv", &format!("id,time,x,y,v (x),v (y),group,state,model,model\n{rows}\n"));
+    let read = |name: &str| {
+        let columns = Columns::default().with_value(name);
+        let tracks = Trajectories::load_columns(folder.path("tracks.csv"), Default::default(), &columns, drop).unwrap();
+        let warnings = tracks.warnings();
+        assert!(warnings.iter().any(|it| it.contains("two columns are named")), "{warnings:?}");
+        format!("{:?}", Vec::from_iter(tracks.samples(0.0).flat_map(|sample| sample.value)))
+    };
+    assert_eq!(read("v (y)"), "[Number(900.0), Number(100.0)]");
+    assert_eq!(read("group"), r#"[Word("1"), Word("A")]"#);
+    assert_eq!(read("state"), r#"[Word("none"), Word("mild")]"#);
+    assert_refused(&mut folder.command("replay tracks.csv --elevation 1e300 --out b.png"), &["--elevation"]);
+}
+
+#[test]
+fn long_trails_of_short_walks_keep_their_corners() {
+    let folder = Folder::new();
+    let rows =
+        (0..300).map(|id| format!("{id},{},-4,3\n{id},{},4,3\n{id},{},4,-3\n", 100 * id, 100 * id + 8, 100 * id + 14));
+    folder.write("tracks.csv", &format!("id,time,x,y\n{}", String::from_iter(rows)));
+    let trails = plan(&folder, "--no-captions --at 29914 --trails 30000");
+    assert!(at(&trails, 0.0, 0.0) == [0; 3] && [2.99, 3.01].iter().any(|&y| at(&trails, 2.0, y) != [0; 3]));
+}
+
+#[test]
 fn captions_have_a_true_scale_bar_a_clock_a_legend_and_any_title_and_stay_off_data() {
     let folder = Folder::new();
     folder.write("tracks.csv", "id,time,x,y\n1,0,0,0\n1,9,0,0\n");
@@ -116,6 +145,9 @@ fn walls_trails_and_a_heat_map_lie_where_the_plan_has_them() {
     let heat = shown("--heat-map --heat-top 1");
     // It is deep red where one has stood all the time, and pale where one has passed.
     assert!(at(&heat, 6.0, -3.3)[1] < 40 && at(&heat, -4.0, 2.0)[1] > 180 && at(&heat, -4.0, -2.0) == [0; 3]);
+    let slab = serde_json::json!({"nodes": [{"mesh": 0, "translation": [0, 0.1, 0]}]});
+    folder.write("slab.gltf", &crate::shots::gltf(slab, &[]));
+    assert!(at(&shown("--heat-map --heat-top 1 --set slab.gltf"), 6.0, -3.3)[1] < 40);
 
     let hole = "(2 -1, 4 -1, 4 1, 2 1, 2 -1)";
     folder.write("area.wkt", &format!("POLYGON ((-9 -4, 9 -4, 9 4, -9 4, -9 -4), {hole})\nLINESTRING (-6 -3, -6 0)"));
@@ -167,6 +199,17 @@ fn a_yaw_that_counts_from_x_is_told_by_how_people_walk_and_foreign_columns_only_
         let points = read::<[[f32; 3]; 17]>(&person["keypoints_3d"]).map(Vec3::from);
         let leftwards = (points[5] - points[6]).normalize();
         assert!(Vec2::new(leftwards.x, leftwards.z).distance(Vec2::NEG_Y) < 0.3, "{leftwards}");
+    }
+}
+
+#[test]
+fn yaws_that_suit_no_walk_get_a_warning_and_a_column_of_zeros_is_left_out() {
+    let folder = Folder::new();
+    for (yaw, words) in [(0, "all 0"), (200, "don't face")] {
+        let walk = |id: i32| format!("{id},0,0,{id},{yaw}\n{id},4,{},{id},{yaw}\n", 4 - 8 * (id % 2));
+        folder.write("tracks.csv", &format!("id,time,x,y,yaw\n{}", String::from_iter((0..4).map(walk))));
+        let said = folder.run("replay tracks.csv --at 2 --json").1;
+        assert!(said.contains(words), "{said}");
     }
 }
 

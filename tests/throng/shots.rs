@@ -22,7 +22,7 @@ fn stage() -> Folder {
 }
 
 /// Accessors 0 and 1 are a white floor of 20 by 20 m and a matte wall that hides x < 0 at z = 1. Then come some keys.
-fn gltf(mut file: Value, keys: &[(&str, &[f32])]) -> String {
+pub fn gltf(mut file: Value, keys: &[(&str, &[f32])]) -> String {
     let floor =
         [[-1, -1], [-1, 1], [1, 1], [-1, -1], [1, 1], [1, -1]].map(|[x, z]| [10.0 * x as f32, 0.0, 10.0 * z as f32]);
     let wall = [[-3, 0], [0, 0], [0, 3], [-3, 0], [0, 3], [-3, 3]].map(|[x, y]| [x as f32, y as f32, 1.0]);
@@ -206,10 +206,35 @@ fn a_gltf_camera_moves_with_its_parents_and_may_be_orthographic() {
 }
 
 #[test]
+fn a_gltf_camera_that_is_far_off_sees_the_crowd_and_its_shadows() {
+    let folder = stage();
+    let cameras = json!([
+        {"type": "perspective", "perspective": {"yfov": 0.03, "znear": 0.1}},
+        {"type": "orthographic", "orthographic": {"xmag": 2, "ymag": 1.2, "znear": 0, "zfar": 1000}},
+    ]);
+    let nodes = json!([
+        {"name": "long", "camera": 0, "translation": [0, 3, 150], "rotation": Quat::from_rotation_x(-0.015).to_array()},
+        {"name": "flat", "camera": 1, "translation": [0, 1, 300]},
+    ]);
+    folder.write("shot.gltf", &gltf(json!({"cameras": cameras, "nodes": nodes}), &[]));
+    let seen = |flags: &str| folder.render(&format!("model.glb --place seats.csv --camera shot.gltf#{flags}"));
+    assert!(patch(&seen("flat"), RED).0 > 500);
+    let covered = |sun: &str| {
+        let flags = format!("--camera shot.gltf#long --sun {sun} --ambient-occlusion off --size 160x160 --transparent");
+        folder.run(&format!("render model.glb --place seats.csv {flags} --out a.png"));
+        image::open(folder.path("a.png")).unwrap().into_rgba8().pixels().filter(|pixel| pixel[3] > 8).count()
+    };
+    assert!(covered("180,10") > covered("90,90") + 50);
+}
+
+#[test]
 fn a_view_from_the_top_has_no_perspective_in_its_picture_its_passes_or_its_labels() {
     let folder = stage();
     folder.write("seats.csv", "x,y,z\n-6,0,-2\n6,3,2\n");
     folder.run("render --place seats.csv --camera top --size 400x200 --passes id,depth --labels a.json --out a.png");
+    assert!(
+        folder.render("--place seats.csv --camera top --fov 150") == folder.render("--place seats.csv --camera top")
+    );
     let labels = labels(&folder, "a.json");
     let camera = &labels["images"][0]["camera"];
     let intrinsics = DMat3::from_cols_array_2d(&read(&camera["K"])).transpose();

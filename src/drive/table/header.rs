@@ -11,6 +11,8 @@ pub struct Schema {
     pub columns: &'static [&'static [&'static str]],
     /// A table must have one column out of each of these.
     pub required: &'static [&'static [usize]],
+    /// Those that may be meant for another program.
+    pub incidental: &'static [usize],
     /// The columns that hold numbers.
     pub numeric: &'static [usize],
     /// The coordinates. One that has no unit takes another's, as in `x,y (cm)`.
@@ -102,7 +104,6 @@ impl Header {
             return Err(TableCause::NoColumns("no header has the names that were given, and the others".into()).into());
         }
         let mut header = found.map_or_else(|| Self::absent(start, schema), Ok)?;
-        header.check_for_twins(schema)?;
         if header.width.is_none() {
             // A comment's words are parted by spaces, whatever parts the cells. Tabs there only line numbers up.
             let of_rows = start[header.lines..].iter().find_map(|line| separator_of_row(line));
@@ -206,17 +207,23 @@ impl Header {
         }
     }
 
-    /// Of two columns with one name, either may be the one that is meant.
-    fn check_for_twins(&self, schema: &Schema) -> Result<(), Fault> {
-        let cells = Cells::of(&self.text, self.separator);
-        for place in self.places.iter().flatten().filter(|_| self.width.is_some() && self.separator != b' ') {
-            let name = cells.get(place.cell);
+    /// Of two columns with one name, either may be the one that is meant. Incidental ones are left out, with a warning.
+    pub fn check_for_twins(&mut self, schema: &Schema) -> Result<Vec<String>, Fault> {
+        let (cells, mut warnings) = (Cells::of(&self.text, self.separator), Vec::new());
+        for (column, place) in
+            self.places.iter_mut().enumerate().filter(|_| self.width.is_some() && self.separator != b' ')
+        {
+            let Some(name) = place.as_ref().map(|place| cells.get(place.cell)) else { continue };
             if cells.iter().filter(|other| other.eq_ignore_ascii_case(name)).count() > 1 {
                 let fault = format!("two columns are named {}", quoted(name));
-                return Err(TableCause::malformed(fault, schema.remedy).at(self.lines as u64));
+                if !schema.incidental.contains(&column) {
+                    return Err(TableCause::malformed(fault, schema.remedy).at(self.lines as u64));
+                }
+                warnings.push(format!("{fault}, so both are left out"));
+                *place = None;
             }
         }
-        Ok(())
+        Ok(warnings)
     }
 }
 

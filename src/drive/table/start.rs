@@ -23,14 +23,15 @@ impl Table {
         while start.len() < START && lines.progress[0] < 4 * LONGEST as u64 && lines.next(&mut line)? {
             start.push(line.clone());
         }
-        let header = Header::find(&start, schema, choices)?;
+        let mut header = Header::find(&start, schema, choices)?;
+        let warnings = header.check_for_twins(schema)?;
         if lines::has_more_than(path, (header.lines + schema.lines) as u64)? {
             return Err(too_long(schema).into());
         }
         let ahead = VecDeque::from(start.split_off(header.lines));
         let remarks = ahead.iter().take_while(|line| comment(line).is_some() || line.trim().is_empty());
         let preamble = start.iter().chain(remarks).map(|line| line.to_lowercase()).collect();
-        let (row, marks, length_marks, first_width, left_out, warnings) = Default::default();
+        let (row, marks, length_marks, first_width, left_out) = Default::default();
         let mut table = Self {
             path: path.to_owned(),
             schema,
@@ -140,11 +141,12 @@ impl Table {
     /// Has a column follow the cell of a name, or of a number from 1, whatever else does.
     #[cfg(feature = "replay")]
     pub fn choose(&mut self, column: usize, name: &str) -> Result<(), Fault> {
-        let (wanted, names) = (header::name_and_unit(name).0, &self.header.names);
+        let (wanted, names) = (header::name_and_unit(name), &self.header.names);
         let width = self.first_rows().first().map_or(0, Cells::len);
         let numbered =
             name.parse::<usize>().ok().filter(|number| (1..=width).contains(number)).map(|number| number - 1);
-        let Some(cell) = names.iter().position(|(other, _)| *other == wanted).or(numbered) else {
+        let in_any_unit = || names.iter().position(|(other, _)| *other == wanted.0);
+        let Some(cell) = names.iter().position(|other| *other == wanted).or_else(in_any_unit).or(numbered) else {
             let fault = format!("it has no column {}. Its header is {}", quoted(name), quoted(&self.header.text));
             return Err(super::TableCause::malformed(fault, "Name one that it has, or give its number from 1.").into());
         };

@@ -113,6 +113,7 @@ pub static SCHEMA: Schema = Schema {
         &["the chosen column"],
     ],
     required: &[&[ID], &[TIME, FRAME], &[X, LONGITUDE, POINT], &[Y, LATITUDE, POINT]],
+    incidental: &[YAW, CLIP, MODEL],
     numeric: &[TIME, FRAME, X, Y, Z, ELEVATION, LONGITUDE, LATITUDE, END_TIME, END_X, END_Y],
     lengths: &[X, Y, Z],
     headless: &[ID, FRAME, X, Y, Z],

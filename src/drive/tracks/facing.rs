@@ -8,8 +8,12 @@ use super::notes::Column;
 use super::track::Point;
 
 /// The yaw that an angle of 0 stands for, the way that it grows, and that in words. Ours is first.
-const COUNTINGS: [(f32, f32, &str); 3] =
-    [(0.0, 1.0, "anticlockwise from -y"), (FRAC_PI_2, 1.0, "anticlockwise from +x"), (PI, -1.0, "clockwise from +y")];
+const COUNTINGS: [(f32, f32, &str); 4] = [
+    (0.0, 1.0, "anticlockwise from -y"),
+    (FRAC_PI_2, 1.0, "anticlockwise from +x"),
+    (PI, -1.0, "clockwise from +y"),
+    (FRAC_PI_2, -1.0, "clockwise from +x"),
+];
 /// In metres a second.
 const WALKING: f64 = 0.4;
 
@@ -24,7 +28,7 @@ pub fn settle(yaws: &mut Column, points: &[Point], headings: &[f32], warnings: &
         yaws.cells.iter_mut().for_each(|angle| *angle = (*angle % 360.0).to_radians());
     }
 
-    let (mut agreements, mut ways, mut steps, mut people) = ([0.0; 3], Vec2::ZERO, 0.0, Vec::new());
+    let (mut agreements, mut ways, mut steps, mut people) = ([0.0; COUNTINGS.len()], Vec2::ZERO, 0.0, Vec::new());
     // A sample is enough, and its sums stay exact.
     for (index, [from, to]) in points.array_windows().enumerate().step_by(points.len() / 100_000 + 1) {
         let walks = from.person == to.person && from.at.distance(to.at) > WALKING * (to.seconds - from.seconds);
@@ -36,8 +40,11 @@ pub fn settle(yaws: &mut Column, points: &[Point], headings: &[f32], warnings: &
             people.extend((people.last() != Some(&from.person)).then_some(from.person));
         }
     }
-    let best = if agreements[2] > agreements[1] { 2 } else { 1 };
-    if agreements[best] > 0.8 * steps && agreements[0] < 0.5 * steps {
+    if agreements[0] >= 0.5 * steps {
+        return;
+    }
+    let best = (2..COUNTINGS.len()).fold(1, |best, at| if agreements[at] > agreements[best] { at } else { best });
+    if agreements[best] > 0.8 * steps {
         let (zero, sign, words) = COUNTINGS[best];
         // One or two who keep to one way may well be stepping sideways.
         if people.len() > 2 || ways.length() < 0.9 * steps {
@@ -46,5 +53,13 @@ pub fn settle(yaws: &mut Column, points: &[Point], headings: &[f32], warnings: &
         } else {
             warnings.push(format!("its yaws are taken as {}, though they would also suit {words}", COUNTINGS[0].2));
         }
+    } else if people.len() > 2 && yaws.cells.iter().all(|&angle| angle == 0.0) {
+        yaws.cells.clear();
+        warnings.push("its yaws are all 0, whichever way people walk, so they are left out".into());
+    } else if people.len() > 2 {
+        warnings.push(format!(
+            "its yaws are taken as {}, and most people then don't face the way that they walk",
+            COUNTINGS[0].2
+        ));
     }
 }

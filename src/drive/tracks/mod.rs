@@ -172,6 +172,12 @@ impl Trajectories {
         self.present(seconds..=seconds).map(move |visit| self.sample(visit, seconds))
     }
 
+    /// How long all its people are there in some time, added up.
+    pub(crate) fn person_seconds(&self, span: RangeInclusive<f64>) -> f64 {
+        let overlap = |visit: &Visit| span.end().min(*visit.span.end()) - span.start().max(*visit.span.start());
+        self.present(span.clone()).map(overlap).sum()
+    }
+
     /// The way that each goes in some time, with a sample at both its ends and at each multiple of a step.
     pub fn trails(&self, span: RangeInclusive<f64>, step: f64) -> impl Iterator<Item = Vec<Sample<'_>>> {
         self.present(span.clone()).map(move |visit| {

@@ -13,7 +13,7 @@ const LONGEST_WORD: usize = 256;
 /// A cell of the column that was [chosen](super::Columns::with_value).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Value<'a> {
-    /// In a column whose first value is one.
+    /// In a column that has nothing else.
     Number(f32),
     /// In any other.
     Word(&'a str),
@@ -36,6 +36,8 @@ pub struct Notes {
     pub clip: Column,
     pub model: Column,
     pub value: Column,
+    /// The same as words, in case one comes that is no number. It is given up if they are too many.
+    value_as_words: Column,
     /// The columns that can't be used.
     given_up: Vec<usize>,
 }
@@ -55,10 +57,10 @@ impl Column {
 
     fn read(&mut self, table: &Table, column: usize) -> Result<f32, Fault> {
         let text = table.text(column);
-        if is_missing(text) {
+        let is_category = column == VALUE && !self.has_numbers && text.eq_ignore_ascii_case("none");
+        if is_missing(text) && !is_category {
             return Ok(f32::NAN);
         }
-        self.has_numbers |= column == YAW || column == VALUE && self.words.is_empty() && table.number(column).is_ok();
         if self.has_numbers {
             return Ok(table.number(column)?.map_or(f32::NAN, |number| number as f32));
         }
@@ -84,7 +86,7 @@ impl Notes {
 
     /// Takes the present row. A column that nobody asked for may be meant for another program, so a fault there is a warning.
     pub fn read(&mut self, table: &Table, warnings: &mut Vec<String>) -> Result<(), Fault> {
-        let Self { yaw, clip, model, value, given_up } = self;
+        let Self { yaw, clip, model, value, value_as_words, given_up } = self;
         for (own, column, name) in
             [(yaw, YAW, "yaw"), (clip, CLIP, "clip"), (model, MODEL, "model"), (value, VALUE, "")]
         {
@@ -92,7 +94,20 @@ impl Notes {
                 continue;
             }
             if own.cells.is_empty() {
-                own.unit = table.unit(column).to_owned();
+                (own.unit, own.has_numbers) = (table.unit(column).to_owned(), column == YAW || column == VALUE);
+            }
+            if column == VALUE && own.has_numbers && value_as_words.cells.len() == own.cells.len() {
+                if table.number(column).is_err() {
+                    if own.cells.iter().any(|cell| cell.is_finite()) {
+                        warnings.push(format!(
+                            "the chosen column is taken as words, since line {} has no number there",
+                            table.line
+                        ));
+                    }
+                    *own = Column { unit: own.unit.clone(), ..std::mem::take(value_as_words) };
+                } else if let Ok(cell) = value_as_words.read(table, column) {
+                    value_as_words.cells.push(cell);
+                }
             }
             match own.read(table, column) {
                 Ok(cell) => own.cells.push(cell),

@@ -52,7 +52,7 @@ impl Sources {
 }
 
 impl Light {
-    /// Reads any environment that the options name. The sun is the set's, or else that environment's.
+    /// Reads any environment that the options name. The sun is that environment's, or else the set's.
     pub fn new(options: LightOptions, set: Option<&Set>) -> Result<Self, SceneError> {
         options.check()?;
         let mut sources = Sources::new(options);
@@ -65,6 +65,7 @@ impl Light {
             (usual.sun, usual.sun_colour, [usual.sky, usual.horizon]) = (lights.rotation * sun.0, sun.1, sky);
         }
         if let Some((lamps, sun)) = set.map(lamps::of) {
+            let sun = sun.filter(|_| options.environment.is_none());
             (lights.lamps, (usual.sun, usual.sun_colour)) = (lamps, sun.unwrap_or((usual.sun, usual.sun_colour)));
         }
         Ok(Self(Arc::new(sources)))

@@ -5,6 +5,7 @@ use glam::{DVec2, DVec3, Vec4};
 use super::colour::{Ramp, Scale, rounded_up};
 use super::storey::Storey;
 use crate::offscreen::Marking;
+use crate::scene::followers::Followers;
 
 /// The standard deviation of the Gaussian that spreads a person over the floor, in metres.
 const SPREAD: f64 = 0.25;
@@ -23,7 +24,7 @@ struct Grid {
 }
 
 /// The triangles, and what their colours mean. With no `top`, the scale reaches the highest density.
-pub fn new(storeys: &[Storey], top: Option<f32>) -> (Vec<Marking>, Scale) {
+pub fn new(storeys: &[Storey], top: Option<f32>, followers: &Followers) -> (Vec<Marking>, Scale) {
     let mut floors = Vec::<[DVec3; 2]>::new();
     for storey in storeys {
         let [low, high] = storey.tracks.bounds().map(|corner| corner + DVec3::Y * storey.elevation);
@@ -39,7 +40,7 @@ pub fn new(storeys: &[Storey], top: Option<f32>) -> (Vec<Marking>, Scale) {
         range: [0.0, top.unwrap_or(rounded_up(highest))],
         ramp: Ramp::Heat,
     };
-    (grids.iter().flat_map(|grid| grid.markings(&scale)).collect(), scale)
+    (grids.iter().flat_map(|grid| grid.markings(&scale, followers)).collect(), scale)
 }
 
 impl Grid {
@@ -78,11 +79,11 @@ impl Grid {
     }
 
     /// It fades out where hardly anybody has been.
-    fn markings(&self, scale: &Scale) -> Vec<Marking> {
+    fn markings(&self, scale: &Scale, followers: &Followers) -> Vec<Marking> {
         let corners = Vec::from_iter(self.values.iter().enumerate().map(|(at, &value)| -> (DVec3, Vec4) {
             let offset = DVec3::new((at % self.size[0]) as f64, 0.0, (at / self.size[0]) as f64) * self.spacing;
             let alpha = (50.0 * value / scale.range[1]).min(1.0);
-            (self.corner + offset + DVec3::Y * LIFT, scale.colour(value).extend(alpha))
+            (followers.settled(self.corner + offset) + DVec3::Y * LIFT, scale.colour(value).extend(alpha))
         }));
         let width = self.size[0];
         let squares = (0..corners.len() - width).filter(|at| at % width + 1 < width);

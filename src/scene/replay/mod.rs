@@ -24,6 +24,7 @@ use super::floor;
 use super::followers::Followers;
 use super::light::Light;
 use super::subject::{Moment, Subject};
+use crate::drive::Sample;
 use crate::offscreen::Marking;
 use crate::sim::{Area, Navigation};
 use crate::{ActorId, Crowd};
@@ -91,7 +92,7 @@ impl Replay {
             parts: Parts::new(&storeys, &followers),
             seated: seated.unwrap_or_default(),
             light: Light::new(options.light.clone(), set.as_ref())?,
-            heat_map: options.heat_map.then(|| heat_map::new(&storeys, options.heat_top)),
+            heat_map: options.heat_map.then(|| heat_map::new(&storeys, options.heat_top, &followers)),
             palette: Palette::Clothes,
             span,
             storeys,
@@ -138,26 +139,12 @@ impl Replay {
 
     /// Tells the crowd where everybody is at a time on the files' own axis.
     pub fn show(&mut self, seconds: f64) -> Result<(), SceneError> {
-        let mut samples = Vec::new();
-        for (file, storey) in (0..).zip(&self.storeys) {
-            samples.extend(storey.tracks.samples(seconds).map(|sample| storey.lifted(file, sample)));
-        }
+        let mut samples = samples(&self.storeys, seconds);
         samples.iter_mut().for_each(|sample| sample.mover.kind = self.parts.kind(sample));
         (self.seconds, self.present) = (seconds, samples.iter().map(|sample| sample.mover.id).collect());
         self.followers.follow(samples.iter().map(|sample| sample.mover))?;
         self.parts.play(&mut self.followers, &samples)?;
-
         self.followers.follower.newcomers().iter().for_each(|id| _ = self.painted.remove(id));
-        let densities =
-            if self.colouring == Colouring::Density { Storey::densities(&self.storeys, seconds) } else { Vec::new() };
-        for (index, sample) in samples.iter().enumerate() {
-            if let Some(colour) = self.palette.colour(sample, densities.get(index).copied())
-                && self.painted.insert(sample.mover.id, colour) != Some(colour)
-                && let Some((actor, _)) = self.followers.follower.actor(sample.mover.id)
-            {
-                self.followers.crowd.actor(actor)?.set_paint(Some(colour))?;
-            }
-        }
         Ok(())
     }
 
@@ -171,6 +158,11 @@ impl Replay {
             legends: self.palette.legend().into_iter().chain(heat).collect(),
         }
     }
+}
+
+fn samples(storeys: &[Storey], seconds: f64) -> Vec<Sample<'_>> {
+    let files = (0..).zip(storeys);
+    files.flat_map(|(file, it)| it.tracks.samples(seconds).map(move |sample| it.lifted(file, sample))).collect()
 }
 
 /// A film's time 0 is the first row's.
@@ -196,6 +188,24 @@ impl Subject for Replay {
         let track_id = |id: u64| self.track_ids[(id >> 32) as usize][id as u32 as usize];
         let walking = self.present.iter().filter_map(|&id| Some((self.followers.follower.actor(id)?.0, track_id(id))));
         walking.chain(self.seated.iter().copied().zip((0..(1 << 24) - 1).rev())).collect()
+    }
+
+    fn paint(&mut self) -> Result<(), SceneError> {
+        let (storeys, seconds) = (&self.storeys, self.seconds);
+        if self.colouring == Colouring::Clothes {
+            return Ok(());
+        }
+        let densities =
+            if self.colouring == Colouring::Density { Storey::densities(storeys, seconds) } else { Vec::new() };
+        for (index, sample) in samples(storeys, seconds).iter().enumerate() {
+            if let Some(colour) = self.palette.colour(sample, densities.get(index).copied())
+                && let Some((actor, _)) = self.followers.follower.actor(sample.mover.id)
+                && self.painted.insert(sample.mover.id, colour) != Some(colour)
+            {
+                self.followers.crowd.actor(actor)?.set_paint(Some(colour))?;
+            }
+        }
+        Ok(())
     }
 
     fn markings(&self) -> Vec<Marking> {

@@ -21,10 +21,8 @@ pub fn ribbons(
     (palette, width): (&Palette, f64),
     followers: &Followers,
 ) -> Vec<Marking> {
-    let long = span.end() - span.start() + 1.0;
-    let ends = storeys.iter().flat_map(|storey| storey.tracks.trails(span.clone(), long)).count();
-    let start = span.start().max(*Storey::span(storeys).start());
-    let step = 0.25 * (ends as f64 * (span.end() - start) / 0.25 / MOST_STRETCHES).log2().ceil().max(0.0).exp2();
+    let walked: f64 = storeys.iter().map(|storey| storey.tracks.person_seconds(span.clone())).sum();
+    let step = 0.25 * (walked / 0.25 / MOST_STRETCHES).log2().ceil().max(0.0).exp2();
     let mut markings = Vec::new();
     for (file, storey) in (0..).zip(storeys) {
         for trail in storey.tracks.trails(span.clone(), step) {

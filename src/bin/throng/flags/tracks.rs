@@ -49,6 +49,7 @@ impl TrackFlags {
             elevations == 0 || elevations == files,
             "--elevation has {elevations} values, for {files} files\n  Give one for each file, such as 0,3.5."
         );
+        require!(self.elevation.iter().all(|metres| metres.abs() <= 1e8), "--elevation is limited to 100,000 km");
         let piped = self.files.iter().filter(|path| *path == STANDARD_INPUT).count();
         require!(piped <= 1, "standard input is given {piped} times\n  Give - once.");
         let walls = self.walls.as_deref().map(read_walls).transpose()?;
