@@ -3,7 +3,7 @@ const js = require("@eslint/js");
 const globals = require("globals");
 
 module.exports = [
-  { ignores: ["target/"] },
+  { ignores: ["target/", "crates/throng-web/"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
 ];

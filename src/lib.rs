@@ -104,7 +104,7 @@ mod toml_text;
 mod wkt;
 
 pub use asset::Character;
-pub use bake::{Baked, ClipFormat, to_baked_glb};
+pub use bake::{Baked, ClipFormat, is_baked, to_baked_glb};
 pub use built_in::people;
 pub use crowd::{
     ActorId, ActorMut, CacheCounts, Crowd, CrowdOptions, Event, Ground, Hit, JointId, KindId, LocomotionOptions, Lod,
@@ -119,11 +119,11 @@ pub use gpu::Pipelines;
 pub use gpu::readback::Readback;
 #[cfg(feature = "scene")]
 pub use image;
-pub use import::{ImportCause, ImportError, ImportOptions, load, load_bytes};
+pub use import::{ImportCause, ImportError, ImportOptions, load, load_bytes, load_gltf_bytes};
 pub use pose::chains::{ChainError, Gaze, Limb, Side};
 pub use pose::floors::Floors;
 pub use pose::gait::clip_speeds;
 pub use pose::locomotion::PlacementEntry;
-pub use render::{EnvironmentMap, Lighting, PunctualLight, RenderOptions, Renderer, ShadowMap};
+pub use render::{EnvironmentMap, Fog, Lighting, PunctualLight, RenderOptions, Renderer, ShadowMap};
 pub use text::decode_text;
 pub use wgpu;

@@ -17,8 +17,8 @@ pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
 
 /// The same as a stream of UTF-8, for a file that may be large.
 #[cfg(feature = "tables")]
-pub(crate) fn stream(mut file: std::fs::File) -> std::io::Result<impl std::io::Read> {
-    use std::io::{Read, Seek};
+pub(crate) fn stream(mut file: impl std::io::Read + std::io::Seek) -> std::io::Result<impl std::io::Read> {
+    use std::io::Read;
     let mut start = Vec::new();
     (&mut file).take(1 << 24).read_to_end(&mut start)?;
     // The last letter may be cut in two.

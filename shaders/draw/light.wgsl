@@ -27,6 +27,10 @@ struct Light {
     background: vec3f,
     // 1 if that is shown in the place of the sky, or else 0.
     is_plain: f32,
+    fog_ahead: vec3f,
+    fog_density: f32,
+    // The depth at which it starts, and the inverse of its length.
+    fog_step: vec4f,
 }
 
 @group(3) @binding(0) var<uniform> light: Light;
@@ -87,10 +91,13 @@ fn shade_glossy(albedo: vec3f, roughness: f32, metallic: f32, position: vec3f, d
     return diffuse * direct.matte + head_on * direct.head_on + direct.grazing + open * (diffuse * ambient(normal) + sheen);
 }
 
-// The share of a surface's light that gets through the haze.
+// The share of a surface's light that gets through the haze and the fog.
 fn clearness(position: vec3f) -> f32 {
     let depth = length(position) * light.haze;
-    return exp(-depth * sqrt(depth));
+    let ahead = dot(position, light.fog_ahead);
+    let thickness = ahead * light.fog_density;
+    let stepped = smoothstep(0.0, 1.0, (ahead - light.fog_step.x) * light.fog_step.y);
+    return exp(-depth * sqrt(depth) - thickness * thickness) * (1.0 - stepped);
 }
 
 fn through_haze(colour: vec3f, position: vec3f) -> vec3f {

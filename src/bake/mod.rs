@@ -15,7 +15,7 @@ pub use self::baked::Baked;
 pub use self::clips::ClipFormat;
 use crate::asset::Character;
 use crate::export::{ExportError, to_glb, to_glb_with};
-use crate::import::load_bytes;
+use crate::import::load_gltf_bytes;
 
 /// As [`to_glb`], with the character's baked clips and coarser meshes inside, so that adding it to a crowd is quick.
 ///
@@ -28,7 +28,7 @@ use crate::import::load_bytes;
 pub fn to_baked_glb(character: &Character) -> Result<Vec<u8>, ExportError> {
     // A file may order joints and meshes otherwise, and the cache is for what comes out of it.
     let reread = |glb: &[u8]| {
-        load_bytes(&character.name, glb).map_err(|error| ExportError::Unreadable { reason: error.to_string() })
+        load_gltf_bytes(&character.name, glb).map_err(|error| ExportError::Unreadable { reason: error.to_string() })
     };
     let cache = cache::write(&reread(&to_glb(character)?)?);
     let glb = to_glb_with(
@@ -36,4 +36,9 @@ pub fn to_baked_glb(character: &Character) -> Result<Vec<u8>, ExportError> {
         Some(&cache.map_err(|cause| ExportError::Invalid { name: character.name.clone(), cause })?),
     )?;
     reread(&glb).map(|_| glb)
+}
+
+/// Whether a character came from a [baked file](to_baked_glb) whose coarser meshes still fit it.
+pub fn is_baked(character: &Character) -> bool {
+    cache::Cache::of(character).stand_ins().is_some()
 }

@@ -6,7 +6,7 @@ use super::error::FileError;
 use super::output::Inputs;
 use crate::asset::limits::CLIPS;
 use crate::asset::{Character, Clip};
-use crate::import::ImportOptions;
+use crate::import::{ImportError, ImportOptions};
 use crate::prepare::{Matching, MergeError, Merger};
 
 /// The files of a folder that may hold clips.
@@ -29,7 +29,16 @@ pub struct Loader {
 impl Loader {
     /// What had to be repaired or left out of any of the files is among the character's warnings.
     pub fn load(&self, path: &Path) -> Result<Character, FileError> {
-        let (mut model, files) = (self.read(path)?, self.clip_files(Some(path))?);
+        self.load_with(path, |path| self.read(path))
+    }
+
+    /// The same, with your own way to read the model, and then each file of clips in turn.
+    pub fn load_with(
+        &self,
+        path: &Path,
+        mut read: impl FnMut(&Path) -> Result<Character, ImportError>,
+    ) -> Result<Character, FileError> {
+        let (mut model, files) = (read(path)?, self.clip_files(Some(path))?);
         if !files.is_empty() && model.clips.len() == 1 {
             // A model that is exported apart from its clips often has one take, which only holds its pose.
             let take = model.clips[0].name.clone();
@@ -43,16 +52,16 @@ impl Loader {
                 Some(_) => {}
             }
         }
-        self.merge(std::slice::from_mut(&mut model), &format!("{path:?}"), &files)?;
+        self.merge(std::slice::from_mut(&mut model), &format!("{path:?}"), &files, read)?;
         Ok(model)
     }
 
     /// Adds the clips to some models, which messages call by a label. Each file is read once.
     pub fn add_clips(&self, models: &mut [Character], label: &str) -> Result<(), FileError> {
-        self.merge(models, label, &self.clip_files(None)?)
+        self.merge(models, label, &self.clip_files(None)?, |path| self.read(path))
     }
 
-    fn read(&self, path: &Path) -> Result<Character, FileError> {
+    fn read(&self, path: &Path) -> Result<Character, ImportError> {
         let (character, sources) = self.options.load_with_sources(path)?;
         self.inputs.add(&sources);
         Ok(character)
@@ -83,14 +92,20 @@ impl Loader {
         if files.len() > CLIPS { Err(FileError::TooManyClips(files.len())) } else { Ok(files) }
     }
 
-    fn merge(&self, models: &mut [Character], label: &str, files: &[(PathBuf, bool)]) -> Result<(), FileError> {
+    fn merge(
+        &self,
+        models: &mut [Character],
+        label: &str,
+        files: &[(PathBuf, bool)],
+        mut read: impl FnMut(&Path) -> Result<Character, ImportError>,
+    ) -> Result<(), FileError> {
         let Some((first, _)) = files.first() else { return Ok(()) };
         let refusal = |file: &Path, error| FileError::Merge(file.to_owned(), label.to_owned(), error);
         let mergers =
             models.iter_mut().map(|model| Merger::new(model, &self.matching).map(|merger| (merger, Vec::new())));
         let mut mergers = mergers.collect::<Result<Vec<_>, _>>().map_err(|error| refusal(first, error))?;
         for (file, in_folder) in files {
-            let source = self.read(file)?;
+            let source = read(file)?;
             // Its meshes and textures aren't used, so their faults don't matter.
             let relevant = || source.warnings.iter().filter(|warning| warning.contains(" clips:")).cloned();
             for (merger, said) in &mut mergers {

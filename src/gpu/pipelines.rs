@@ -82,11 +82,13 @@ impl Pipelines {
         self.0.built.load(Ordering::Relaxed)
     }
 
-    pub(crate) fn device(&self) -> &wgpu::Device {
+    /// That they are built on.
+    pub fn device(&self) -> &wgpu::Device {
         &self.0.device
     }
 
-    pub(crate) fn queue(&self) -> &wgpu::Queue {
+    /// That device's.
+    pub fn queue(&self) -> &wgpu::Queue {
         &self.0.queue
     }
 

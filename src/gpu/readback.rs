@@ -34,11 +34,14 @@ impl<T> Readback<T> {
 
     /// Waits for the GPU. This is for tools and tests: in a frame, use [`Self::try_take`].
     ///
-    /// wgpu panics if the device is lost during the wait.
+    /// wgpu panics if the device is lost during the wait. A browser can't wait, so there it gives only what has come.
     pub fn wait(self) -> Result<T, CrowdError> {
         self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|_| CrowdError::NotRead)?;
         // Another thread's poll may be running the callback just now.
         let result = self.result.into_inner().unwrap_or_else(PoisonError::into_inner);
+        if cfg!(target_family = "wasm") {
+            return result.try_recv().unwrap_or(Err(CrowdError::NotRead));
+        }
         result.recv_timeout(std::time::Duration::from_secs(1)).unwrap_or(Err(CrowdError::NotRead))
     }
 }

@@ -1,8 +1,9 @@
 //! The state of one import.
 
 use super::files::Files;
-use super::limits::Budgets;
+use super::limits::{Budget, Budgets};
 use super::warnings::Warnings;
+use crate::asset::Texture;
 
 /// What the reader of any format works with, for the length of one import.
 pub(super) struct Import {
@@ -13,4 +14,15 @@ pub(super) struct Import {
     pub files: Files,
     pub budgets: Budgets,
     pub warnings: Warnings,
+    pub decoders: Decoders,
 }
+
+/// The large ones. A program that never names them isn't linked with them.
+#[derive(Default)]
+pub(super) struct Decoders {
+    pub ktx2: Option<Decoder<Budget, Texture>>,
+    pub draco: Option<Decoder<draco_core::DecodeLimits, draco_core::Mesh>>,
+}
+
+/// Of some bytes, within some limits.
+type Decoder<Limits, T> = fn(&[u8], &Limits) -> Result<T, String>;

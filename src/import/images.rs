@@ -16,8 +16,7 @@ const EXTENSIONS: [&str; 7] = ["png", "jpg", "jpeg", "tga", "webp", "bmp", "ktx2
 ///
 /// A model often names the artist's own file, such as `skin.psd`, and is shipped with a `skin.png`.
 pub(super) fn read(path: &str, import: &Import) -> Result<Texture, String> {
-    let read =
-        |path: &str| decode(&import.files.read(path).map_err(|cause| cause.to_string())?, path, &import.budgets.pixels);
+    let read = |path: &str| decode(&import.files.read(path).map_err(|cause| cause.to_string())?, path, import);
     read(path).or_else(|reason| {
         let is_file = |(_, extension): &(&str, &str)| extension.len() <= 4 && !path.starts_with("data:");
         let (stem, own) = path.rsplit_once('.').filter(is_file).ok_or(&reason)?;
@@ -29,10 +28,16 @@ pub(super) fn read(path: &str, import: &Import) -> Result<Texture, String> {
 }
 
 /// Tells the format from the contents. Only TGA, which has no signature, is told from the name.
-pub(super) fn decode(bytes: &[u8], name: &str, pixels: &Budget) -> Result<Texture, String> {
+pub(super) fn decode(bytes: &[u8], name: &str, import: &Import) -> Result<Texture, String> {
     use ImageFormat::{Bmp, Jpeg, Png, Tga, WebP};
+    let pixels = &import.budgets.pixels;
     if bytes.starts_with(b"\xabKTX 20\xbb") {
-        return decode_ktx2(bytes, pixels);
+        return import
+            .decoders
+            .ktx2
+            .ok_or("it is KTX2, and its decoder has been left out: see the Cargo feature ktx2")?(
+            bytes, pixels
+        );
     }
     let by_contents = image::guess_format(bytes).ok().filter(|format| matches!(format, Png | Jpeg | WebP | Bmp));
     let by_name = || ImageFormat::from_path(name).ok().filter(|&format| format == Tga);
@@ -49,7 +54,7 @@ pub(super) fn decode(bytes: &[u8], name: &str, pixels: &Budget) -> Result<Textur
 }
 
 #[cfg(feature = "ktx2")]
-fn decode_ktx2(bytes: &[u8], pixels: &Budget) -> Result<Texture, String> {
+pub(super) fn decode_ktx2(bytes: &[u8], pixels: &Budget) -> Result<Texture, String> {
     use basisu::{DecodeFlags, TargetFormat, Transcoder};
     let damaged = |error| format!("it is KTX2, but not Basis Universal that can be decoded: {error:?}");
     let image = Transcoder::new(bytes).map_err(damaged)?;
@@ -60,11 +65,6 @@ fn decode_ktx2(bytes: &[u8], pixels: &Budget) -> Result<Texture, String> {
         return Err("it has no pixels".into());
     }
     Ok(Texture { width, height, rgba: rgba.into(), ..Texture::default() })
-}
-
-#[cfg(not(feature = "ktx2"))]
-fn decode_ktx2(_: &[u8], _: &Budget) -> Result<Texture, String> {
-    Err("it is KTX2, and throng was built without the Cargo feature ktx2".into())
 }
 
 /// A texture, or white, with its alpha multiplied by what each pixel of another gives. It is as large as either.

@@ -40,7 +40,7 @@ mod xml;
 
 use std::path::{Path, PathBuf};
 
-use self::context::Import;
+use self::context::{Decoders, Import};
 use self::files::Files;
 use self::format::Format;
 use self::limits::Budgets;
@@ -64,6 +64,14 @@ pub fn load(path: impl AsRef<Path>) -> Result<Character, ImportError> {
 /// Reads a character from a self-contained file in memory. `name` stands for the file's name.
 pub fn load_bytes(name: &str, bytes: &[u8]) -> Result<Character, ImportError> {
     ImportOptions::new().load_bytes(name, bytes)
+}
+
+/// As [`load_bytes`], for glTF alone, and with no Draco meshes or KTX2 textures. A program that calls only this links no other importer.
+pub fn load_gltf_bytes(name: &str, bytes: &[u8]) -> Result<Character, ImportError> {
+    let import = ImportOptions::new().start(Path::new(name), None);
+    let read = Format::of(bytes).and_then(|format| read_gltf(format, bytes, &import));
+    let character = read.and_then(|character| finish(character, import));
+    character.map(|(character, _)| character).map_err(|cause| ImportError { path: name.into(), cause })
 }
 
 /// Where a model's buffers and textures may come from. A URL is never opened.
@@ -130,7 +138,14 @@ impl ImportOptions {
         let files = Files::new(folder, self.allow_outside_files);
         let [name, file] =
             [path.file_stem(), path.file_name()].map(|it| it.unwrap_or_default().to_string_lossy().into_owned());
-        Import { name, file, files, budgets: Budgets::new(), warnings: Warnings::default() }
+        Import {
+            name,
+            file,
+            files,
+            budgets: Budgets::new(),
+            warnings: Warnings::default(),
+            decoders: Decoders::default(),
+        }
     }
 
     fn decode(
@@ -139,10 +154,11 @@ impl ImportOptions {
         bytes: &[u8],
         folder: Option<&Path>,
     ) -> Result<(Character, Vec<PathBuf>), ImportCause> {
-        let import = self.start(path, folder);
-        let mut character = match Format::of(bytes)? {
-            Format::Glb => gltf::read_binary(bytes, &import),
-            Format::Gltf => gltf::read_text(bytes, &import),
+        let mut import = self.start(path, folder);
+        import.decoders.draco = Some(gltf::draco::decode);
+        #[cfg(feature = "ktx2")]
+        import.decoders.ktx2.replace(images::decode_ktx2);
+        let character = match Format::of(bytes)? {
             #[cfg(feature = "fbx")]
             Format::Fbx => fbx::read(bytes, &import),
             #[cfg(feature = "collada")]
@@ -151,18 +167,30 @@ impl ImportOptions {
             Format::Bvh => bvh::read(bytes, &import),
             #[cfg(feature = "cal3d")]
             Format::Cal3d => cal3d::read(bytes, &import),
-            #[allow(unreachable_patterns, reason = "it is reached where a format's feature is off")]
-            format => Err(format.left_out()),
+            format => read_gltf(format, bytes, &import),
         }?;
-        let joints = &character.skeleton.joints;
-        let mut channels = character.clips.iter().flat_map(|clip| &clip.channels);
-        let moves = joints.iter().any(|joint| joint.is_bone) || channels.any(|it| it.target.joint().is_some());
-        if character.meshes.is_empty() && !moves {
-            return Err(ImportCause::NoCharacter);
-        }
-        character.name = import.name;
-        character.warnings = import.warnings.into_lines();
-        character.validate()?;
-        Ok((character, import.files.sources.into_inner()))
+        finish(character, import)
     }
+}
+
+fn read_gltf(format: Format, bytes: &[u8], import: &Import) -> Result<Character, ImportCause> {
+    match format {
+        Format::Glb => gltf::read_binary(bytes, import),
+        Format::Gltf => gltf::read_text(bytes, import),
+        _ => Err(format.left_out()),
+    }
+}
+
+/// With the other files that were read.
+fn finish(mut character: Character, import: Import) -> Result<(Character, Vec<PathBuf>), ImportCause> {
+    let joints = &character.skeleton.joints;
+    let mut channels = character.clips.iter().flat_map(|clip| &clip.channels);
+    let moves = joints.iter().any(|joint| joint.is_bone) || channels.any(|it| it.target.joint().is_some());
+    if character.meshes.is_empty() && !moves {
+        return Err(ImportCause::NoCharacter);
+    }
+    character.name = import.name;
+    character.warnings = import.warnings.into_lines();
+    character.validate()?;
+    Ok((character, import.files.sources.into_inner()))
 }

@@ -77,7 +77,7 @@ impl Gpu {
                 ..Default::default()
             };
             if let Ok(adapter) = pollster::block_on(instance.request_adapter(&options)) {
-                return Ok((Self::on(adapter, surface.is_none())?, instance, surface));
+                return Ok((pollster::block_on(Self::on(adapter, surface.is_none()))?, instance, surface));
             }
         }
         Err(std::env::var("WGPU_BACKEND").map_or(DeviceError::NoAdapter, DeviceError::NoBackend))
@@ -98,11 +98,8 @@ impl Gpu {
         let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
         (descriptor.backends, descriptor.backend_options.noop) =
             (wgpu::Backends::NOOP, wgpu::NoopBackendOptions::enabled());
-        Self::on(
-            pollster::block_on(wgpu::Instance::new(descriptor).request_adapter(&Default::default()))
-                .or(Err(DeviceError::NoAdapter))?,
-            false,
-        )
+        let adapter = pollster::block_on(wgpu::Instance::new(descriptor).request_adapter(&Default::default()));
+        pollster::block_on(Self::on(adapter.or(Err(DeviceError::NoAdapter))?, false))
     }
 
     /// Whether it is from [`Self::stand_in`].
@@ -110,7 +107,8 @@ impl Gpu {
         self.adapter.get_info().backend == wgpu::Backend::Noop
     }
 
-    fn on(adapter: wgpu::Adapter, is_headless: bool) -> Result<Self, DeviceError> {
+    /// For an adapter that you have found. It doesn't block, so a browser can use it.
+    pub async fn on(adapter: wgpu::Adapter, is_headless: bool) -> Result<Self, DeviceError> {
         let most = adapter.limits();
         let required_limits = wgpu::Limits {
             max_buffer_size: most.max_buffer_size,
@@ -122,7 +120,9 @@ impl Gpu {
         let required_features = adapter.features() & wgpu::Features::TIMESTAMP_QUERY;
         let descriptor =
             wgpu::DeviceDescriptor { label: Some("throng"), required_features, required_limits, ..Default::default() };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+        let (device, queue) = adapter
+            .request_device(&descriptor)
+            .await
             .map_err(|error| DeviceError::Unusable(adapter.get_info().name, error.to_string()))?;
         let (fault, lost) = (Arc::new(OnceLock::new()), Arc::new(AtomicBool::new(false)));
         let (on_error, on_loss, is_lost) = (Arc::clone(&fault), Arc::clone(&fault), Arc::clone(&lost));

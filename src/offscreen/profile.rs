@@ -3,7 +3,8 @@
 //! The results are read some frames later, and never waited for.
 
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+
+use web_time::{Duration, Instant};
 
 use super::Gpu;
 use crate::{CacheCounts, Crowd, Readback, Renderer, Work};

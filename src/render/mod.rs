@@ -41,7 +41,7 @@ use crate::crowd::limits::SUN_SHADOW_MAPS;
 use crate::crowd::{Crowd, Preparer, View};
 use crate::error::CrowdError;
 pub use environment::EnvironmentMap;
-pub use lighting::Lighting;
+pub use lighting::{Fog, Lighting};
 pub use options::RenderOptions;
 pub use punctual::PunctualLight;
 pub use scene_shadows::ShadowMap;

@@ -91,7 +91,8 @@ impl RenderOptions {
         [self.colour_format].into_iter().chain(self.motion_format).map(|format| Some(format.into())).collect()
     }
 
-    pub(super) fn depth(&self) -> wgpu::DepthStencilState {
+    /// The state that its draws have, as [`draw_depth`](super::Renderer::draw_depth) takes it.
+    pub fn depth(&self) -> wgpu::DepthStencilState {
         // An equal depth passes, so that a depth-only pass may come first.
         use wgpu::CompareFunction::{GreaterEqual, LessEqual};
         let nearer = if self.reversed_depth { GreaterEqual } else { LessEqual };

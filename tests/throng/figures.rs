@@ -123,8 +123,8 @@ fn captions_have_a_true_scale_bar_a_clock_a_legend_and_any_title_and_stay_off_da
     let is_blank = |part: RgbImage| part.iter().all(|&byte| byte == 0);
     let first = plan(&folder, "--at 1");
     assert!(is_blank(corner(&first, 0, 0)) && is_blank(corner(&first, 250, 150)));
-    // Of the lengths that it may have, 5 m is the longest that fits.
-    assert_eq!((8..113).filter(|&x| first.get_pixel(x, 189)[0] < 40).count(), 100);
+    // Of the lengths that it may have, 2 m is the longest that fits.
+    assert_eq!((0..200).filter(|&x| (1..40).contains(&first.get_pixel(x, 189)[0])).count(), 40);
     let second = plan(&folder, "--at 2 --colour speed --title აბ");
     assert!(corner(&first, 250, 0) != corner(&second, 250, 0) && patch(&corner(&second, 250, 150), RED).0 > 20);
     assert!(corner(&second, 0, 0) != corner(&plan(&folder, "--at 2 --title ԱԲ"), 0, 0), "letters came out as boxes");
@@ -181,7 +181,7 @@ fn a_tracks_yaw_model_and_clip_are_used_and_seats_share_its_shot() {
     let [east, west] = [1, 3].map(|at| shown(sliding, &format!("--at {at}"))).map(|[red, blue]| (blue.1 - red.1).x);
     assert!(east > 12.0 && west < -12.0, "{east} {west}");
 
-    folder.write("seats.csv", "x,y,z,model\n-3,0,0,red\n");
+    folder.write("seats.csv", "x,y,z,model\n-5,0,0,red\n");
     shown(turning, "--at 0 --place seats.csv --passes id");
     let ids = ids(&folder, "a.id.png");
     assert!(ids.len() == 2 && ids[&0xff_fffe].iter().all(|at| at % 400 < 150), "{:?}", ids.keys());

@@ -72,7 +72,7 @@ fn a_bad_value_is_refused_with_what_would_do() {
     let folder = Folder::with(&sliding_sign());
     std::fs::write(folder.path("graph.toml"), "version = 1\n\nstaets = 3\n").unwrap();
     for (flags, words) in [
-        ("--actors 0", ["--actors", "from 1 to"]),
+        ("--actors 1.5", ["--actors", "from 0 to"]),
         ("--actors 4000001", ["--actors", "4000000"]),
         ("--size 0x10", ["--size", "1920x1080"]),
         ("--size 999999x10", ["999999x10", "smaller --size"]),

@@ -61,8 +61,12 @@ fn speed_is_shown_in_colour_and_nothing_is_mirrored() {
     let folder = Folder::with(&model);
     folder.write("pair.csv", PAIR);
     let shown = |flags: &str| {
-        folder.run(&format!("replay pair.csv --model model.glb --colour speed --size 240x160 --out a.png {flags}"));
-        [RED, BLUE].map(|colour| patch(&folder.picture("a.png"), colour))
+        folder.run(&format!(
+            "replay pair.csv --model model.glb --colour speed --no-captions --size 240x160 --out a.png {flags}"
+        ));
+        // The ends of the ramp are dark.
+        let picture = image::imageops::brighten(&folder.picture("a.png"), 20);
+        [RED, BLUE].map(|colour| patch(&picture, colour))
     };
     let [[(red, still), (before, _)], [_, (blue, hurrying)]] = ["--at 10.5", "--at 13.8"].map(shown);
     assert!(red > 100 && before == 0 && blue > 100, "{red} red, and {before} and then {blue} blue pixels");

@@ -15,7 +15,10 @@ const GROUND: [usize; 2] = [60, 74];
 const SKY: [usize; 2] = [60, 10];
 
 fn stage() -> Folder {
-    let folder = Folder::with(&sign(1.0));
+    // It casts a shadow from either side.
+    let mut sign = sign(1.0);
+    sign.materials.iter_mut().for_each(|material| material.double_sided = true);
+    let folder = Folder::with(&sign);
     folder.write("camera.csv", CAMERA);
     folder.write("seats.csv", "x,y,z\n0,0,0\n");
     folder

@@ -197,13 +197,20 @@ impl SelectPass {
             pass.set_pipeline(leanest.filter(|_| entry == "classify").map_or(pipeline, |(_, lean)| lean));
             pass.set_bind_group(0, &self.groups[group_of(entry)], &[]);
             let blocks = if self.tuning.grouped_counts { sort.blocks } else { sort.blocks.div_ceil(WORKGROUP) };
-            match over {
-                Over::Listed(Clusters::Settled) if is_late => self.dispatch(pass, Clusters::Postponed),
-                Over::Listed(clusters) => self.dispatch(pass, clusters),
-                Over::Threads(count) => pass.dispatch_workgroups(count(frame).div_ceil(WORKGROUP), 1, 1),
-                Over::Kinds => pass.dispatch_workgroups(frame.kinds, 1, 1),
-                Over::Blocks => pass.dispatch_workgroups(blocks, if is_late { 1 } else { frame.views }, 1),
-                Over::Runs => pass.dispatch_workgroups(sort.runs, 1, 1),
+            let [x, y] = match over {
+                Over::Listed(clusters) => {
+                    let is_postponed = is_late && matches!(clusters, Clusters::Settled);
+                    self.dispatch(pass, if is_postponed { Clusters::Postponed } else { clusters });
+                    continue;
+                }
+                Over::Threads(count) => [count(frame).div_ceil(WORKGROUP), 1],
+                Over::Kinds => [frame.kinds, 1],
+                Over::Blocks => [blocks, if is_late { 1 } else { frame.views }],
+                Over::Runs => [sort.runs, 1],
+            };
+            // A browser warns of an empty one.
+            if x > 0 && y > 0 {
+                pass.dispatch_workgroups(x, y, 1);
             }
         }
     }

@@ -1,9 +1,8 @@
 //! A file's lines, one at a time, whatever its encoding and its line ends.
 
-use std::fs::File;
 use std::io::Read;
-use std::path::Path;
 
+use super::Input;
 use super::error::{Fault, TableCause};
 use crate::text;
 
@@ -24,15 +23,15 @@ pub struct Lines {
 }
 
 impl Lines {
-    pub fn open(path: &Path) -> Result<Self, Fault> {
+    pub fn open(input: &Input) -> Result<Self, Fault> {
         let other = |what| TableCause::malformed(format!("it is {what}, not a table of text"), "Save it as CSV.");
-        match first_bytes(path)?[..] {
+        match input.first_bytes()?[..] {
             [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => Err(other("a workbook or an archive")),
             [0x1f, 0x8b, ..] => Err(TableCause::malformed("it is compressed with gzip", "Unpack it first.")),
             _ => Ok(()),
         }?;
-        let file = open(path)?;
-        let (progress, text) = ([0, file.metadata()?.len()], Box::new(text::stream(file)?));
+        let (file, length) = input.open()?;
+        let (progress, text) = ([0, length], Box::new(text::stream(file)?));
         let mut lines = Self { text, buffer: Vec::new(), start: 0, after_return: false, number: 0, progress };
         lines.fill()?;
         if memchr::memchr_iter(0, &lines.buffer).count() > lines.buffer.len() / 64 + 1 {
@@ -79,9 +78,8 @@ impl Lines {
 }
 
 /// Whether a file surely has more lines than this. Counting their ends is far quicker than reading them.
-pub fn has_more_than(path: &Path, most: u64) -> Result<bool, Fault> {
-    let (mut file, mut chunk, mut ends) = (open(path)?, vec![0; CHUNK as usize], [0; 2]);
-    let mut left = file.metadata()?.len();
+pub fn has_more_than(input: &Input, most: u64) -> Result<bool, Fault> {
+    let ((mut file, mut left), mut chunk, mut ends) = (input.open()?, vec![0; CHUNK as usize], [0; 2]);
     loop {
         let found = ends[0].max(ends[1]);
         if found > most || found + left <= most {
@@ -93,19 +91,4 @@ pub fn has_more_than(path: &Path, most: u64) -> Result<bool, Fault> {
             *count += memchr::memchr_iter(end, &chunk[..length]).count() as u64;
         }
     }
-}
-
-/// Opens a file that has an end, as a device or a pipe may not.
-pub fn open(path: &Path) -> Result<File, Fault> {
-    if !path.metadata()?.is_file() {
-        return Err(TableCause::malformed("it isn't a file", "Give the path of a file.").into());
-    }
-    Ok(File::open(path)?)
-}
-
-/// Enough of a file to tell its format by.
-pub fn first_bytes(path: &Path) -> Result<Vec<u8>, Fault> {
-    let mut start = Vec::new();
-    open(path)?.take(64).read_to_end(&mut start)?;
-    Ok(start)
 }

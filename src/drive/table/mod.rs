@@ -4,7 +4,8 @@ mod cells;
 pub(super) mod clock;
 pub(crate) mod error;
 pub(super) mod header;
-pub(crate) mod lines;
+mod input;
+mod lines;
 mod number;
 mod rows;
 mod start;
@@ -14,12 +15,12 @@ mod unit;
 mod values;
 
 use std::collections::VecDeque;
-use std::path::PathBuf;
 
 use self::cells::Cells;
 use self::error::{Fault, TableCause};
 use self::header::Header;
 pub(super) use self::header::Schema;
+pub(super) use self::input::Input;
 use self::lines::Lines;
 use self::number::Marks;
 pub(super) use self::number::is_missing;
@@ -29,7 +30,7 @@ pub use self::unit::{Unit, UnitError};
 pub(super) const FURTHEST: f64 = 1e8;
 
 pub(super) struct Table {
-    path: PathBuf,
+    input: Input,
     schema: &'static Schema,
     header: Header,
     lines: Lines,

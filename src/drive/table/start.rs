@@ -8,24 +8,24 @@ use super::error::{Fault, quoted};
 use super::header::{self, Choice, Header, Schema, comment};
 use super::lines::{self, LONGEST, Lines};
 use super::number::{self, Marks};
-use super::{Table, Unit, too_long};
+use super::{Input, Table, Unit, too_long};
 
 /// The header must be among this many lines. They also show which mark is the decimal one.
 const START: usize = 1000;
 
 impl Table {
     pub fn open(path: &Path, schema: &'static Schema) -> Result<Self, Fault> {
-        Self::open_with(path, schema, &[])
+        Self::open_with(&Input::File(path.to_owned()), schema, &[])
     }
 
-    pub fn open_with(path: &Path, schema: &'static Schema, choices: &[Choice]) -> Result<Self, Fault> {
-        let (mut lines, mut start, mut line) = (Lines::open(path)?, Vec::new(), String::new());
+    pub fn open_with(input: &Input, schema: &'static Schema, choices: &[Choice]) -> Result<Self, Fault> {
+        let (mut lines, mut start, mut line) = (Lines::open(input)?, Vec::new(), String::new());
         while start.len() < START && lines.progress[0] < 4 * LONGEST as u64 && lines.next(&mut line)? {
             start.push(line.clone());
         }
         let mut header = Header::find(&start, schema, choices)?;
         let warnings = header.check_for_twins(schema)?;
-        if lines::has_more_than(path, (header.lines + schema.lines) as u64)? {
+        if lines::has_more_than(input, (header.lines + schema.lines) as u64)? {
             return Err(too_long(schema).into());
         }
         let ahead = VecDeque::from(start.split_off(header.lines));
@@ -33,7 +33,7 @@ impl Table {
         let preamble = start.iter().chain(remarks).map(|line| line.to_lowercase()).collect();
         let (row, marks, length_marks, first_width, left_out) = Default::default();
         let mut table = Self {
-            path: path.to_owned(),
+            input: input.clone(),
             schema,
             header,
             lines,
@@ -125,7 +125,7 @@ impl Table {
 
     /// Whether any length in the whole file has a mark that can't be for thousands.
     fn has_decimal_lengths(&self) -> Result<bool, Fault> {
-        let (mut lines, mut line) = (Lines::open(&self.path)?, String::new());
+        let (mut lines, mut line) = (Lines::open(&self.input)?, String::new());
         let is_decimal = |cell: &str| cell.contains(['.', ',']) && Marks::for_thousands(cell).is_none();
         while lines.next(&mut line)? {
             let row = Cells::of(&line, self.header.separator);

@@ -11,7 +11,6 @@ use crate::drive::Unit;
 use crate::drive::table::FURTHEST;
 use crate::drive::table::error::{TableCause, quoted};
 
-pub const ROWS: usize = 100_000_000;
 const PEOPLE: usize = 1_000_000;
 const LONGEST_ID: usize = 256;
 /// Seconds from the first row to the last.
@@ -96,6 +95,7 @@ impl Collector {
     }
 
     /// From well-known text.
+    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "only SQLite and HDF5 hold areas"))]
     pub fn add_area(&mut self, text: &str) {
         match crate::wkt::polygons(text, &mut self.corners)
             .map_err(|fault| format!("a walkable area is left out: {fault}"))

@@ -2,10 +2,12 @@
 
 use std::str::FromStr;
 
-use super::collect::ROWS;
 use crate::drive::table::Schema;
 use crate::drive::table::error::quoted;
 use crate::drive::table::header::{Choice, Source, name_and_unit};
+
+/// In a file of any format.
+pub const ROWS: usize = 100_000_000;
 
 pub const ID: usize = 0;
 pub const TIME: usize = 1;

@@ -6,12 +6,12 @@ use glam::DVec2;
 use hdf5_reader::{CompoundField, Datatype, Hdf5File, OpenOptions};
 
 use super::TrajectoryOptions;
-use super::collect::{Collector, Depth, ROWS, frame_rate};
+use super::collect::{Collector, Depth, frame_rate};
+use super::columns::ROWS;
 use super::track::Point;
 use crate::drive::Unit;
 use crate::drive::table::error::{Fault, TableCause};
 
-pub const MAGIC: &[u8] = b"\x89HDF\r\n\x1a\n";
 const REMEDY: &str = "Give the trajectory file that JuPedSim wrote, once its run has ended.";
 /// Deflate can't make data smaller than this share, so more than that isn't in the file.
 const MOST_PACKED: usize = 1032;

@@ -6,12 +6,12 @@ use glam::DVec2;
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
 
 use super::TrajectoryOptions;
-use super::collect::{Collector, ROWS, frame_rate};
+use super::collect::{Collector, frame_rate};
+use super::columns::ROWS;
 use super::track::Point;
 use crate::drive::Unit;
 use crate::drive::table::error::{Fault, TableCause};
 
-pub const MAGIC: &[u8] = b"SQLite format 3\0";
 const REMEDY: &str = "Give the trajectory file that JuPedSim wrote, once its run has ended.";
 
 impl From<rusqlite::Error> for Fault {

@@ -3,9 +3,14 @@
 use std::path::Path;
 
 use super::columns::Columns;
-use super::{Trajectories, TrajectoryOptions, hdf5, jupedsim, sumo, text};
+use super::{Trajectories, TrajectoryOptions, sumo, text};
+#[cfg(not(target_family = "wasm"))]
+use super::{hdf5, jupedsim};
+use crate::drive::table::Input;
 use crate::drive::table::error::{Fault, TableCause, TableError};
-use crate::drive::table::lines;
+
+const SQLITE: &[u8] = b"SQLite format 3\0";
+const HDF5: &[u8] = b"\x89HDF\r\n\x1a\n";
 
 impl Trajectories {
     /// Reads the files of PeTrack, JuPedSim, Vadere, Pathfinder, SUMO and Viswalk, or plain CSV. It tells them by their contents.
@@ -26,11 +31,18 @@ impl Trajectories {
         columns: &Columns,
         mut progress: impl FnMut(f32),
     ) -> Result<Self, TableError> {
-        Self::read(path.as_ref(), options, columns, &mut progress).map_err(|fault| fault.of(path.as_ref()))
+        let path = path.as_ref();
+        Self::read(&Input::File(path.to_owned()), options, columns, &mut progress).map_err(|fault| fault.of(path))
+    }
+
+    /// As [`Self::load`], for a table or SUMO's XML in memory. `name` stands for the file's name.
+    pub fn load_bytes(name: &str, bytes: Vec<u8>, options: TrajectoryOptions) -> Result<Self, TableError> {
+        let read = Self::read(&Input::Memory(bytes.into()), options, &Columns::default(), &mut drop);
+        read.map_err(|fault| fault.of(name.as_ref()))
     }
 
     fn read(
-        path: &Path,
+        input: &Input,
         options: TrajectoryOptions,
         columns: &Columns,
         progress: &mut dyn FnMut(f32),
@@ -38,8 +50,8 @@ impl Trajectories {
         if options.fps.is_some_and(|fps| !(fps.is_normal() && fps > 0.0)) {
             return Err(TableCause::NoFrameRate.into());
         }
-        let start = lines::first_bytes(path)?;
-        let is_table = !(start.starts_with(jupedsim::MAGIC) || start.starts_with(hdf5::MAGIC) || sumo::is_xml(&start));
+        let start = input.first_bytes()?;
+        let is_table = !(start.starts_with(SQLITE) || start.starts_with(HDF5) || sumo::is_xml(&start));
         if columns.value.is_some() && !is_table {
             return Err(TableCause::malformed(
                 "it is no table of text, so it has no column to choose",
@@ -47,11 +59,17 @@ impl Trajectories {
             )
             .into());
         }
-        let collector = match start {
-            start if start.starts_with(jupedsim::MAGIC) => jupedsim::read(path, options, progress),
-            start if start.starts_with(hdf5::MAGIC) => hdf5::read(path, options, progress),
-            start if sumo::is_xml(&start) => sumo::read(path, options, progress),
-            _ => text::read(path, options, columns, progress),
+        let collector = match input {
+            _ if is_table => text::read(input, options, columns, progress),
+            _ if sumo::is_xml(&start) => sumo::read(input, options, progress),
+            #[cfg(not(target_family = "wasm"))]
+            Input::File(path) if start.starts_with(SQLITE) => jupedsim::read(path, options, progress),
+            #[cfg(not(target_family = "wasm"))]
+            Input::File(path) => hdf5::read(path, options, progress),
+            _ => {
+                let remedy = "Open it with the program, as `throng replay FILE`, or save it as CSV.";
+                Err(TableCause::malformed("it is SQLite or HDF5, which are only read from a disk", remedy).into())
+            }
         };
         Ok(collector?.finish()?)
     }

@@ -5,8 +5,10 @@ mod collect;
 mod columns;
 mod density;
 mod facing;
+#[cfg(not(target_family = "wasm"))]
 mod hdf5;
 mod heading;
+#[cfg(not(target_family = "wasm"))]
 mod jupedsim;
 mod load;
 mod notes;

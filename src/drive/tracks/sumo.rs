@@ -1,17 +1,17 @@
 //! The people in SUMO's floating car data, which `--fcd-output` writes.
 
-use std::io::{BufReader, Read, Seek};
-use std::path::Path;
+use std::io::{BufReader, Read};
 
 use glam::DVec2;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
 use super::TrajectoryOptions;
-use super::collect::{Collector, ROWS};
+use super::collect::Collector;
+use super::columns::ROWS;
 use super::track::Point;
 use crate::drive::table::error::{Fault, TableCause, quoted};
-use crate::drive::table::{clock, lines};
+use crate::drive::table::{Input, clock};
 use crate::text;
 
 const REMEDY: &str = "Give the file that SUMO's --fcd-output wrote, once its run has ended.";
@@ -22,10 +22,9 @@ pub fn is_xml(start: &[u8]) -> bool {
     ["<?xml", "<!--", "<fcd-export"].iter().any(|tag| text::decode_text(start).trim_start().starts_with(tag))
 }
 
-pub fn read(path: &Path, options: TrajectoryOptions, progress: &mut dyn FnMut(f32)) -> Result<Collector, Fault> {
-    let mut file = lines::open(path)?;
-    let bytes = file.metadata()?.len();
-    let mut reader = Reader::from_reader(BufReader::new(text::stream(file.try_clone()?)?).take(LONGEST));
+pub fn read(input: &Input, options: TrajectoryOptions, progress: &mut dyn FnMut(f32)) -> Result<Collector, Fault> {
+    let (file, bytes) = input.open()?;
+    let mut reader = Reader::from_reader(BufReader::new(text::stream(file)?).take(LONGEST));
     let (mut walk, mut buffer, mut depth) = (Walk::default(), Vec::new(), 0);
     walk.collector.unit = options.unit;
     loop {
@@ -56,7 +55,7 @@ pub fn read(path: &Path, options: TrajectoryOptions, progress: &mut dyn FnMut(f3
             return Err(TableCause::TooMany { what: "rows", limit: ROWS }.into());
         }
         if (walk.collector.len() + walk.left_out) % 16_384 == 1 {
-            progress((file.stream_position()? as f64 / bytes as f64) as f32);
+            progress((reader.buffer_position() as f64 / bytes as f64).min(1.0) as f32);
         }
     }
     if walk.left_out > 0 {

@@ -1,7 +1,6 @@
 //! Trajectories in a table: the programs that write them differ only in their columns and their z.
 
 use std::borrow::Cow;
-use std::path::Path;
 
 use glam::{DVec2, DVec3};
 
@@ -11,16 +10,16 @@ use super::track::Point;
 use super::{TrajectoryOptions, order};
 use crate::drive::Unit;
 use crate::drive::table::error::{Fault, TableCause};
-use crate::drive::table::{Table, clock, is_missing};
+use crate::drive::table::{Input, Table, clock, is_missing};
 
 pub fn read(
-    path: &Path,
+    input: &Input,
     options: TrajectoryOptions,
     columns: &Columns,
     progress: &mut dyn FnMut(f32),
 ) -> Result<Collector, Fault> {
     let mut collector = Collector::default();
-    let mut table = open(path, options, columns, &mut collector.warnings)?;
+    let mut table = open(input, options, columns, &mut collector.warnings)?;
     let stated = table.preamble.iter().find_map(|line| stated_frame_rate(line));
     let counts_frames = !table.has(TIME) || columns.has(FRAME) && !columns.has(TIME);
     let fps = counts_frames.then(|| frame_rate(options.fps, stated, &mut collector.warnings)).transpose()?;
@@ -89,15 +88,15 @@ pub fn read(
 
 /// With its columns settled.
 fn open(
-    path: &Path,
+    input: &Input,
     options: TrajectoryOptions,
     columns: &Columns,
     warnings: &mut Vec<String>,
 ) -> Result<Table, Fault> {
-    let mut table = Table::open_with(path, &SCHEMA, &columns.choices)?;
+    let mut table = Table::open_with(input, &SCHEMA, &columns.choices)?;
     if columns.choices.is_empty() && table.is_nameless() && !mentions(&table, "petrack") && !mentions(&table, "jpscore")
     {
-        table = Table::open_with(path, &SCHEMA, &order::find(table, warnings)?.unwrap_or_default().choices)?;
+        table = Table::open_with(input, &SCHEMA, &order::find(table, warnings)?.unwrap_or_default().choices)?;
     } else if !columns.has(ID) {
         table.pass_over_row_numbers(ID, &SURE_IDS, [TIME, FRAME]);
     }

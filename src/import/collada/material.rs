@@ -113,9 +113,7 @@ impl<'a, 'b> Materials<'a, 'b> {
         let hex = image.and_then(|image| image.child("data")).or(from.and_then(|from| from.child("hex")));
         self.textures.index(path.unwrap_or(link), wrap, |import| match (path, hex) {
             (Some(path), _) => images::read(path, import),
-            (None, Some(hex)) => {
-                images::decode(&bytes(hex).ok_or("its data is not hexadecimal")?, link, &import.budgets.pixels)
-            }
+            (None, Some(hex)) => images::decode(&bytes(hex).ok_or("its data is not hexadecimal")?, link, import),
             (None, None) => Err("the file has no such image".into()),
         })
     }

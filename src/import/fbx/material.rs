@@ -88,7 +88,7 @@ impl<'a> Materials<'a> {
         let wrap = wrap.map(|mode| if mode == ufbx::WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat });
         self.textures.index(label, wrap, |import| {
             if !texture.content.is_empty() {
-                return images::decode(&texture.content, label, &import.budgets.pixels);
+                return images::decode(&texture.content, label, import);
             }
             images::read(label, import).or_else(|reason| images::read(paths[1], import).or(Err(reason)))
         })

@@ -47,10 +47,8 @@ pub(super) fn unpack(source: &Source, primitive: &Primitive, name: &str) -> Resu
     let corners = source.count(primitive.indices.unwrap_or(positions))? as u64;
     let limits = DecodeLimits::default().with_max_faces(corners).with_max_points(corners.saturating_mul(3));
     let bytes = source.buffers.view(packed.buffer_view)?;
-    let mut buffer = DecoderBuffer::new(bytes).with_limits(limits.with_max_decoded_bytes(FILE_BYTES as u64));
-    let mut mesh = Mesh::new();
-    MeshDecoder::new()
-        .decode(&mut buffer, &mut mesh)
+    let decode = source.import.decoders.draco.ok_or_else(|| fault("Draco's decoder has been left out".into()))?;
+    let mesh = decode(bytes, &limits.with_max_decoded_bytes(FILE_BYTES as u64))
         .map_err(|error| fault(format!("its Draco data is damaged: {error}")))?;
 
     let (points, mut numbers) = (mesh.num_points(), HashMap::new());
@@ -67,4 +65,10 @@ pub(super) fn unpack(source: &Source, primitive: &Primitive, name: &str) -> Resu
         return Err(fault("its Draco data has no POSITION".into()));
     }
     Ok(Some(Unpacked { corners: mesh.faces().as_flattened().iter().map(|point| point.0).collect(), numbers }))
+}
+
+pub(in crate::import) fn decode(bytes: &[u8], limits: &DecodeLimits) -> Result<Mesh, String> {
+    let (mut buffer, mut mesh) = (DecoderBuffer::new(bytes).with_limits(*limits), Mesh::new());
+    MeshDecoder::new().decode(&mut buffer, &mut mesh).map_err(|error| error.to_string())?;
+    Ok(mesh)
 }

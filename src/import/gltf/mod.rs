@@ -5,7 +5,7 @@ mod animation;
 mod buffers;
 mod container;
 mod document;
-mod draco;
+pub(super) mod draco;
 mod extensions;
 #[cfg(feature = "scene")]
 pub(super) mod fixtures;

@@ -99,10 +99,9 @@ fn image_name(source: &Source, index: Index<json::Image>) -> String {
 
 fn decode(source: &Source, index: Index<json::Image>) -> Result<(Texture, bool), String> {
     let reason = |cause: ImportCause| cause.to_string();
-    let pixels = &source.import.budgets.pixels;
     let texture = match source.document.images.get(index).map_err(reason)? {
         json::Image { buffer_view: Some(view), .. } => {
-            images::decode(source.buffers.view(*view).map_err(reason)?, "", pixels)
+            images::decode(source.buffers.view(*view).map_err(reason)?, "", source.import)
         }
         json::Image { uri: Some(uri), .. } => images::read(uri, source.import),
         _ => Err("it has no data".to_owned()),

@@ -58,7 +58,8 @@ fn paint_and_dye_are_as_their_twin_has_them_near_and_far() {
             let expected = paint.unwrap_or_else(|| crate::prepare::dye::dyed(cloth, dye.unwrap()));
             assert_far(&mut stage, &far_shot(0.0), 1);
             // The far field has 5 bits for a channel.
-            for (shot, steps) in [(far_shot(0.0), 10), (Shot::default(), 1)] {
+            for (shot, lod, steps) in [(Shot::default(), Lod::OFF, 1), (far_shot(0.0), stage.crowd.lod(), 10)] {
+                stage.crowd.set_lod(lod).unwrap();
                 let found = shot.take(&mut stage).at(DVec3::ZERO);
                 let is_near =
                     |channel: usize| found[channel].abs_diff(crate::asset::srgb::byte_of(expected[channel])) <= steps;

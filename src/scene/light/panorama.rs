@@ -52,8 +52,12 @@ impl Panorama {
         let (height, width) = (source.height().min(ROWS), source.width().min(2 * ROWS));
         let mut sums = vec![Vec4::ZERO; (width * height) as usize];
         for (x, y, pixel) in source.enumerate_pixels() {
-            let at = y * height / source.height() * width + x * width / source.width();
-            sums[at as usize] += Vec3::from(pixel.0.map(light)).extend(1.0);
+            let colour = Vec3::from(pixel.0.map(light)).extend(1.0);
+            for (row, down) in shares(y, [source.height(), height]) {
+                for (column, across) in shares(x, [source.width(), width]) {
+                    sums[(row * width + column) as usize] += down * across * colour;
+                }
+            }
         }
         // Each pixel's colour, direction and solid angle.
         let mut pixels = Vec::from_iter(sums.into_iter().zip(0..).map(|(sum, at)| {
@@ -80,6 +84,14 @@ impl Panorama {
             sky,
         }
     }
+}
+
+/// The two coarser pixels that one may lie in, each with its share, so that a small sun keeps its light.
+fn shares(at: u32, [fine, coarse]: [u32; 2]) -> [(u32, f32); 2] {
+    let [at, fine, coarse] = [at, fine, coarse].map(u64::from);
+    let first = at * coarse / fine;
+    let share = ((first + 1) * fine - at * coarse).min(coarse) as f32 / coarse as f32;
+    [(first as u32, share), ((first + 1).min(coarse - 1) as u32, 1.0 - share)]
 }
 
 fn mean(pixels: &[(Vec3, Vec3, f32)], counts: impl Fn(Vec3) -> bool) -> Vec3 {

@@ -40,7 +40,7 @@ impl<'a> Painter<'a> {
             Some(*sum as usize)
         }));
         let total = ends[hits.len() - 1];
-        ends.iter_mut().for_each(|end| *end = *end * placed.len() / total);
+        ends.iter_mut().for_each(|end| *end = (*end as u64 * placed.len() as u64 / total as u64) as usize);
         let start = |swatch: usize| swatch.checked_sub(1).map_or(0, |before| ends[before]);
         // In the order of the swatches, each gets its share of the samples: halves by Z, quadrants by X, and bands by Y.
         for (axis, swatches) in [(2, hits.len()), (0, hits.len() / 2), (1, hits.len() / 4)] {
