@@ -50,7 +50,7 @@ export async function launch() {
     /** The page keeps its `faults` and its `requests`. */
     async open(address, options = {}, prepare = undefined) {
       const page = await browser.newPage({ viewport: { width: 320, height: 240 }, ...options });
-      page.setDefaultTimeout(180_000);
+      page.setDefaultTimeout(120_000);
       Object.assign(page, { faults: [], requests: [] });
       page.on("pageerror", (error) => page.faults.push(String(error.stack)));
       page.on("console", (line) => ["error", "warning"].includes(line.type()) && page.faults.push(line.text()));

@@ -213,7 +213,7 @@ test(
     });
     assert.deepEqual(models, [
       [1, "0.2"],
-      [13, "1.7"],
+      [13, "1.8"],
     ]);
     assert.ok(fetched());
   },

@@ -9,7 +9,7 @@ import { CORPUS, difference, launch, pixels, ROOT, WITH_CORPUS } from "./browser
 const PERSON = readFileSync(`${ROOT}/assets/people/person-3.glb`);
 const PHONE = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true };
 /** Between the heading and the panel. */
-const CROWD = { clip: { x: 0, y: 150, width: 360, height: 220 } };
+const CROWD = { clip: { x: 4, y: 130, width: 352, height: 230 } };
 
 let browser, page;
 before(async () => {
