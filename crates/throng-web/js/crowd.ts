@@ -1,3 +1,4 @@
+import { columns, numbers, oneOf, optional, point, text } from "./arguments.js";
 import { adopt } from "./device.js";
 import type { Model } from "./model.js";
 import type { Actors, ClipEvent, Floor, Hit, Light, Numbers, Placements, Target, Triple, View } from "./types.js";
@@ -9,24 +10,6 @@ const DAYLIGHT: Light = {
   above: [0.33, 0.42, 0.58],
   below: [0.32, 0.34, 0.34],
 };
-
-/** The module copies whatever is like an array. */
-function numbers(given: Numbers): Float64Array {
-  if (typeof given !== "number" && typeof given?.length !== "number")
-    throw new TypeError("give a number, or an array of numbers");
-  return (typeof given === "number" ? [given] : given) as Float64Array;
-}
-
-const optional = (given: Numbers | null | undefined): Float64Array | undefined =>
-  given == null ? undefined : numbers(given);
-
-function text(name: string): string {
-  if (typeof name !== "string") throw new TypeError("a name must be a string");
-  return name;
-}
-
-const columns = ({ positions, yaws, scales, velocities }: Placements): wasm.Placements =>
-  new wasm.Placements(optional(positions), optional(yaws), optional(scales), optional(velocities));
 
 /** Actors on one device. Changes take effect at the next update. A call that can't be done throws an `Error` that says why. */
 export class Crowd {
@@ -86,7 +69,7 @@ export class Crowd {
     this.#crowd.despawn(numbers(actors));
   }
 
-  /** What is left out stays as it is. */
+  /** What is left out stays as it is. A walker is put there, and walks on. */
   place(actors: Actors, placements: Placements): void {
     this.#crowd.place(numbers(actors), columns(placements));
   }
@@ -145,7 +128,7 @@ export class Crowd {
   }
 
   setProcessor(processor: "gpu" | "cpu"): void {
-    this.#crowd.poseOnCpu(processor === "cpu");
+    this.#crowd.poseOnCpu(oneOf(processor, ["gpu", "cpu"]) === "cpu");
   }
 
   /** In metres. It forgets any goals. */
@@ -156,7 +139,7 @@ export class Crowd {
 
   /** A disc on the floor. */
   addGoal(centre: Triple, radius = 1): number {
-    return this.#crowd.addGoal(centre, radius);
+    return this.#crowd.addGoal(point(centre), radius);
   }
 
   /** Has them find their way to goals in turn, around walls and each other. With none they stop. An actor keeps its first speed. */
@@ -165,16 +148,16 @@ export class Crowd {
     goals: number | readonly number[],
     { repeat = false, speeds = 1.34 }: { repeat?: boolean; speeds?: Numbers } = {},
   ): void {
-    this.#crowd.walk(numbers(actors), Uint32Array.from(numbers(goals)), repeat, numbers(speeds));
+    this.#crowd.walk(numbers(actors), numbers(goals), repeat, numbers(speeds));
   }
 
   /** The nearest actor along a ray, in its pose of the last update. */
   pick(origin: Triple, direction: Triple): Hit | null {
-    return this.#crowd.pick(origin, direction) as Hit | null;
+    return this.#crowd.pick(point(origin), point(direction)) as Hit | null;
   }
 
   actorsInBox(min: Triple, max: Triple): Float64Array {
-    return this.#crowd.actorsInBox(min, max);
+    return this.#crowd.actorsInBox(point(min), point(max));
   }
 
   /** Three numbers for each. Those of walkers are a few frames old. */

@@ -35,8 +35,8 @@ const LARGEST = 512 * 2 ** 20;
 export async function loadModel(source: Source, options: ModelOptions = {}): Promise<Model> {
   const { retarget = false, boneMap, signal } = options;
   const [model, ...clips] = await Promise.all([
-    read(source, "model"),
-    ...(options.clips ?? []).map((clip, index) => read(clip, `clip ${index + 1}`)),
+    read(source, "model", signal),
+    ...(options.clips ?? []).map((clip, index) => read(clip, `clip ${index + 1}`, signal)),
   ]);
   const job: Job = { model, clips, retarget, boneMap };
   const isGltf = [model, ...clips].every(isPlainGltf);
@@ -50,13 +50,13 @@ function isPlainGltf({ bytes }: NamedBytes): boolean {
   return /^(glTF|\s*\{)/.test(head) && !/KHR_texture_basisu|KHR_draco_mesh_compression/.test(head);
 }
 
-async function read(source: Source, name: string): Promise<NamedBytes> {
+async function read(source: Source, name: string, signal?: AbortSignal): Promise<NamedBytes> {
   if (typeof source === "string" || source instanceof URL) {
     const url = new URL(source, location.href);
     const last = url.protocol.startsWith("http") ? url.pathname.split("/").pop() : undefined;
     // Unlike decodeURIComponent, this takes a lone % as it is.
     const decoded = new URLSearchParams(`name=${last?.replaceAll(/[+&]/g, encodeURIComponent) ?? ""}`).get("name");
-    return read(await download(url), decoded || name);
+    return read(await download(url, signal), decoded || name);
   }
   const isBytes = source instanceof ArrayBuffer || ArrayBuffer.isView(source);
   if (!isBytes && !(source instanceof Blob)) throw new TypeError(`the ${name} must be a URL, a file or bytes`);

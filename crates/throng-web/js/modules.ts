@@ -15,10 +15,11 @@ export const crowdModule = (): Promise<WebAssembly.Module> => compile(new URL(".
 export const importersModule = (): Promise<WebAssembly.Module> =>
   compile(new URL("./wasm/importers_bg.wasm", import.meta.url));
 
-export async function download(url: URL): Promise<ArrayBuffer> {
+export async function download(url: URL, signal?: AbortSignal): Promise<ArrayBuffer> {
   const refusal = (why: string, cause?: unknown): Error =>
     new Error(`${JSON.stringify(url.href.slice(0, 300))} can't be fetched: ${why}`, { cause });
-  const response = await fetch(url).catch((cause: unknown) => {
+  const response = await fetch(url, { signal }).catch((cause: unknown) => {
+    signal?.throwIfAborted();
     throw refusal("there is no answer, or its server doesn't let this page read it (CORS)", cause);
   });
   if (!response.ok) throw refusal(`its server says ${response.status}`);

@@ -60,6 +60,9 @@ export interface Target {
   /** A float format gets linear light, and any other sRGB values. */
   colour: GPUTexture;
   depth: GPUTexture;
+  /** For a texture that has several layers or mipmaps. */
+  layer?: number;
+  level?: number;
   reversedDepth?: boolean;
   /** An x, a y, a width and a height. */
   viewport?: readonly number[];

@@ -2,6 +2,7 @@
 
 import { loadModel, type Model, type ModelOptions, type Source } from "../dist/index.js";
 import { people } from "../dist/people.js";
+import { Tracks } from "./wasm/demo.js";
 
 const MODEL = /\.(glb|gltf|vrm|fbx|dae)$/i;
 const CLIPS = /\.(bvh|vrma)$/i;
@@ -15,14 +16,14 @@ export interface Sources {
   clips: Source[];
 }
 
-export function tableAmong(files: File[]): File | undefined {
-  const table = files.some(({ name }) => MODEL.test(name)) ? undefined : files.find(({ name }) => TABLE.test(name));
-  if (table && table.size > LARGEST_TABLE) {
-    throw new Error(
-      `${JSON.stringify(table.name)} is over ${LARGEST_TABLE / 1e6} MB, this page's limit for a table\nThe program, \`throng replay\`, takes larger ones.`,
-    );
+export const isTable = ({ name }: File): boolean => TABLE.test(name);
+
+export async function readTable(table: File): Promise<Tracks> {
+  if (table.size > LARGEST_TABLE) {
+    const fault = `${JSON.stringify(table.name)} is over ${LARGEST_TABLE / 1e6} MB, this page's limit for a table`;
+    throw new Error(`${fault}\nThe program, \`throng replay\`, takes larger ones.`);
   }
-  return table;
+  return new Tracks(table.name, new Uint8Array(await table.arrayBuffer()));
 }
 
 /** The model is the largest that has a mesh. If none has, they are all clips for the one that is shown. */
@@ -38,7 +39,14 @@ export async function modelAmong(
     try {
       return [await load(sources, signal), sources];
     } catch (error) {
-      if (!/ has no mesh\n/.test(String(error))) throw error;
+      if (/ has no mesh\n/.test(String(error))) continue;
+      if (sources.clips.length === 0 || signal.aborted) throw error;
+      const alone = await load({ model, clips: [] }, signal);
+      const note = `The other files were taken as its clips, and are left out: ${(error as Error).message}`;
+      return [
+        { ...alone, warnings: [note, ...alone.warnings] },
+        { model, clips: [] },
+      ];
     }
   }
   const sources = { model: shown?.model ?? people[0]!, clips: [...(shown?.clips ?? []), ...all] };

@@ -3,12 +3,12 @@
 import { loadModel, type Model } from "../dist/index.js";
 import { download } from "../dist/modules.js";
 import { people } from "../dist/people.js";
-import { load, modelAmong, type Sources, tableAmong, takeDrops } from "./files.js";
+import { isTable, load, modelAmong, readTable, type Sources, takeDrops } from "./files.js";
 import { steer } from "./gestures.js";
 import { complain, page, say } from "./page.js";
 import { actorsAt, Player } from "./player.js";
 import { lackOfWebGpu, Screen } from "./screen.js";
-import init, { Cast, Show, Tracks } from "./wasm/demo.js";
+import init, { Cast, Show, type Tracks } from "./wasm/demo.js";
 
 const MOST = actorsAt(Number(page.actors.max));
 /** Lines of warnings, and names of clips. */
@@ -20,7 +20,8 @@ let own: [Model, Sources] | undefined;
 let busy = new AbortController();
 
 async function castOf(model: Model | undefined): Promise<Cast> {
-  const models = model ? [model] : await (builtIn ??= Promise.all(people.map((url) => loadModel(url))));
+  if (!model) (builtIn ??= Promise.all(people.map((url) => loadModel(url)))).catch(() => (builtIn = undefined));
+  const models = model ? [model] : await builtIn!;
   const cast = new Cast();
   for (const { name, bytes } of models) {
     cast.add(name, bytes, !model);
@@ -30,17 +31,31 @@ async function castOf(model: Model | undefined): Promise<Cast> {
 }
 
 /** Work that ends in a new show, and gives lines to say. Later work takes its place, and after a fault the old show goes on. */
-async function change(doing: string, work: (signal: AbortSignal) => Promise<string[]>): Promise<boolean> {
+async function change(
+  doing: string,
+  work: (signal: AbortSignal) => Promise<string[]>,
+  onFault: (error: Error) => unknown,
+): Promise<void> {
   busy.abort();
   const { signal } = (busy = new AbortController());
   say(doing);
   try {
     say(...(await work(signal)));
-    return true;
   } catch (error) {
-    if (!signal.aborted) complain(error);
-    return signal.aborted;
+    if (!signal.aborted) onFault(error as Error);
   }
+}
+
+function showPeople(player: Player, ...lines: string[]): Promise<void> {
+  return change(
+    "Fetching the people…",
+    (signal) => stage(player, undefined, signal).then(() => lines),
+    (error) => {
+      // It has the button to try again.
+      page.panel.hidden = false;
+      complain(error);
+    },
+  );
 }
 
 async function stage(player: Player, model: typeof own, signal: AbortSignal, tracks?: Tracks): Promise<void> {
@@ -54,39 +69,38 @@ async function stage(player: Player, model: typeof own, signal: AbortSignal, tra
   }
 }
 
-async function showModel(player: Player, model: [Model, Sources], signal: AbortSignal): Promise<string[]> {
-  await stage(player, model, signal);
-  const [{ name, clips, warnings }] = model;
+function describe({ name, clips, warnings }: Model): string[] {
   const more = clips.length > LISTED ? `, and ${clips.length - LISTED} more` : "";
-  return [
-    clips.length > 0 ? `${name}, with the clips ${clips.slice(0, LISTED).join(", ")}${more}` : name,
-    ...warnings.slice(0, LISTED),
-  ];
+  const heading = clips.length > 0 ? `${name}, with the clips ${clips.slice(0, LISTED).join(", ")}${more}` : name;
+  return [heading, ...warnings.slice(0, LISTED)];
+}
+
+async function showFiles(player: Player, files: File[], signal: AbortSignal): Promise<string[]> {
+  const [table, others] = [files.find(isTable), files.filter((file) => !isTable(file))];
+  const model = others.length > 0 ? await modelAmong(others, own?.[1], signal) : undefined;
+  const lines = model ? describe(model[0]) : [];
+  let tracks: Tracks | undefined;
+  try {
+    tracks = table && (await readTable(table));
+  } catch (error) {
+    // A model often comes with a licence in a file of text.
+    if (!model) throw error;
+    lines.push(`Left out: ${(error as Error).message.split("\n")[0]}`);
+  }
+  try {
+    await stage(player, model ?? own, signal, tracks);
+    return tracks ? [`Replaying ${table?.name}`, ...tracks.warnings().slice(0, LISTED), ...lines] : lines;
+  } finally {
+    tracks?.free();
+  }
 }
 
 function open(player: Player, files: File[]): void {
-  if (files.length === 0) return;
-  void change(
-    `Reading ${files
-      .map(({ name }) => name)
-      .slice(0, LISTED)
-      .join(", ")}…`,
-    async (signal) => {
-      const table = tableAmong(files);
-      if (!table) return showModel(player, await modelAmong(files, own?.[1], signal), signal);
-      const tracks = new Tracks(table.name, new Uint8Array(await table.arrayBuffer()));
-      try {
-        await stage(player, own, signal, tracks);
-        return [`Replaying ${table.name}`, ...tracks.warnings().slice(0, LISTED)];
-      } finally {
-        tracks.free();
-      }
-    },
-  );
+  const names = files.slice(0, LISTED).map(({ name }) => name);
+  const onFault = (error: Error): unknown => (player.show ? complain(error) : showPeople(player, error.message));
+  if (files.length > 0)
+    void change(`Reading ${names.join(", ")}…`, (signal) => showFiles(player, files, signal), onFault);
 }
-
-const showPeople = (player: Player, ...lines: string[]): Promise<boolean> =>
-  change("Fetching the people…", (signal) => stage(player, undefined, signal).then(() => lines));
 
 function connect(player: Player): void {
   page.actors.oninput = () => {
@@ -127,18 +141,14 @@ async function start(): Promise<void> {
     asked !== null && !player.isChosen
       ? [`The link's number of actors must be from 1 to ${MOST}, so it is left out.`]
       : [];
-  if (model) {
-    let fault: unknown;
-    const fetched = await change(`Fetching ${model}…`, async (signal) => {
-      const sources = { model, clips: [] };
-      const shown = load(sources, signal).then((loaded) => showModel(player, [loaded, sources], signal));
-      shown.catch((error: unknown) => (fault = error));
-      return [...notes, ...(await shown)];
-    });
-    if (fetched) return;
-    notes.push((fault as Error).message);
-  }
-  await showPeople(player, ...notes);
+  if (!model) return showPeople(player, ...notes);
+  const fetch = async (signal: AbortSignal): Promise<string[]> => {
+    const sources = { model, clips: [] };
+    const loaded = await load(sources, signal);
+    await stage(player, [loaded, sources], signal);
+    return [...notes, ...describe(loaded)];
+  };
+  await change(`Fetching ${model}…`, fetch, (error) => showPeople(player, ...notes, error.message));
 }
 
 start().catch(complain);

@@ -163,7 +163,14 @@ export class Player {
       throw new Error("The graphics device keeps failing. Reload the page to try again.");
     // The crowd may have been too much for it.
     if (this.#losses.length > 1) this.want(Math.ceil(this.#wanted / 4));
-    const screen = await Screen.open(page.stage);
+    // Just after a reset there may be no adapter.
+    let opened = Screen.open(page.stage);
+    for (const seconds of [1, 2, 4]) {
+      opened = opened.catch(() =>
+        new Promise((next) => setTimeout(next, 1000 * seconds)).then(() => Screen.open(page.stage)),
+      );
+    }
+    const screen = await opened;
     this.show?.moveTo(screen.device);
     this.screen.device.free();
     [this.screen, this.#isLost] = [this.#watch(screen), false];

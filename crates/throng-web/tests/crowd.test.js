@@ -96,7 +96,7 @@ test("a graph file's parameters choose clips, whose events come with their times
 });
 
 test("a crowd walks round a wall to its goal, can be picked there, and outlives its device", async () => {
-  const { ways, picked } = await inPage(page, async ({ Crowd, newDevice, person, run }) => {
+  const { ways, picked, put } = await inPage(page, async ({ Crowd, newDevice, person, run }) => {
     const crowd = await Crowd.create(await newDevice());
     crowd.setFloor({ wkt: "POLYGON ((0 0, 10 0, 10 6, 0 6, 0 0), (4 0.1, 6 0.1, 6 4, 4 4, 4 0.1))" });
     const actors = crowd.spawn(crowd.addKind(person), { positions: [1, 0, -1, 2, 0, -1, 1, 0, -2] });
@@ -111,8 +111,13 @@ test("a crowd walks round a wall to its goal, can be picked there, and outlives 
       }
     }
     const [x, , z] = ways.at(-1);
-    return { ways, picked: crowd.pick([x, 5, z], [0, -1, 0])?.actor === actors[0] };
+    const picked = crowd.pick([x, 5, z], [0, -1, 0])?.actor === actors[0];
+    crowd.walk(actors[0], []);
+    crowd.place(actors[0], { positions: [2, 0, -3] });
+    await run(crowd, 18, 19);
+    return { ways, picked, put: [...crowd.positions(actors[0])].map(Math.round) };
   });
+  assert.deepEqual([put[0], put[2]], [2, -3]);
   const places = (way) => [0, 3, 6].map((at) => [way[at], -way[at + 2]]);
   assert.ok(ways.flatMap(places).every(([x, y]) => x < 4 || x > 6 || y > 4));
   assert.ok(places(ways.at(-1)).every(([x, y]) => Math.hypot(x - 8.5, y - 1.5) < 1.5) && picked, `${ways.at(-1)}`);
@@ -166,6 +171,10 @@ test("a mistake is an Error that names it, and the crowd carries on", async () =
       "2 numbers in yaws, for 3 actors": () => crowd.spawn(kind, { positions: new Float32Array(9), yaws: [1, 2] }),
       "4 numbers in positions": () => crowd.spawn(kind, { positions: [0, 0, 0, 0] }),
       "a position must be": () => crowd.place(actor, { positions: [NaN, 0, 0] }),
+      "flat array": () => crowd.spawn(kind, { positions: [[0, 0, 0]] }),
+      '"position" is none of positions': () => crowd.place(actor, { position: [0, 0, 0] }),
+      '"CPU" is none of': () => crowd.setProcessor("CPU"),
+      "the time is NaN": () => crowd.update(undefined),
       "must be a string": () => crowd.play(actor, 7),
       "no kind": () => crowd.spawn(99, { positions: [0, 0, 0] }),
       "await loadModel": () => crowd.addKind(Promise.resolve(person)),

@@ -218,6 +218,8 @@ test("a dropped table is replayed, can be scrubbed and coloured, and Reset bring
   await page.tap("[value=speed]");
   await shows(page, "#legend", "Speed (m/s), from 0 to 1.6");
   assert.ok(difference(clothed, await picture()) > 0.005);
+  await drop(["other.glb", PERSON], ["one.csv", "id,time,x,y\n1,0,0,0\n1,9,9,0\n"]);
+  await shows(page, "#message", /Replaying one.csv.*other, with the clips/s);
   await page.tap("#reset");
   await shows(page, "#summary", /^10 actors/);
   assert.ok((await page.isVisible("#actors")) && !(await page.isVisible("#time")));

@@ -112,7 +112,8 @@ for (const reversedDepthBuffer of [false, true]) {
         scene.add(sun);
         crowd.spawn(kind, { positions: [-1, 0, 0, 1, 0, 0] });
         const matte = new THREE.MeshLambertNodeMaterial();
-        add(new THREE.BoxGeometry(9, 9, 0.1), matte, 0, 1, -1.05).castShadow = false;
+        const wall = Object.assign(add(new THREE.BoxGeometry(9, 9, 0.1), matte, 0, 1, -1.05), { castShadow: false });
+        scene.add(Object.assign(new THREE.Group(), { renderOrder: -1 }).add(wall));
         // Out of sight, between the sun and the one on the right.
         add(new THREE.BoxGeometry(1, 3, 0.1), matte, -3, 1, 4);
         const look = async () => {
@@ -179,4 +180,41 @@ test("a raycaster finds an actor among other things, and a renderer on WebGL is 
     [undefined, 8],
   ]);
   assert.match(refused, /needs all of WebGPU/);
+});
+
+test("it goes through compileAsync, and into a cube with mipmaps", async () => {
+  const faces = await inPage(page, async ({ stage, THREE }) => {
+    const { renderer, scene, camera, crowd, kind } = await stage();
+    scene.add(new THREE.AmbientLight(0xffffff, 6));
+    crowd.spawn(kind, { positions: [0, -1, -2] });
+    await renderer.compileAsync(scene, camera);
+    const cube = new THREE.CubeRenderTarget(64, { generateMipmaps: true, minFilter: THREE.LinearMipmapLinearFilter });
+    new THREE.CubeCamera(0.1, 10, cube).update(renderer, scene);
+    const read = (face) => renderer.readRenderTargetPixelsAsync(cube, 0, 0, 64, 64, 0, face);
+    const faces = await Promise.all([0, 1, 2, 3, 4, 5].map(read));
+    return faces.map((bytes) => bytes.some((byte, at) => at % 4 < 3 && byte > 9));
+  });
+  assert.deepEqual(faces, [false, false, false, false, false, true]);
+});
+
+test("a fault is reported once and spoils no other frame, and lights that make no sense are left out", async () => {
+  const { reported, lit } = await inPage(page, async ({ stage, THREE }) => {
+    const [{ renderer, scene, object, crowd, kind, shoot }, reported] = [await stage(), []];
+    const { SunLight } = await import("three/addons/lights/SunLight.js");
+    renderer.library.addLight((await import("three/addons/lights/SunLightNode.js")).SunLightNode, SunLight);
+    const sun = new SunLight(0xffffff, 3);
+    sun.position.set(0, 0, 1);
+    scene.add(sun, new THREE.PointLight(0xffffff, -1e-6), new THREE.SpotLight(0xffffff, 1, 0, 0));
+    crowd.spawn(kind, { positions: [0, 0, 0] });
+    onerror = (message) => reported.push(message) > 0;
+    const lit = [];
+    for (const scale of [1, -1, -1, 1]) {
+      object.scale.x = scale;
+      lit.push(Math.max(...(await shoot())(64, 58)) > 60);
+    }
+    onerror = null;
+    return { reported, lit };
+  });
+  assert.deepEqual(lit, [true, false, false, true]);
+  assert.ok(reported.length === 1 && reported[0].includes("can't be mirrored"), `${reported}`);
 });

@@ -10,6 +10,8 @@ interface RenderContext {
   depth: boolean;
   stencil: boolean;
   camera: THREE.Camera;
+  activeCubeFace: number;
+  activeMipmapLevel: number;
   viewport: boolean;
   viewportValue: THREE.Vector4;
   scissor: boolean;
@@ -36,7 +38,10 @@ interface Backend {
 }
 
 const insides = (renderer: THREE.WebGPURenderer) =>
-  renderer as unknown as { backend: Backend; _currentRenderContext: RenderContext };
+  renderer as unknown as { backend: Backend; _currentRenderContext: RenderContext; _precompilationState: unknown };
+
+/** In `compileAsync`, where objects have their turns and there is no pass. */
+export const isCompiling = (renderer: THREE.WebGPURenderer): boolean => insides(renderer)._precompilationState !== null;
 
 export async function deviceOf(renderer: THREE.WebGPURenderer): Promise<GPUDevice> {
   if (!renderer?.isWebGPURenderer) throw new TypeError('a crowd needs the WebGPURenderer of "three/webgpu"');
@@ -76,6 +81,8 @@ export function targetOf(renderer: THREE.WebGPURenderer, device?: GPUDevice): Ta
   return {
     colour: textures ? textureOf(renderer, textures[0])! : canvas(),
     depth,
+    layer: context.activeCubeFace,
+    level: context.activeMipmapLevel,
     reversedDepth: camera.reversedDepth,
     viewport: context.viewport ? context.viewportValue.toArray() : undefined,
     scissor: context.scissor ? context.scissorValue.toArray() : undefined,
@@ -86,6 +93,7 @@ export function targetOf(renderer: THREE.WebGPURenderer, device?: GPUDevice): Ta
 export function interrupt<T>(renderer: THREE.WebGPURenderer, work: () => T): T {
   const { backend, _currentRenderContext: context } = insides(renderer);
   const [pass, device] = [backend.get(context), backend.device!];
+  if (!(pass.currentPass instanceof GPURenderPassEncoder)) throw new Error("a crowd can't be in a BundleGroup");
   pass.currentPass.end();
   device.queue.submit([pass.encoder.finish()]);
   try {

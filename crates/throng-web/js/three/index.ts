@@ -2,14 +2,16 @@ import * as THREE from "three/webgpu";
 
 import { Crowd } from "../crowd.js";
 import type { View } from "../types.js";
-import { deviceOf, interrupt, targetOf, textureOf } from "./backend.js";
+import { deviceOf, interrupt, isCompiling, targetOf, textureOf } from "./backend.js";
 import { Environment } from "./environment.js";
-import { lightOf, sunOf } from "./light.js";
+import { castsShadows, lightOf, sunOf } from "./light.js";
 
 /** Up to this many actors cost less than finding the hidden ones does. */
 const FEW = 64;
 /** Among the usages of a texture. */
 const TEXTURE_BINDING = 0x04;
+
+type Turn = (renderer: THREE.WebGPURenderer, scene: THREE.Scene, camera: THREE.Camera) => void;
 
 export interface CrowdIntersection extends THREE.Intersection {
   actor: number;
@@ -23,12 +25,16 @@ export class CrowdObject extends THREE.Object3D {
   clock: () => number = () => performance.now() / 1000;
   /** Of its last picture, without the shadow's. */
   drawCalls = 0;
+  /** The messages of those that have been reported. */
+  readonly #faults = new Set<string>();
   readonly #environment = new Environment();
   /** What the last update was for. */
   #updated: { camera: THREE.Camera; seconds: number; shadow: THREE.LightShadow | undefined } | undefined;
 
   constructor(crowd: Crowd) {
     super();
+    if (!(crowd instanceof Crowd))
+      throw new TypeError("a CrowdObject needs a crowd, and can't be cloned\n  Call `CrowdObject.create(renderer)`.");
     this.crowd = crowd;
     this.castShadow = this.receiveShadow = true;
     // Two meshes with no area are first and last among the opaque things, and the crowd does its work in their turns.
@@ -37,21 +43,24 @@ export class CrowdObject extends THREE.Object3D {
     const first = new THREE.Mesh(geometry, new THREE.MeshBasicNodeMaterial());
     // It is lit, so that the sun's shadow map is drawn even if nothing else takes it.
     const last = new THREE.Mesh(geometry, new THREE.MeshLambertNodeMaterial());
-    [first.renderOrder, last.renderOrder, last.receiveShadow] = [-Number.MAX_VALUE, Number.MAX_VALUE, true];
-    for (const mesh of [first, last]) {
-      Object.assign(mesh, { frustumCulled: false, layers: this.layers, raycast: () => undefined });
-      this.add(mesh);
+    last.receiveShadow = true;
+    for (const [mesh, renderOrder] of [
+      [first, -Number.MAX_VALUE],
+      [last, Number.MAX_VALUE],
+    ] as const) {
+      const { layers } = this;
+      Object.assign(mesh, { renderOrder, layers, frustumCulled: false, raycast: () => undefined });
+      this.add(Object.assign(new THREE.Group(), { renderOrder, layers }).add(mesh));
     }
-    type Turn = (renderer: THREE.WebGPURenderer, scene: THREE.Scene, camera: THREE.Camera) => void;
-    const open: Turn = (renderer, scene, camera) => {
+    const open = this.#guarded((renderer, scene, camera) => {
       last.castShadow = this.castShadow;
       if (!scene.overrideMaterial) this.#update(renderer, scene, camera, this.clock());
-    };
-    const close: Turn = (renderer, scene, camera) => {
+    });
+    const close = this.#guarded((renderer, scene, camera) => {
       if (!scene.overrideMaterial) this.#draw(renderer, scene, camera);
       else if (camera === this.#updated?.shadow?.camera)
         interrupt(renderer, () => crowd.drawDepth(1, targetOf(renderer)));
-    };
+    });
     Object.assign(first, { onBeforeRender: open });
     Object.assign(last, { onAfterRender: close });
   }
@@ -67,14 +76,30 @@ export class CrowdObject extends THREE.Object3D {
     this.#environment.forget();
   }
 
+  /** An error that passed through a renderer would leave it drawing off the screen for good, so each is reported, once. */
+  #guarded(turn: Turn): Turn {
+    return (renderer, scene, camera) => {
+      try {
+        if (!isCompiling(renderer)) turn(renderer, scene, camera);
+      } catch (error) {
+        this.#updated = undefined;
+        if (!this.#faults.has(String(error))) reportError(error);
+        this.#faults.add(String(error));
+      }
+    };
+  }
+
   #update(renderer: THREE.WebGPURenderer, scene: THREE.Scene, camera: THREE.Camera, seconds: number): void {
+    if (this.matrixWorld.determinant() < 0)
+      throw new Error("a crowd's object can't be mirrored\n  Give it a scale above 0.");
     const { depth, viewport } = targetOf(renderer, this.crowd.device);
-    const occlusion = this.crowd.size > FEW && !viewport && (depth.usage & TEXTURE_BINDING) !== 0;
+    const isPlain = !viewport && depth.depthOrArrayLayers === 1 && depth.mipLevelCount === 1;
+    const occlusion = this.crowd.size > FEW && isPlain && (depth.usage & TEXTURE_BINDING) !== 0;
     const views = [
       { ...this.#view(camera, viewport?.[3] ?? depth.height), samples: depth.sampleCount, occlusion } as View,
     ];
     const sun = sunOf(renderer, scene);
-    const shadow = sun?.castShadow && renderer.shadowMap.enabled && !sun.shadow.shadowNode ? sun.shadow : undefined;
+    const shadow = sun && castsShadows(renderer, sun) ? sun.shadow : undefined;
     if (sun && shadow) {
       // Until the map is first drawn, its camera has WebGL's range of depths.
       Object.assign(shadow.camera, { coordinateSystem: camera.coordinateSystem, _reversedDepth: camera.reversedDepth });

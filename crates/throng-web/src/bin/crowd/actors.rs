@@ -28,7 +28,8 @@ impl Crowd {
         self.check(actors)?;
         for &handle in actors {
             let actor = actor(handle)?;
-            self.crowd.despawn(actor)?;
+            // It was there a moment ago, so this fails only for one that is listed twice.
+            self.crowd.despawn(actor).ok();
             self.walkers.iter_mut().try_for_each(|walkers| walkers.dismiss(actor))?;
         }
         Ok(())
@@ -42,6 +43,9 @@ impl Crowd {
             Ok((actor, change(index, self.crowd.placement(actor)?)))
         };
         let placed = actors.iter().enumerate().map(placed).collect::<Thrown<Vec<_>>>()?;
+        if let Some(walkers) = self.walkers.as_mut().filter(|_| placements.has_positions()) {
+            placed.iter().try_for_each(|(actor, placement)| walkers.put(*actor, placement.position))?;
+        }
         Ok(self.crowd.place_many(&placed)?)
     }
 

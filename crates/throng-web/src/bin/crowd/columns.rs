@@ -57,6 +57,10 @@ impl Placements {
 }
 
 impl Placements {
+    pub fn has_positions(&self) -> bool {
+        self.positions.is_some()
+    }
+
     /// Gives what changes the placement of the actor at an index.
     pub fn changes(&self, actors: usize) -> Thrown<impl Fn(usize, Placement) -> Placement> {
         fn column<'a, const N: usize>(

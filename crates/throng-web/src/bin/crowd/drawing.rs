@@ -46,6 +46,8 @@ struct Target {
     depth: JsValue,
     #[serde(default)]
     reversed_depth: bool,
+    layer: Option<u32>,
+    level: Option<u32>,
     viewport: Option<[f32; 4]>,
     scissor: Option<[u32; 4]>,
 }
@@ -131,7 +133,18 @@ struct Pass {
 impl Pass {
     fn new(device: &wgpu::Device, target: JsValue) -> Thrown<Self> {
         let target: Target = read(target)?;
-        let view = |texture| wrap_texture(device, texture).map(|it| it.create_view(&Default::default()));
+        let view = |texture| {
+            let texture = wrap_texture(device, texture)?;
+            let within = |index: Option<u32>, count| index.filter(|_| count > 1).unwrap_or(0);
+            Thrown::Ok(texture.create_view(&wgpu::TextureViewDescriptor {
+                dimension: Some(wgpu::TextureViewDimension::D2),
+                base_mip_level: within(target.level, texture.mip_level_count()),
+                mip_level_count: Some(1),
+                base_array_layer: within(target.layer, texture.depth_or_array_layers()),
+                array_layer_count: Some(1),
+                ..Default::default()
+            }))
+        };
         let colour = (!target.colour.is_undefined()).then(|| view(&target.colour)).transpose()?;
         Ok(Self { colour, depth: view(&target.depth)?, target })
     }
@@ -188,6 +201,9 @@ impl Drawing {
 impl Crowd {
     /// Gives a warning if some actors found no room.
     pub fn update(&mut self, seconds: f64, views: JsValue) -> Thrown<Option<String>> {
+        if !seconds.is_finite() {
+            return Err(JsError::new(&format!("the time is {seconds}\n  Give a number of seconds.")));
+        }
         let views: Vec<View> = read(views)?;
         self.drawing.occluded = views.iter().position(|view| view.occlusion);
         self.drawing.views = Vec::from_iter(views.into_iter().map(|it| {

@@ -59,6 +59,11 @@ impl Walkers {
         Ok(())
     }
 
+    /// If it walks.
+    pub fn put(&mut self, actor: ActorId, position: DVec3) -> Thrown {
+        Ok(self.numbers.get(&actor).map_or(Ok(()), |&walker| self.simulation.put(walker, position))?)
+    }
+
     pub fn dismiss(&mut self, actor: ActorId) -> Thrown {
         Ok(self.numbers.remove(&actor).map_or(Ok(()), |walker| self.simulation.send(walker, Some(self.leave)))?)
     }
@@ -119,7 +124,9 @@ impl Crowd {
     }
 
     /// Those who don't walk yet start from where they are, at those speeds.
-    pub fn walk(&mut self, actors: &[f64], goals: Vec<u32>, repeats: bool, speeds: &[f64]) -> Thrown {
+    pub fn walk(&mut self, actors: &[f64], goals: &[f64], repeats: bool, speeds: &[f64]) -> Thrown {
+        let goals =
+            Vec::from_iter(goals.iter().map(|&it| if it >= 0.0 && it.fract() == 0.0 { it as u32 } else { u32::MAX }));
         self.check(actors)?;
         let (speeds, walkers) = (Column::<1>::new("the speeds", speeds, actors.len())?, on_a_floor(&mut self.walkers)?);
         let itinerary = (!goals.is_empty()).then(|| walkers.itinerary(goals, repeats)).transpose()?;
