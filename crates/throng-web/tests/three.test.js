@@ -199,9 +199,9 @@ test("it goes through compileAsync, and into a cube with mipmaps", async () => {
 
 test("a fault is reported once and spoils no other frame, and lights that make no sense are left out", async () => {
   const { reported, lit } = await inPage(page, async ({ stage, THREE }) => {
-    const [{ renderer, scene, object, crowd, kind, shoot }, reported] = [await stage(), []];
+    const [{ scene, object, crowd, kind, shoot }, reported] = [await stage(), []];
     const { SunLight } = await import("three/addons/lights/SunLight.js");
-    renderer.library.addLight((await import("three/addons/lights/SunLightNode.js")).SunLightNode, SunLight);
+    SunLight.registerNode((await import("three/addons/lights/SunLightNode.js")).SunLightNode);
     const sun = new SunLight(0xffffff, 3);
     sun.position.set(0, 0, 1);
     scene.add(sun, new THREE.PointLight(0xffffff, -1e-6), new THREE.SpotLight(0xffffff, 1, 0, 0));
