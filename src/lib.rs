@@ -65,6 +65,8 @@
 #[doc = include_str!("../README.md")]
 struct Readme;
 
+#[cfg(feature = "app")]
+pub mod app;
 pub mod asset;
 mod bake;
 #[cfg(feature = "scene")]

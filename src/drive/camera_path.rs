@@ -13,6 +13,8 @@ const TARGET: usize = 4;
 const FIELD_OF_VIEW: usize = 7;
 const ROLL: usize = 8;
 const ORTHOGRAPHIC: usize = 9;
+/// Metres from the eye to the target.
+const NEAREST: f64 = 1e-3;
 
 static SCHEMA: Schema = Schema {
     columns: &[
@@ -58,6 +60,12 @@ impl CameraPath {
         Self::read(path.as_ref()).map_err(|fault| fault.of(path.as_ref()))
     }
 
+    /// One that stays where it is. `None` if the eye is at the target.
+    pub fn fixed(eye: DVec3, target: DVec3) -> Option<Self> {
+        let keys = vec![Key { seconds: 0.0, points: [eye, target, DVec3::ZERO], line: 0 }];
+        (eye.distance(target) >= NEAREST).then_some(Self { keys, warnings: Vec::new() })
+    }
+
     fn read(path: &Path) -> Result<Self, Fault> {
         let (mut table, mut keys, mut doubt) = (Table::open(path, &SCHEMA)?, Vec::new(), None);
         while table.next()? {
@@ -67,7 +75,7 @@ impl CameraPath {
                 DVec3::NAN
             });
             let (seconds, points) = (table.needed(TIME, table.seconds(TIME)?)?, [point(EYE)?, point(TARGET)?, lens]);
-            if points[0].distance(points[1]) < 1e-3 {
+            if points[0].distance(points[1]) < NEAREST {
                 return Err(table.refuse("the eye is at the target", "Move one of them."));
             }
             keys.push(Key { seconds, points, line: table.line });

@@ -17,7 +17,7 @@ use glam::DVec3;
 pub(crate) use self::seats::colour;
 #[cfg(feature = "replay")]
 pub use self::tracks::{
-    Columns, ColumnsError, Polygon, Sample, Trajectories, TrajectoryOptions, Value, Walls, densities,
+    Columns, ColumnsError, Course, Polygon, Sample, Trajectories, TrajectoryOptions, Value, Walls, densities,
 };
 #[cfg(feature = "tables")]
 pub use self::{

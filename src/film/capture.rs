@@ -27,7 +27,7 @@ impl Capture {
     pub fn new(
         &Film { size, detail, linear, transparent, .. }: &Film,
         gpu: &Gpu,
-        subject: &mut impl Subject,
+        subject: &mut dyn Subject,
     ) -> Result<Self, SceneError> {
         let (format, light) = (if linear { Picture::LINEAR } else { Picture::FORMAT }, subject.light());
         Ok(Self {
@@ -42,7 +42,7 @@ impl Capture {
     }
 
     /// For a subject that has been directed.
-    pub fn draw(&mut self, gpu: &Gpu, subject: &mut impl Subject, moment: Moment) -> Result<(), SceneError> {
+    pub fn draw(&mut self, gpu: &Gpu, subject: &mut dyn Subject, moment: Moment) -> Result<(), SceneError> {
         let mut encoder = gpu.encoder();
         self.camera = Some(moment.camera);
         subject.draw(&mut encoder, (&mut self.canvas, &self.picture.view), moment)?;
@@ -51,7 +51,7 @@ impl Capture {
     }
 
     /// Likewise.
-    pub fn take(&mut self, gpu: &Gpu, subject: &mut impl Subject, moment: Moment) -> Result<Frame, SceneError> {
+    pub fn take(&mut self, gpu: &Gpu, subject: &mut dyn Subject, moment: Moment) -> Result<Frame, SceneError> {
         let cameras = [self.camera.unwrap_or(moment.camera), moment.camera];
         self.draw(gpu, subject, moment)?;
         let picture = match (self.picture.read_rgba(gpu)?, &mut self.plate) {
@@ -66,7 +66,8 @@ impl Capture {
             (whole @ DynamicImage::ImageRgba32F(_), None) => whole.into_rgb32f().into(),
             (whole, None) => whole.into_rgb8().into(),
         };
-        let mut frame = Frame { caption: subject.caption(), ..Frame::new(picture, moment.camera) };
+        let mut frame =
+            Frame { seconds: moment.seconds, caption: subject.caption(), ..Frame::new(picture, moment.camera) };
         if let Some(surfaces) = &self.surfaces {
             let (tracks, has_ground) = (subject.tracks(), subject.light().has_ground());
             let passes =
@@ -79,7 +80,7 @@ impl Capture {
 }
 
 /// Has a subject's scenery drawn with no alpha, and gives a crowd of that alone.
-fn hold_out_scenery(subject: &mut impl Subject) -> Result<Crowd, SceneError> {
+fn hold_out_scenery(subject: &mut dyn Subject) -> Result<Crowd, SceneError> {
     let people = std::collections::HashSet::<_>::from_iter(subject.tracks().into_iter().map(|(actor, _)| actor));
     let crowd = subject.crowd();
     let mut plate =

@@ -82,24 +82,22 @@ impl Coco {
     }
 }
 
-fn annotation(Person { track_id, pixels, height: stature, keypoints }: &Person, [width, height]: [u32; 2]) -> Value {
-    let places = pixels.iter().map(|pixel| glam::UVec2::new(pixel / height, pixel % height));
-    let [min, max] = places.map(|at| [at; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default();
+fn annotation(person: &Person, [width, height]: [u32; 2]) -> Value {
+    let Person { track_id, pixels, height: stature, keypoints, .. } = person;
     let rounded = |number: f64, steps: f64| (number * steps).round() / steps;
     let mut annotation = json!({
         "category_id": if keypoints.is_empty() { CREATURE } else { PERSON },
         "track_id": track_id,
         "iscrowd": 0,
         "area": pixels.len(),
-        "bbox": [min.x, min.y, max.x + 1 - min.x, max.y + 1 - min.y],
+        "bbox": person.bounds,
         "segmentation": { "size": [height, width], "counts": run_lengths(pixels, width * height) },
         "height": rounded(*stature, 1e4),
     });
     if !keypoints.is_empty() {
         let in_picture = |point: &Keypoint| {
-            let (DVec2 { x, y }, seen) =
-                point.pixel.map_or((DVec2::ZERO, 0), |at| (at, 1 + u8::from(point.is_visible)));
-            [json!(rounded(x, 100.0)), json!(rounded(y, 100.0)), json!(seen)]
+            let DVec2 { x, y } = point.pixel.unwrap_or_default();
+            [json!(rounded(x, 100.0)), json!(rounded(y, 100.0)), json!(point.visibility())]
         };
         annotation["keypoints"] = keypoints.iter().flat_map(in_picture).collect();
         annotation["num_keypoints"] = keypoints.iter().filter(|point| point.pixel.is_some()).count().into();

@@ -4,7 +4,8 @@ use std::collections::btree_map::{BTreeMap, Entry};
 
 use glam::{Quat, Vec3, Vec4};
 
-use super::{Film, update};
+use super::Film;
+use super::shoot::update;
 use crate::asset::{Channel, Character, Interpolation, Target, Transform, sampling};
 use crate::crowd::actors::appearances::Look;
 use crate::error::CrowdError;
@@ -28,7 +29,7 @@ struct Take {
 }
 
 impl Film {
-    /// A GLB of the actors, without the scenery. Its one animation has a key for each frame, from time 0. `progress` hears of each.
+    /// A GLB of the actors, without the scenery. Its one animation has a key for each frame, from time 0. `progress` hears how many are done.
     ///
     /// Each actor has its own joints, under a node that is named for its track id, and has no size while it is away.
     /// Those of a model share its vertices, and those with the same colours its meshes.
@@ -37,7 +38,7 @@ impl Film {
         gpu: &Gpu,
         subject: &mut impl Subject,
         shot: &Shot,
-        mut progress: impl FnMut(),
+        mut progress: impl FnMut(u64),
     ) -> Result<Vec<u8>, SceneError> {
         let (extent, tracks, crowd) = (subject.extent(), subject.tracks(), subject.crowd());
         let joints =
@@ -63,7 +64,7 @@ impl Film {
                 };
                 take.add(crowd, actor, index)?;
             }
-            progress();
+            progress(index as u64 + 1);
         }
         if takes.is_empty() {
             return Err(SceneError::Nobody);

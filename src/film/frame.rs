@@ -8,6 +8,7 @@ use crate::scene::{Camera, Caption};
 
 /// What comes with each picture. Each has all that those before it have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
 pub enum Detail {
     /// Nothing.
     Picture,
@@ -23,6 +24,8 @@ pub enum Detail {
 pub struct Frame {
     /// In bytes of sRGB with any alpha straight, or in floats of linear light with any alpha premultiplied.
     pub picture: DynamicImage,
+    /// On its subject's clock.
+    pub seconds: f64,
     /// What it was taken with.
     pub camera: Camera,
     /// If its subject is a figure. It isn't drawn on the picture.
@@ -36,6 +39,6 @@ pub struct Frame {
 impl Frame {
     /// With nothing beside it.
     pub fn new(picture: impl Into<DynamicImage>, camera: Camera) -> Self {
-        Self { picture: picture.into(), camera, caption: None, passes: None, labels: None }
+        Self { picture: picture.into(), seconds: 0.0, camera, caption: None, passes: None, labels: None }
     }
 }

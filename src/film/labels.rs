@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, DVec4, Vec3};
+use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, DVec4, UVec2, Vec3};
 
 use super::passes::Passes;
 use crate::offscreen::Gpu;
@@ -35,6 +35,8 @@ pub struct Person {
     pub track_id: u32,
     /// Those pixels, by their places in the picture, counted column after column.
     pub pixels: Vec<u32>,
+    /// The left, the top, the width and the height of the box around them.
+    pub bounds: [u32; 4],
     /// Of their model at rest, as it is scaled, in metres.
     pub height: f64,
     /// COCO's 17, or none for what is no humanoid.
@@ -51,6 +53,13 @@ pub struct Keypoint {
     pub pixel: Option<DVec2>,
     /// Whether nothing hides it, not even the rest of its own body.
     pub is_visible: bool,
+}
+
+impl Keypoint {
+    /// As COCO counts it: 0 outside the picture, 1 if it is hidden, and 2 if it is seen.
+    pub fn visibility(&self) -> u8 {
+        self.pixel.map_or(0, |_| 1 + u8::from(self.is_visible))
+    }
 }
 
 /// For each kind of character: its height, and any keypoints that it has.
@@ -101,11 +110,18 @@ impl Labeller {
                 labels.keypoint(joint.transform_point3(offset.into()), (track_id, depth), passes)
             };
             let keypoints = points.iter().zip(transforms.by_ref().take(KEYPOINTS)).enumerate().map(keypoint).collect();
-            labels.people.push(Person { track_id, pixels, height, keypoints });
+            let bounds = bounds(&pixels, passes.size[1]);
+            labels.people.push(Person { track_id, pixels, bounds, height, keypoints });
         }
         labels.people.sort_by_key(|person| person.track_id);
         Ok(labels)
     }
+}
+
+fn bounds(pixels: &[u32], height: u32) -> [u32; 4] {
+    let places = pixels.iter().map(|pixel| UVec2::new(pixel / height, pixel % height));
+    let [min, max] = places.map(|at| [at; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default();
+    [min.x, min.y, max.x + 1 - min.x, max.y + 1 - min.y]
 }
 
 impl Labels {

@@ -12,18 +12,18 @@ mod labels;
 mod matte;
 mod passes;
 mod reel;
+mod shoot;
 
 use std::ops::Range;
 
 #[cfg(feature = "captions")]
 pub use self::captions::Captioner;
-use self::capture::Capture;
 pub use self::frame::{Detail, Frame};
 pub use self::labels::{Keypoint, Labels, Person};
 pub use self::passes::{Pass, Passes};
 pub use self::reel::{Destination, Reel};
-use crate::offscreen::Gpu;
-use crate::scene::{Extent, Lens, Moment, SceneError, Shot, Subject, Variation};
+pub use self::shoot::Shoot;
+use crate::scene::{Extent, Lens, Moment, Shot, Variation};
 
 /// How many frames before the first are stepped through. A crowd gets from 0 to the first of them in one step.
 const LEAD_IN: i64 = 300;
@@ -47,6 +47,8 @@ pub struct Film {
     pub variety: Option<u64>,
     /// What comes with each picture.
     pub detail: Detail,
+    /// Whether the first frame's [motions](Passes::motions) are wanted, which takes drawing the one before it.
+    pub motion: bool,
     /// Whether pictures hold linear light, with no tone mapping.
     pub linear: bool,
     /// Whether they have only the actors and their shadows. The scenery still hides actors.
@@ -65,6 +67,7 @@ impl Default for Film {
             lens: Lens::USUAL,
             variety: None,
             detail: Detail::Picture,
+            motion: false,
             linear: false,
             transparent: false,
         }
@@ -72,32 +75,6 @@ impl Default for Film {
 }
 
 impl Film {
-    /// Hands each frame to `take`. It is the same, whichever frames are wanted.
-    pub fn shoot<E: From<SceneError>>(
-        &self,
-        gpu: &Gpu,
-        subject: &mut impl Subject,
-        shot: &Shot,
-        mut take: impl FnMut(Frame) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let (mut capture, extent) = (Capture::new(self, gpu, subject)?, subject.extent());
-        let mut earlier = self.lead_in(shot, extent).into_iter().peekable();
-        while let Some(moment) = earlier.next() {
-            subject.direct(&moment)?;
-            // Motion counts from the frame before.
-            match earlier.peek().is_none() && self.detail > Detail::Picture {
-                true => capture.draw(gpu, subject, moment)?,
-                false => update(gpu, subject, moment.seconds)?,
-            }
-        }
-        for frame in self.frames.clone() {
-            let moment = self.moment(shot, extent, frame.into());
-            subject.direct(&moment)?;
-            take(capture.take(gpu, subject, moment)?)?;
-        }
-        Ok(())
-    }
-
     /// The moments before the first frame. Whichever frames are wanted, the subject goes through the same.
     fn lead_in(&self, shot: &Shot, extent: Extent) -> Vec<Moment> {
         let frames = (-LEAD_IN..self.frames.start.into()).filter(|&frame| self.seconds(frame) >= 0.0);
@@ -121,11 +98,4 @@ impl Film {
     fn seconds(&self, frame: i64) -> f64 {
         self.start + frame as f64 * self.speed / f64::from(self.fps)
     }
-}
-
-/// With nothing drawn.
-fn update(gpu: &Gpu, subject: &mut impl Subject, seconds: f64) -> Result<(), SceneError> {
-    let mut encoder = gpu.encoder();
-    subject.crowd().update(&mut encoder, seconds, &[])?;
-    Ok(gpu.finish(encoder.finish())?)
 }

@@ -56,9 +56,6 @@ pub enum SceneError {
     /// Walkers are asked for at so many seconds.
     #[error("walkers are simulated for up to 86400 s, and not {0}\n  Give an earlier time.")]
     TooLate(f64),
-    /// A table can't be written.
-    #[error("the table can't be written: {0}")]
-    Table(#[from] std::io::Error),
     /// A floor can't be walked as it was asked for.
     #[error(transparent)]
     Sim(#[from] crate::sim::SimError),

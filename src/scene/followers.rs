@@ -6,6 +6,7 @@ use glam::{DVec3, Vec3};
 use super::cast::{Model, Role, Share};
 use super::error::SceneError;
 use super::extent::Extent;
+use super::set::Set;
 use crate::crowd::CrowdOptions;
 use crate::drive::Mover;
 use crate::gpu::Pipelines;
@@ -40,6 +41,14 @@ impl Followers {
             follower.add_kind(&crowd, role.kind, fit)?;
         }
         Ok(Self { crowd, follower, roles, floors: None, plants_feet: false })
+    }
+
+    /// Draws it around them, and has them stand on its floors.
+    pub fn add_set(&mut self, set: &Set) -> Result<(), SceneError> {
+        set.add_to(&mut self.crowd)?;
+        // A set that nobody could walk in is still scenery.
+        Navigation::of_triangles(&set.triangles()).iter().for_each(|navigation| self.set_floors(navigation));
+        Ok(())
     }
 
     /// Puts everybody who is near a floor onto it. If there are steps or slopes, newcomers plant their feet.

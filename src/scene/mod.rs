@@ -30,6 +30,8 @@ mod layer_kit;
 mod layout;
 mod lending;
 mod light;
+#[cfg(feature = "replay")]
+mod live;
 mod options;
 mod plaza;
 mod population;
@@ -59,6 +61,8 @@ pub use self::followers::{Followers, colour_of};
 pub use self::gltf_camera::GltfCamera;
 pub use self::layer_kit::LayerKit;
 pub use self::light::{Fill, Light, LightOptions, Sun};
+#[cfg(feature = "replay")]
+pub use self::live::Live;
 pub use self::options::{Budget, Layout, SceneOptions};
 pub use self::population::{Member, Scene};
 #[cfg(feature = "replay")]
@@ -68,6 +72,6 @@ pub use self::replay::{Colouring, Ramp, Replay, ReplayOptions};
 pub use self::set::Set;
 pub use self::shot::Shot;
 pub use self::subject::{Moment, Subject};
-pub use self::tracks::Outcome;
+pub use self::tracks::{Outcome, Row};
 pub use self::variation::Variation;
 pub use self::walks::Walks;

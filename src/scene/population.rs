@@ -312,6 +312,10 @@ impl Subject for Scene {
         Ok(())
     }
 
+    fn approach(&mut self, seconds: f64) -> Result<Option<f64>, SceneError> {
+        self.walking.as_mut().map_or(Ok(None), |walking| walking.approach(&mut self.crowd, seconds))
+    }
+
     fn crowd(&mut self) -> &mut Crowd {
         &mut self.crowd
     }

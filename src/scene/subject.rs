@@ -24,6 +24,11 @@ pub trait Subject {
     /// The actors that aren't scenery, each with an id that lasts, and is under 2²⁴ − 1.
     fn tracks(&self) -> Vec<(ActorId, u32)>;
 
+    /// Goes a part of a long way to a time, and gives how far it has got. With `None`, `direct` has little left to do.
+    fn approach(&mut self, _seconds: f64) -> Result<Option<f64>, SceneError> {
+        Ok(None)
+    }
+
     /// Gives its actors the colours that only a picture needs, so that a moment that isn't drawn costs less.
     fn paint(&mut self) -> Result<(), SceneError> {
         Ok(())

@@ -89,6 +89,17 @@ impl Walking {
         Ok(crowd.set_placement_buffer(buffer, origin)?)
     }
 
+    /// Takes a second's steps, and gives the time after them, if there is a long way to go.
+    pub fn approach(&mut self, crowd: &mut Crowd, seconds: f64) -> Result<Option<f64>, SceneError> {
+        let next = self.simulation.seconds() + 1.0;
+        if self.is_steady || next >= seconds || seconds > LATEST {
+            return Ok(None);
+        }
+        self.advance(crowd, next)?;
+        crowd.pipelines().device().poll(wgpu::PollType::wait_indefinitely()).map_err(|_| CrowdError::NotRead)?;
+        Ok(Some(next))
+    }
+
     pub fn near(&self, pipelines: &Pipelines, point: DVec3, distance: f32) -> Readback<Vec<Sighting>> {
         submit(pipelines, |encoder| self.simulation.near(encoder, point, distance))
     }

@@ -38,7 +38,7 @@ impl Area {
         Self { floor, ..self }
     }
 
-    pub(super) fn corners(&self) -> impl Iterator<Item = DVec2> {
+    pub(crate) fn corners(&self) -> impl Iterator<Item = DVec2> {
         self.polygons.iter().flat_map(|polygon| &polygon.rings).flatten().copied().map(mirror)
     }
 

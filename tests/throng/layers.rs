@@ -80,7 +80,7 @@ fn definer<'a>(modules: &'a BTreeMap<Names, Module>, mut at: Names, path: &[Stri
 
 /// Of a crate's files, or of WGSL whose imports have been written as Rust's.
 fn imports(root: &str, read: fn(String) -> String) -> Imports {
-    let files = sources(Path::new(root)).into_iter().filter(|file| !file.starts_with(Path::new(root).join("bin")));
+    let files = sources(Path::new(root)).into_iter().filter(|file| !file.starts_with("src/bin"));
     let module = |file: PathBuf| {
         let mut names = Vec::from_iter(
             file.strip_prefix(root).unwrap().with_extension("").iter().map(|it| it.to_str().unwrap().to_owned()),
@@ -129,7 +129,7 @@ fn wgsl_as_rust(text: String) -> String {
 #[test]
 fn no_cycle_of_imports_spans_folders_or_more_than_three_files() {
     let same: fn(String) -> String = |text| text;
-    for (root, read) in [("src", same), ("src/bin/throng", same), ("shaders", wgsl_as_rust)] {
+    for (root, read) in [("src", same), ("shaders", wgsl_as_rust)] {
         let imports = imports(root, read);
         assert!(imports.values().map(BTreeSet::len).sum::<usize>() > imports.len(), "few imports were seen in {root}");
         assert_eq!(large_cycles(&imports), BTreeSet::new());

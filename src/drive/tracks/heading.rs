@@ -13,7 +13,7 @@ const LEG: f64 = 0.4;
 /// Somebody has turned most of the way to a leg's direction after getting this far along it, in metres.
 const TURNING: f64 = 0.2;
 /// In radians a second.
-const FASTEST_TURN: f32 = 5.0;
+pub const FASTEST_TURN: f32 = 5.0;
 /// Below this many metres a second, a leg may be a shove or a step aside.
 const SLOW: f64 = 0.45;
 
@@ -22,7 +22,7 @@ pub fn direction(yaw: f32) -> DVec2 {
     DVec2::new(yaw.sin().into(), (-yaw.cos()).into())
 }
 
-fn yaw_of(way: DVec2) -> f32 {
+pub fn yaw_of(way: DVec2) -> f32 {
     if way == DVec2::ZERO { 0.0 } else { way.x.atan2(-way.y) as f32 }
 }
 

@@ -1,6 +1,7 @@
 //! Tells a file's format by its contents, and hands it to that reader.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::columns::Columns;
 use super::{Trajectories, TrajectoryOptions, sumo, text};
@@ -35,10 +36,15 @@ impl Trajectories {
         Self::read(&Input::File(path.to_owned()), options, columns, &mut progress).map_err(|fault| fault.of(path))
     }
 
-    /// As [`Self::load`], for a table or SUMO's XML in memory. `name` stands for the file's name.
-    pub fn load_bytes(name: &str, bytes: Vec<u8>, options: TrajectoryOptions) -> Result<Self, TableError> {
-        let read = Self::read(&Input::Memory(bytes.into()), options, &Columns::default(), &mut drop);
-        read.map_err(|fault| fault.of(name.as_ref()))
+    /// As [`Self::load_columns`], for a table or SUMO's XML in memory. `name` stands for the file's name.
+    pub fn load_bytes(
+        name: &str,
+        bytes: Arc<[u8]>,
+        options: TrajectoryOptions,
+        columns: &Columns,
+        mut progress: impl FnMut(f32),
+    ) -> Result<Self, TableError> {
+        Self::read(&Input::Memory(bytes), options, columns, &mut progress).map_err(|fault| fault.of(name.as_ref()))
     }
 
     fn read(

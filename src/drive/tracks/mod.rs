@@ -3,6 +3,7 @@
 mod axes;
 mod collect;
 mod columns;
+mod course;
 mod density;
 mod facing;
 #[cfg(not(target_family = "wasm"))]
@@ -26,6 +27,7 @@ use std::ops::{Range, RangeInclusive};
 use glam::{DVec2, DVec3};
 
 pub use self::columns::{Columns, ColumnsError};
+pub use self::course::Course;
 pub use self::density::densities;
 use self::notes::Notes;
 pub use self::notes::Value;

@@ -39,6 +39,8 @@ const SEATED: f64 = 0.3;
 pub struct SceneFile {
     /// The model to walk in, if it has one and not an area.
     pub set: Option<PathBuf>,
+    /// Where they walk otherwise, as well-known text.
+    pub area: Option<String>,
     /// The table of those who sit, which [`Self::walks`] reads.
     pub seats: Option<PathBuf>,
     /// With none, it has the built-in people.
@@ -110,6 +112,7 @@ impl SceneFile {
         Ok(Self {
             light: tables.light.as_ref().map(light).transpose()?.unwrap_or_default(),
             set: set?,
+            area: tables.area.as_ref().map(|area| area.get_ref().clone()),
             seats: seats?,
             cast,
             seed: tables.seed,

@@ -26,7 +26,7 @@ use super::light::Light;
 use super::subject::{Moment, Subject};
 use crate::drive::Sample;
 use crate::offscreen::Marking;
-use crate::sim::{Area, Navigation};
+use crate::sim::Area;
 use crate::{ActorId, Crowd};
 
 /// A clock that starts later than this counts from a date, and is shown from the first row.
@@ -71,11 +71,7 @@ impl Replay {
             let plain = floor::under(bounds).filter(|_| area.polygons.is_empty());
             edges.iter().chain(&plain).try_for_each(|floor| floor.add_to(&mut followers.crowd))?;
         }
-        set.iter().try_for_each(|set| set.add_to(&mut followers.crowd))?;
-        // A set that nobody could walk in is still scenery.
-        if let Some(navigation) = set.as_ref().and_then(|set| Navigation::of_triangles(&set.triangles()).ok()) {
-            followers.set_floors(&navigation);
-        }
+        set.iter().try_for_each(|set| followers.add_set(set))?;
         let walked = storeys.iter().flat_map(|Storey { tracks, elevation }| {
             tracks
                 .places()

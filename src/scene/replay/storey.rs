@@ -8,6 +8,7 @@ use glam::DVec3;
 use crate::drive::{Sample, Trajectories, densities};
 
 /// One file's people.
+#[derive(Clone)]
 pub struct Storey {
     /// Where they are.
     pub tracks: Trajectories,

@@ -71,7 +71,7 @@ impl Tracks {
     /// From a table, or SUMO's XML.
     #[wasm_bindgen(constructor)]
     pub fn new(name: &str, bytes: Vec<u8>) -> Thrown<Self> {
-        Ok(Self(Trajectories::load_bytes(name, bytes, Default::default())?))
+        Ok(Self(Trajectories::load_bytes(name, bytes.into(), Default::default(), &Default::default(), drop)?))
     }
 
     /// What had to be guessed.
