@@ -11,7 +11,7 @@ use crate::asset::{Character, Clip, Joint, Morph, Transform, names};
 use crate::bake::sweep::sweep;
 use crate::bake::{Baked, ClipFormat};
 use crate::error::CrowdError;
-use crate::graph::ClipId;
+use crate::graph::{ClipId, Graph};
 use crate::pose::quad::Block;
 use crate::pose::sample::KindBlocks;
 use crate::pose::shape::{Extremes, Reach};
@@ -59,11 +59,11 @@ pub(crate) struct Kinds {
 }
 
 impl Kind {
-    pub fn new(baked: Baked, masks: &[Vec<f32>]) -> Self {
+    pub fn new(baked: Baked, graph: Option<&Graph>) -> Self {
         let Baked { character, shape, rig, .. } = &baked;
         let (extremes, covered) = (Extremes::at_rest(character), vec![false; character.clips.len()]);
-        let (mask_weights, sweeps) = (masks.to_vec(), Vec::new());
-        let masks = masks.iter().map(|weights| rig.mask(weights).into()).collect();
+        let (mask_weights, sweeps) = (graph.map_or(Vec::new(), |graph| graph.masks().to_vec()), Vec::new());
+        let masks = mask_weights.iter().map(|weights| rig.mask(weights).into()).collect();
         let mut firsts = HashMap::new();
         let first = |(morph, index): (&'_ Morph, u32)| *firsts.entry(morph.name.clone()).or_insert(index);
         let (namesakes, reach) =
@@ -88,7 +88,7 @@ impl Kind {
         let mut nothing = Character::default();
         nothing.skeleton.joints.push(Joint::new("", None, Transform::IDENTITY));
         let baked = Baked::new(&nothing, format).map_err(CrowdError::unusable(&nothing))?;
-        Ok(Self { is_vacant: true, ..Self::new(baked, &[]) })
+        Ok(Self { is_vacant: true, ..Self::new(baked, None) })
     }
 
     pub fn morph(&self, morph: Named<MorphId>) -> Result<MorphId, CrowdError> {

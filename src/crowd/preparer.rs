@@ -37,16 +37,18 @@ impl Preparer {
     /// Bakes a character, uploads it, and builds its pipelines. A graph must have been made from this character.
     pub fn prepare(&self, character: &Character, graph: Option<&Graph>) -> Result<Prepared, CrowdError> {
         graph.map_or(Ok(()), |graph| graph.check(character))?;
-        self.prepare_baked(&Baked::new(character, self.format).map_err(CrowdError::unusable(character))?, graph)
+        let baked = Baked::new(character, self.format).map_err(CrowdError::unusable(character))?;
+        self.prepare_kind(Kind::new(baked, graph), graph)
     }
 
     /// The same for one that is baked. If its clips have another format than the crowd's, they are baked again.
     pub fn prepare_baked(&self, baked: &Baked, graph: Option<&Graph>) -> Result<Prepared, CrowdError> {
         graph.map_or(Ok(()), |graph| graph.check(&baked.character))?;
         let baked = baked.in_format(self.format).map_err(CrowdError::unusable(&baked.character))?;
-        self.prepare_kind(Kind::new(baked, graph.map_or(&[], Graph::masks)), graph)
+        self.prepare_kind(Kind::new(baked, graph), graph)
     }
 
+    /// The graph must have passed [`Graph::check`].
     pub(super) fn prepare_kind(&self, kind: Kind, graph: Option<&Graph>) -> Result<Prepared, CrowdError> {
         let gpu = &mut Gpu::new(&self.pipelines);
         let meshes = Meshes::new(gpu, 0, kind.owner, &kind)?;

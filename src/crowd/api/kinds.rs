@@ -29,8 +29,7 @@ impl Crowd {
     ///
     /// If its clips have another format than the crowd's, they are baked again.
     pub fn add_baked(&mut self, baked: &Baked, graph: Option<&Graph>) -> Result<KindId, CrowdError> {
-        self.check_room_for_kind()?;
-        self.add_prepared(self.preparer().prepare_baked(baked, graph)?)
+        self.set_kind(self.vacancy()?, self.preparer().prepare_baked(baked, graph)?)
     }
 
     /// What does all the slow work on a character on another thread. [`Renderer::preparer`](crate::Renderer::preparer) does that
@@ -42,8 +41,7 @@ impl Crowd {
 
     /// Adds a character with nothing left to wait for, unless the crowd's device or clip format has changed since it was prepared.
     pub fn add_prepared(&mut self, prepared: Prepared) -> Result<KindId, CrowdError> {
-        self.check_room_for_kind()?;
-        self.set_kind(self.actors.kinds.vacancy(), prepared)
+        self.set_kind(self.vacancy()?, prepared)
     }
 
     /// Removes a kind with all its actors. Their memory is back by the next update.
@@ -76,18 +74,21 @@ impl Crowd {
     }
 
     fn add_kind(&mut self, character: &Character, graph: Option<&Graph>) -> Result<KindId, CrowdError> {
-        self.check_room_for_kind()?;
+        let index = self.vacancy()?;
         graph.map_or(Ok(()), |graph| graph.check(character))?;
         let (CrowdOptions { clip_format, lod, .. }, pose) = (self.options.clone(), &mut self.passes.pose);
         let (baked, _) = threads::join(
             || Baked::with_levels_if(character, clip_format, lod.mesh_error > 0.0),
             || character.validate().map(|()| pose.allow_for(&Rig::new(character), clip_format)),
         );
-        self.add_baked(&baked.map_err(CrowdError::unusable(character))?, graph)
+        let baked = baked.map_err(CrowdError::unusable(character))?;
+        self.set_kind(index, self.preparer().prepare_kind(Kind::new(baked, graph), graph)?)
     }
 
-    fn check_room_for_kind(&self) -> Result<(), CrowdError> {
-        CrowdError::check_count("kinds of character", self.actors.kinds.vacancy() + 1, limits::KINDS)
+    /// The index for one more kind, if there is room for it.
+    fn vacancy(&self) -> Result<usize, CrowdError> {
+        let index = self.actors.kinds.vacancy();
+        CrowdError::check_count("kinds of character", index + 1, limits::KINDS).map(|()| index)
     }
 
     /// The character that a kind was made from.
