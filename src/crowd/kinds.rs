@@ -120,7 +120,7 @@ impl Kind {
     }
 
     fn own<Id>(&self, what: &'static str, owner: u32, id: Id) -> Result<Id, CrowdError> {
-        (owner == self.owner).then_some(id).ok_or(CrowdError::StaleHandle { what })
+        CrowdError::check_handle(owner == self.owner, what).map(|()| id)
     }
 
     /// The longest side of its rest pose's box.

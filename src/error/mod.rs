@@ -116,6 +116,11 @@ impl CrowdError {
         if bytes > limit { Err(Self::OutOfRoom { what, bytes, limit }) } else { Ok(()) }
     }
 
+    /// Fails unless a handle is one of the kind that it is used with.
+    pub(crate) fn check_handle(fits: bool, what: &'static str) -> Result<(), Self> {
+        if fits { Ok(()) } else { Err(Self::StaleHandle { what }) }
+    }
+
     pub(crate) fn check(holds: bool, what: &'static str, allowed: &'static str) -> Result<(), Self> {
         if holds { Ok(()) } else { Err(Self::OutOfRange { what, allowed }) }
     }

@@ -45,6 +45,16 @@ pub(crate) fn kind_of(info: u32) -> usize {
     bits(info, 0, 8) as usize
 }
 
+#[inline]
+pub(crate) fn base_tracks_of(info: u32) -> u32 {
+    bits(info, 8, 4)
+}
+
+#[inline]
+pub(crate) fn layer_tracks_of(info: u32) -> u32 {
+    bits(info, 12, 4)
+}
+
 pub(crate) fn tier_of(info: u32) -> usize {
     bits(info, 16, 2) as usize
 }

@@ -4,8 +4,8 @@ use glam::{Quat, Vec3, Vec4};
 
 use super::affine::{mix_rotations, mix_transforms, same_side};
 use super::channel::{Cursor, first_frame, sample_clip, seek};
-use super::quad::{Block, Quad, bits, read, word};
-use super::record::{Actor, OWN_TRACKS, time_of};
+use super::quad::{Block, Quad, read, word};
+use super::record::{Actor, OWN_TRACKS, base_tracks_of, layer_tracks_of, time_of};
 use super::track::{ADD_FROM_FIRST, REPLACE, REST_CLIP, TRACKS, Time, Track, phase_at, weight_at};
 use crate::asset::Transform;
 
@@ -45,8 +45,8 @@ pub(crate) fn track_of(actor: &Actor, pool: &[Quad], index: usize) -> Track {
 
 pub(crate) fn cue<'a>(actor: &Actor, pool: &[Quad], kind: KindBlocks<'a>, now: Time) -> Playheads<'a> {
     let elapsed = now.since(time_of(actor.since));
-    let base = bits(actor.info, 8, 4) as usize;
-    let count = base + bits(actor.info, 12, 4) as usize;
+    let base = base_tracks_of(actor.info) as usize;
+    let count = base + layer_tracks_of(actor.info) as usize;
     let mut all = [Playhead::default(); TRACKS];
     for (index, playhead) in all[..count].iter_mut().enumerate() {
         let track = track_of(actor, pool, index);

@@ -81,7 +81,7 @@ impl Actors {
         }
         let old: SmallVec<[u32; TRACKS]> = self.table.tracks(slot).map(clip).collect();
         self.table.set_tracks(slot, since, tracks)?;
-        let kind = usize::from(self.table.states[slot as usize].kind);
+        let kind = self.table.kind_index(slot);
         for track in tracks {
             let Some((clip, _)) = slot_clip(track.clip) else { continue };
             let uses = self.clip_uses.of(kind, track.clip);

@@ -7,7 +7,7 @@ use super::pool::Pool;
 use super::tracked::Tracked;
 use crate::crowd::limits::{COLOUR_ZONES, DYES};
 use crate::error::CrowdError;
-use crate::pose::quad::{Quad, word};
+use crate::pose::quad::Quad;
 
 // The words of an actor's block: its tint, a colour for each zone, and a bit for each hidden part. A zero is unset.
 pub(crate) const TINT: usize = 0;
@@ -45,16 +45,12 @@ pub(crate) struct Appearances {
 impl Appearances {
     pub fn new() -> Self {
         let blocks = Pool::new("actors' colours", MOST_QUADS * size_of::<Quad>() as u64);
-        Self { addresses: Tracked::new(), blocks, custom: Tracked::new(), dressed: 0 }
-    }
-
-    fn address(&self, slot: u32) -> u32 {
-        if (slot as usize) < 4 * self.addresses.len() { word(&self.addresses, 0, slot) } else { 0 }
+        Self { addresses: Tracked::default(), blocks, custom: Tracked::default(), dressed: 0 }
     }
 
     /// Empty if nothing in it is set.
     pub fn words(&self, slot: u32) -> &[u32] {
-        self.blocks.block(self.address(slot)).as_flattened()
+        self.blocks.block(self.addresses.word(slot)).as_flattened()
     }
 
     pub fn look(&self, slot: u32) -> Look {
@@ -75,7 +71,7 @@ impl Appearances {
 
     /// Edits the block of an actor whose character has some parts. It is kept only while anything in it is set.
     pub fn edit(&mut self, slot: u32, parts: usize, edit: impl FnOnce(&mut [u32])) -> Result<(), CrowdError> {
-        let old = self.address(slot);
+        let old = self.addresses.word(slot);
         let mut block = smallvec::SmallVec::<[Quad; 4]>::from(self.blocks.block(old));
         block.resize((HIDDEN + parts.div_ceil(32)).div_ceil(4), [0; 4]);
         edit(block.as_flattened_mut());
@@ -87,7 +83,7 @@ impl Appearances {
 
     fn readdress(&mut self, slot: u32, old: u32, new: u32) {
         if new != old {
-            self.addresses.edit(slot / 4)[slot as usize % 4] = new;
+            self.addresses.set_word(slot, new);
             self.dressed = self.dressed + usize::from(new != 0) - usize::from(old != 0);
         }
     }
@@ -103,7 +99,7 @@ impl Appearances {
     }
 
     pub fn clear(&mut self, slot: u32) {
-        let old = self.address(slot);
+        let old = self.addresses.word(slot);
         self.blocks.free(old);
         self.readdress(slot, old, 0);
         self.set_custom(slot, Vec4::ZERO);

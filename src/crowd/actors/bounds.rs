@@ -6,8 +6,7 @@
 use std::borrow::Cow;
 
 use super::Actors;
-use crate::pose::quad::bits;
-use crate::pose::record::{UNBOUNDED, stretch_of};
+use crate::pose::record::{UNBOUNDED, layer_tracks_of, stretch_of};
 use crate::pose::shape::Reach;
 use crate::pose::track::{ADD_FROM_FIRST, ADD_FROM_REST, slot_clip};
 
@@ -19,7 +18,7 @@ impl Actors {
     #[inline]
     pub(super) fn reconsider_bounds(&mut self, slot: u32) {
         let (state, info) = (&self.table.states[slot as usize], self.table.records[slot as usize].info);
-        if state.extras.is_some() || state.depth > 0 || bits(info, 12, 4) > 0 || stretch_of(info) > 0 {
+        if state.extras.is_some() || state.depth > 0 || layer_tracks_of(info) > 0 || stretch_of(info) > 0 {
             self.unbounded.extend(self.table.carriers_from(slot).last());
         }
     }

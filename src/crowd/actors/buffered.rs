@@ -13,7 +13,7 @@ use crate::graph::ClipId;
 use crate::pose::locomotion::{
     ENTRY_BITS, GAIT_SPANS, GaitClip, GaitHead, Locomotion, PlacementEntry, gait_tracks, stride,
 };
-use crate::pose::quad::{Quad, bits, read, word};
+use crate::pose::quad::{Quad, bits, read};
 use crate::pose::record::GpuPlacement;
 use crate::pose::tilt::rotation_of;
 use crate::pose::track::{LAYER, TRACKS, Time, Track, slot_clip};
@@ -30,6 +30,7 @@ pub struct LocomotionOptions {
     pub keeps_clips: bool,
 }
 
+#[derive(Default)]
 pub(crate) struct Buffered {
     /// A word for each slot: the `source` of its [`Locomotion`].
     pub sources: Tracked<Quad>,
@@ -44,21 +45,10 @@ pub(crate) struct Buffered {
     pub stale: Vec<u32>,
 }
 
-impl Default for Buffered {
-    fn default() -> Self {
-        let (known, count, kinds, tables_changed, stale) = Default::default();
-        Self { sources: Tracked::new(), known, count, kinds, tables_changed, stale }
-    }
-}
-
 impl Buffered {
-    fn source(&self, slot: u32) -> u32 {
-        if (slot as usize) < 4 * self.sources.len() { word(&self.sources, 0, slot) } else { 0 }
-    }
-
     #[inline]
     pub fn has(&self, slot: u32) -> bool {
-        self.count > 0 && bits(self.source(slot), 0, ENTRY_BITS) != 0
+        self.count > 0 && bits(self.sources.word(slot), 0, ENTRY_BITS) != 0
     }
 
     /// As far as the host has heard.
@@ -75,13 +65,13 @@ impl Buffered {
     pub fn set_entry(&mut self, slot: u32, entry: Option<u32>) {
         if entry.is_some() || self.has(slot) {
             self.count = self.count + usize::from(entry.is_some()) - usize::from(self.has(slot));
-            let next = (self.source(slot) >> ENTRY_BITS).wrapping_add(1) << ENTRY_BITS;
-            self.sources.edit(slot / 4)[slot as usize % 4] = next | entry.map_or(0, |entry| entry + 1);
+            let next = (self.sources.word(slot) >> ENTRY_BITS).wrapping_add(1) << ENTRY_BITS;
+            self.sources.set_word(slot, next | entry.map_or(0, |entry| entry + 1));
         }
     }
 
     pub fn entry(&self, slot: u32) -> Option<u32> {
-        bits(self.source(slot), 0, ENTRY_BITS).checked_sub(1)
+        bits(self.sources.word(slot), 0, ENTRY_BITS).checked_sub(1)
     }
 
     /// Trades all but the kinds' options and tables.
@@ -116,8 +106,7 @@ impl ActorMut<'_> {
     pub fn place_from_buffer(&mut self, entry: Option<u32>) -> Result<&mut Self, CrowdError> {
         CrowdError::check_count("entries", entry.map_or(0, |entry| entry as usize + 1), limits::ACTORS)?;
         let (actors, slot) = (&mut *self.actors, self.slot);
-        let (kind, placement) =
-            (usize::from(actors.table.states[slot as usize].kind), actors.placement_at(slot, actors.now));
+        let (kind, placement) = (actors.table.kind_index(slot), actors.placement_at(slot, actors.now));
         actors.buffered.set_entry(slot, entry);
         actors.buffered.stale.push(slot);
         actors.touch(slot);
@@ -126,7 +115,7 @@ impl ActorMut<'_> {
                 actors.write_gait_table(kind);
             }
             let (buffered, facing) = (&mut actors.buffered, (placement.rotation * Vec3::Z).xz());
-            let entry = (buffered.source(slot), &PlacementEntry::new(Vec3::ZERO, placement.velocity));
+            let entry = (buffered.sources.word(slot), &PlacementEntry::new(Vec3::ZERO, placement.velocity));
             let state = stride(&buffered.kinds[kind].1, Locomotion::default(), entry, (facing, placement.scale), 0.0);
             buffered.known.resize(buffered.known.len().max(slot as usize + 1), Default::default());
             buffered.known[slot as usize] = (state, actors.now);
@@ -146,8 +135,7 @@ impl Actors {
     pub(super) fn refresh_gait_table(&mut self, kind: usize) {
         if self.buffered.kinds.get(kind).is_some_and(|(_, table)| !table.is_empty()) {
             self.write_gait_table(kind);
-            let of_kind = self.table.live().filter(|&slot| usize::from(self.table.states[slot as usize].kind) == kind);
-            let stale = Vec::from_iter(of_kind.filter(|&slot| self.buffered.has(slot)));
+            let stale = Vec::from_iter(self.table.live_of_kind(kind).filter(|&slot| self.buffered.has(slot)));
             self.buffered.stale.extend(stale);
         }
     }
@@ -175,8 +163,7 @@ impl Actors {
 
     /// Its gait, and then the animator's layers. `None` for an actor whose base tracks are the animator's.
     pub(super) fn buffered_tracks(&self, slot: u32) -> Option<SmallVec<[Track; TRACKS]>> {
-        let state = &self.table.states[slot as usize];
-        let table = &self.buffered.has(slot).then(|| &self.buffered.kinds[usize::from(state.kind)])?.1;
+        let table = &self.buffered.has(slot).then(|| &self.buffered.kinds[self.table.kind_index(slot)])?.1;
         let ((known, when), (since, tracks)) = (&self.buffered.known[slot as usize], self.animator.tracks(slot));
         let layers = tracks.iter().copied().filter(|track| track.flags & LAYER != 0);
         (read::<GaitHead>(table, 0).gaits > 0)
@@ -187,7 +174,7 @@ impl Actors {
     pub(in crate::crowd) fn hear(&mut self, when: Time, slots: &[(Locomotion, GpuPlacement)]) {
         for (slot, (state, at)) in (0..).zip(slots) {
             if self.buffered.has(slot)
-                && state.source == self.buffered.source(slot)
+                && state.source == self.buffered.sources.word(slot)
                 && self.table.states[slot as usize].depth == 0
             {
                 let position = at.cell.as_dvec3() + at.offset.as_dvec3();

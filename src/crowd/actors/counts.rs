@@ -2,8 +2,7 @@
 
 use crate::crowd::limits::KINDS;
 use crate::crowd::lists::{POSE_LISTS, RIDERS, pose_list};
-use crate::pose::quad::bits;
-use crate::pose::record::{ALIVE, Tier, depth_of, is_host, kind_of, tier_of};
+use crate::pose::record::{ALIVE, Tier, base_tracks_of, depth_of, is_host, kind_of, tier_of};
 
 /// How many actors there are of each sort, so that the host can size things, and leave out calls with no work.
 #[derive(Clone)]
@@ -32,7 +31,8 @@ impl Counts {
         self.by_list[list(after)] += is;
         self.by_kind[kind_of(before)][usize::from(is_host(before))] -= was;
         self.by_kind[kind_of(after)][usize::from(is_host(after))] += is;
-        self.pairs = self.pairs + is * usize::from(bits(after, 8, 4) > 1) - was * usize::from(bits(before, 8, 4) > 1);
+        self.pairs =
+            self.pairs + is * usize::from(base_tracks_of(after) > 1) - was * usize::from(base_tracks_of(before) > 1);
         self.changed |= was != is || is_host(before) != is_host(after);
     }
 

@@ -60,9 +60,7 @@ impl ActorMut<'_> {
         check_position(target, "a target")?;
         Ramp::check(weight, fade)?;
         CrowdError::check(gaze.is_sound(), "a gaze's axis, limits and shares", "finite, and not negative")?;
-        if !gaze.fits(&self.actors.kind_of(self.slot).character) {
-            return Err(CrowdError::StaleHandle { what: "gaze" });
-        }
+        CrowdError::check_handle(gaze.fits(&self.actors.kind_of(self.slot).character), "gaze")?;
         let (cell, offset) = split_position(target);
         let gazes = &mut self.extras().goals.gazes;
         steer(gazes, Goal { cell, offset, ..gaze.goal() }, "gazes", limits::GAZES)?.request(weight, fade);
@@ -112,7 +110,6 @@ impl ActorMut<'_> {
     }
 
     fn check_limb(&self, limb: &Limb) -> Result<(), CrowdError> {
-        let fits = limb.fits(&self.actors.kind_of(self.slot).character);
-        fits.then_some(()).ok_or(CrowdError::StaleHandle { what: "limb" })
+        CrowdError::check_handle(limb.fits(&self.actors.kind_of(self.slot).character), "limb")
     }
 }

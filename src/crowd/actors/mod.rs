@@ -82,32 +82,34 @@ pub(crate) struct Actors {
 impl Actors {
     /// `binding_limit` is the most bytes in one of the device's buffers.
     pub(super) fn new(processor: Processor, binding_limit: u64) -> Self {
-        let (kinds, animator, field, clip_uses, events, unbounded, touched, timers, clock, [now, before]) =
-            Default::default();
-        let (table, field_changed) = (ActorTable::new(processor, binding_limit), false);
         Self {
-            kinds,
-            table,
-            animator,
+            kinds: Kinds::default(),
+            table: ActorTable::new(processor, binding_limit),
+            animator: Animator::default(),
             buffered: Buffered::default(),
             moves: Moves::default(),
-            field,
-            field_changed,
+            field: Field::default(),
+            field_changed: false,
             patches: Vec::new(),
-            clip_uses,
-            events,
-            unbounded,
-            touched,
+            clip_uses: ClipUses::default(),
+            events: Vec::new(),
+            unbounded: Vec::new(),
+            touched: Vec::new(),
             fading: BTreeSet::new(),
-            timers,
-            clock,
-            now,
-            before,
+            timers: Timers::default(),
+            clock: Clock::default(),
+            now: Time(0),
+            before: Time(0),
         }
     }
 
     pub(super) fn kind_of(&self, slot: u32) -> &Kind {
-        &self.kinds[usize::from(self.table.states[slot as usize].kind)]
+        &self.kinds[self.table.kind_index(slot)]
+    }
+
+    /// Whether a slot has an actor that is neither hidden nor, as far as the host has heard, absent from the placement buffer.
+    pub(super) fn is_present(&self, slot: u32) -> bool {
+        self.table.is_visible(slot) && !self.buffered.is_absent(slot)
     }
 
     /// Those of its record.
@@ -131,7 +133,7 @@ impl Actors {
 
     pub(super) fn remove(&mut self, slot: u32) {
         self.leave_riders(slot);
-        let kind = self.table.states[slot as usize].kind.into();
+        let kind = self.table.kind_index(slot);
         self.table.tracks(slot).for_each(|track| self.clip_uses.of(kind, track.clip).released += 1);
         self.table.remove(slot);
         self.buffered.set_entry(slot, None);

@@ -17,7 +17,7 @@ pub(crate) struct Pool {
 
 impl Pool {
     pub fn new(contents: &'static str, binding_limit: u64) -> Self {
-        Self { contents, quads: Tracked::new(), ranges: Ranges::from_one(), lengths: vec![0], binding_limit }
+        Self { contents, quads: Tracked::default(), ranges: Ranges::from_one(), lengths: vec![0], binding_limit }
     }
 
     pub fn check_fits(&self, binding_limit: u64) -> Result<(), CrowdError> {

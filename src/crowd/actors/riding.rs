@@ -20,7 +20,7 @@ impl ActorMut<'_> {
         CrowdError::check(!circular, "a carrier", "neither the rider itself, nor an actor that it carries")?;
         let depth = usize::from(actors.table.states[carrier as usize].depth) + 1;
         CrowdError::check_count("actors one on another", depth + actors.height_of(slot), limits::RIDING_DEPTH)?;
-        actors.kinds.add_sockets(actors.table.states[carrier as usize].kind.into(), [joint]);
+        actors.kinds.add_sockets(actors.table.kind_index(carrier), [joint]);
         let entry = actors.kind_of(carrier).rig.socket_entry(joint).ok_or(CrowdError::StaleHandle { what: "joint" })?;
 
         let former = actors.table.carrier_of(slot);

@@ -14,8 +14,11 @@ use crate::crowd::handles::{ACTOR_SERIALS, ActorId};
 use crate::crowd::limits;
 use crate::crowd::options::Processor;
 use crate::error::CrowdError;
-use crate::pose::quad::{Quad, bits, word};
-use crate::pose::record::{ALIVE, Actor, GpuPlacement, LIFE, ON_GROUND, OWN_TRACKS, REVISION, Tier, UNDRAWN, is_host};
+use crate::pose::quad::Quad;
+use crate::pose::record::{
+    ALIVE, Actor, GpuPlacement, LIFE, ON_GROUND, OWN_TRACKS, REVISION, Tier, UNDRAWN, base_tracks_of, is_host,
+    layer_tracks_of,
+};
 use crate::pose::sample::track_of;
 use crate::pose::track::{LAYER, Time, Track};
 
@@ -50,7 +53,7 @@ pub(crate) struct ActorTable {
     pub free: Vec<u32>,
     pub records: Tracked<Actor>,
     pub placements: Tracked<GpuPlacement>,
-    /// A word for each actor that the host poses: the first entry of its palette.
+    /// A word for each actor that the host poses: the first entry of its palette, or 0 if there was no room for it.
     pub host_palettes: Tracked<Quad>,
     /// The slots of those actors.
     pub hosted: BTreeSet<u32>,
@@ -64,7 +67,6 @@ pub(crate) struct ActorTable {
     pub processor: Processor,
     /// The set of actors that the host poses, or the size of their palettes, has changed.
     pub host_changed: bool,
-    pub binding_limit: u64,
     /// Counted from 1.
     flushes: u32,
 }
@@ -74,15 +76,14 @@ impl ActorTable {
         Self {
             states: Vec::new(),
             free: Vec::new(),
-            records: Tracked::new(),
-            placements: Tracked::new(),
-            host_palettes: Tracked::new(),
+            records: Tracked::default(),
+            placements: Tracked::default(),
+            host_palettes: Tracked::default(),
             hosted: BTreeSet::new(),
             pool: Pool::new("actors' tracks and goals", binding_limit),
             counts: Counts::default(),
             processor,
             host_changed: false,
-            binding_limit,
             spilled: BTreeSet::new(),
             appearances: Appearances::new(),
             least_scale: f32::MAX,
@@ -108,6 +109,15 @@ impl ActorTable {
         (0..).zip(&self.states).filter(|(_, state)| state.serial != 0).map(|(slot, _)| slot)
     }
 
+    pub fn live_of_kind(&self, kind: usize) -> impl Iterator<Item = u32> {
+        self.live().filter(move |&slot| self.kind_index(slot) == kind)
+    }
+
+    #[inline]
+    pub fn kind_index(&self, slot: u32) -> usize {
+        self.states[slot as usize].kind.into()
+    }
+
     /// With the hidden ones, which [`Self::counts`] leaves out.
     pub fn len(&self) -> usize {
         self.states.len() - self.free.len()
@@ -122,16 +132,12 @@ impl ActorTable {
     pub fn check_room(&self, more: usize) -> Result<(), CrowdError> {
         let slots = self.states.len().saturating_add(more.saturating_sub(self.free.len()));
         CrowdError::check_count("actors", slots, limits::ACTORS)?;
-        CrowdError::check_room::<Actor>("actors' records", slots, self.binding_limit)
+        CrowdError::check_room::<Actor>("actors' records", slots, self.pool.binding_limit)
     }
 
     pub fn check_fits(&self, binding_limit: u64) -> Result<(), CrowdError> {
         CrowdError::check_room::<Actor>("actors' records", self.states.len(), binding_limit)?;
         self.pool.check_fits(binding_limit)
-    }
-
-    pub fn set_limit(&mut self, binding_limit: u64) {
-        (self.binding_limit, self.pool.binding_limit) = (binding_limit, binding_limit);
     }
 
     /// The GPU has got every change so far.
@@ -152,8 +158,13 @@ impl ActorTable {
         }
     }
 
+    /// That of a rider, as [`Actor::ride`] describes it.
+    pub fn seat_of(&self, slot: u32) -> Option<Quad> {
+        self.pool.block(self.records[slot as usize].ride).first().copied()
+    }
+
     pub fn carrier_of(&self, slot: u32) -> Option<u32> {
-        self.pool.block(self.records[slot as usize].ride).first().map(|seat| seat[0])
+        self.seat_of(slot).map(|[carrier, ..]| carrier)
     }
 
     /// An actor, and then each that is under it.
@@ -212,14 +223,9 @@ impl ActorTable {
         self.free.push(slot);
     }
 
-    /// 0 if there was no room for it.
-    pub fn host_palette(&self, slot: u32) -> u32 {
-        if (slot as usize) < 4 * self.host_palettes.len() { word(&self.host_palettes, 0, slot) } else { 0 }
-    }
-
     pub fn set_host_palette(&mut self, slot: u32, palette: u32) {
-        if slot as usize >= 4 * self.host_palettes.len() || self.host_palette(slot) != palette {
-            self.host_palettes.edit(slot / 4)[slot as usize % 4] = palette;
+        if slot as usize >= 4 * self.host_palettes.len() || self.host_palettes.word(slot) != palette {
+            self.host_palettes.set_word(slot, palette);
         }
     }
 
@@ -251,7 +257,7 @@ impl ActorTable {
     /// Those that its record has.
     pub fn tracks(&self, slot: u32) -> impl Iterator<Item = Track> {
         let record = &self.records[slot as usize];
-        let count = bits(record.info, 8, 4) + bits(record.info, 12, 4);
+        let count = base_tracks_of(record.info) + layer_tracks_of(record.info);
         (0..count as usize).map(|index| track_of(record, &self.pool.quads, index))
     }
 
@@ -297,7 +303,7 @@ impl ActorTable {
             Tier::Host
         } else if record.goals != 0 || record.supplied != 0 {
             Tier::Rigged
-        } else if record.more_tracks != 0 || bits(record.info, 12, 4) > 0 {
+        } else if record.more_tracks != 0 || layer_tracks_of(record.info) > 0 {
             Tier::Layered
         } else {
             Tier::Simple

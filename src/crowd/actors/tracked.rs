@@ -2,6 +2,8 @@
 
 use bytemuck::Pod;
 
+use crate::pose::quad::Quad;
+
 /// Elements are whole quads.
 pub(crate) struct Tracked<T> {
     values: Vec<T>,
@@ -9,11 +11,13 @@ pub(crate) struct Tracked<T> {
     is_changed: Vec<bool>,
 }
 
-impl<T: Pod> Tracked<T> {
-    pub fn new() -> Self {
+impl<T> Default for Tracked<T> {
+    fn default() -> Self {
         Self { values: Vec::new(), changed: Vec::new(), is_changed: Vec::new() }
     }
+}
 
+impl<T: Pod> Tracked<T> {
     /// An element to change. The array grows with zeros to hold it.
     #[inline]
     pub fn edit(&mut self, index: u32) -> &mut T {
@@ -42,6 +46,19 @@ impl<T: Pod> Tracked<T> {
     pub fn send(&mut self, upload: impl FnOnce(&[T], &[u32])) {
         upload(&self.values, &self.changed);
         self.changed.drain(..).for_each(|index| self.is_changed[index as usize] = false);
+    }
+}
+
+/// As an array of words, four to a quad.
+impl Tracked<Quad> {
+    /// 0 past the end.
+    #[inline]
+    pub fn word(&self, index: u32) -> u32 {
+        self.values.get(index as usize / 4).map_or(0, |quad| quad[index as usize % 4])
+    }
+
+    pub fn set_word(&mut self, index: u32, word: u32) {
+        self.edit(index / 4)[index as usize % 4] = word;
     }
 }
 

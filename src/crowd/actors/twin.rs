@@ -27,7 +27,7 @@ pub(crate) struct Twin<'a> {
 
 impl<'a> Twin<'a> {
     pub fn kind(self, slot: u32) -> &'a Kind {
-        &self.kinds[usize::from(self.table.states[slot as usize].kind)]
+        &self.kinds[self.table.kind_index(slot)]
     }
 
     /// What `classify` and `ride` write, but for where the palette is.
@@ -35,7 +35,7 @@ impl<'a> Twin<'a> {
         let (record, placement) = (&self.table.records[slot as usize], &self.table.placements[slot as usize]);
         let to_cell = place(placement, record.info, self.now, self.field);
         let own = Instance { to_cell, cell: placement.cell, palette: 0 };
-        let Some(&[carrier, entry, ..]) = self.table.pool.block(record.ride).first() else { return own };
+        let Some([carrier, entry, ..]) = self.table.seat_of(slot) else { return own };
         let below = self.instance(carrier);
         let socket = compose(&below.to_cell, &self.palette(carrier)[entry as usize]);
         Instance { to_cell: compose(&socket, &to_cell), cell: below.cell, ..own }
@@ -89,7 +89,6 @@ impl Actors {
     /// The slot of an actor, and the index of a joint that it has.
     pub(crate) fn find_joint(&self, actor: ActorId, joint: JointId) -> Result<(u32, usize), CrowdError> {
         let slot = self.table.find(actor)?;
-        let own = self.kind_of(slot).owner == joint.owner;
-        own.then_some((slot, joint.index as usize)).ok_or(CrowdError::StaleHandle { what: "joint" })
+        CrowdError::check_handle(self.kind_of(slot).owner == joint.owner, "joint").map(|()| (slot, joint.index()))
     }
 }

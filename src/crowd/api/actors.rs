@@ -56,10 +56,7 @@ impl Crowd {
     /// The kind that an actor was spawned as.
     pub fn actor_kind(&self, actor: ActorId) -> Result<KindId, CrowdError> {
         let slot = self.actors.table.find(actor)?;
-        Ok(KindId {
-            owner: self.actors.kind_of(slot).owner,
-            index: self.actors.table.states[slot as usize].kind.into(),
-        })
+        Ok(KindId { owner: self.actors.kind_of(slot).owner, index: self.actors.table.kind_index(slot) as u32 })
     }
 
     /// Places many actors. A bad pair spoils no other: they are all tried, and the first error is returned.

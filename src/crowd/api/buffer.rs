@@ -32,8 +32,7 @@ impl Crowd {
     pub fn set_locomotion(&mut self, kind: KindId, options: LocomotionOptions) -> Result<(), CrowdError> {
         self.actors.kinds.find(kind)?;
         CrowdError::check(options.offset.is_finite(), "an offset", "finite")?;
-        let are_own = options.gestures.iter().flatten().all(|clip| clip.owner == kind.owner);
-        are_own.then_some(()).ok_or(CrowdError::StaleHandle { what: "clip" })?;
+        CrowdError::check_handle(options.gestures.iter().flatten().all(|clip| clip.owner == kind.owner), "clip")?;
         self.actors.set_locomotion(kind.index as usize, options);
         Ok(())
     }

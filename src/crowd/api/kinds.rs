@@ -48,10 +48,9 @@ impl Crowd {
     ///
     /// Its handles go stale. Other kinds' actors that ride on them get off where they are.
     pub fn remove_character(&mut self, kind: KindId) -> Result<(), CrowdError> {
-        let (index, table) = (self.actors.kinds.find(kind).map(|_| kind.index as usize)?, &self.actors.table);
+        let index = self.actors.kinds.find(kind).map(|_| kind.index as usize)?;
         let vacant = self.preparer().prepare_kind(Kind::vacant(self.options.clip_format)?, None)?;
-        let actors =
-            Vec::from_iter(table.live().filter(|&slot| usize::from(table.states[slot as usize].kind) == index));
+        let actors = Vec::from_iter(self.actors.table.live_of_kind(index));
         actors.into_iter().for_each(|slot| self.actors.remove(slot));
         self.residency.catch_up(&mut self.actors);
         self.actors.buffered.forget_kind(index);

@@ -4,8 +4,7 @@ use glam::{DVec3, Vec3Swizzles};
 
 use crate::crowd::actors::Actors;
 use crate::crowd::extents::Extent;
-use crate::pose::quad::bits;
-use crate::pose::record::time_of;
+use crate::pose::record::{base_tracks_of, time_of};
 use crate::pose::tilt::{is_tilted, rotation_of};
 use crate::pose::track::weight_at;
 
@@ -79,7 +78,7 @@ impl<'a> Bounder<'a> {
         if record.goals != 0 || record.supplied != 0 {
             return None;
         }
-        let (elapsed, base, mut only) = (actors.now.since(time_of(record.since)), bits(record.info, 8, 4), None);
+        let (elapsed, base, mut only) = (actors.now.since(time_of(record.since)), base_tracks_of(record.info), None);
         for (index, track) in (0..).zip(actors.table.tracks(slot)) {
             // Base weights that are all but 0 count alike.
             let weight = weight_at(&track, elapsed);
@@ -87,7 +86,7 @@ impl<'a> Bounder<'a> {
                 return None;
             }
         }
-        let (clip, index) = (only?, usize::from(actors.table.states[slot as usize].kind));
+        let (clip, index) = (only?, actors.table.kind_index(slot));
         let kind = &actors.kinds[index];
         self.extents.resize(actors.kinds.len(), Vec::new());
         self.extents[index].resize(kind.clips.len(), None);

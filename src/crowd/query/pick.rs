@@ -36,7 +36,7 @@ impl Picker<'_> {
         let (mut best, mut limit) = (None, f64::INFINITY);
         let visit = |candidate: Candidate| {
             let slot = candidate.cylinder.slot;
-            if ray.may_enter(&candidate.cylinder, limit) && self.is_pickable(slot) && counts(actors.table.id(slot)) {
+            if ray.may_enter(&candidate.cylinder, limit) && actors.is_present(slot) && counts(actors.table.id(slot)) {
                 let nearest = candidate.with_body(actors, |body| {
                     let mut probe = ray.probe(&body.to_world, limit);
                     body.search(actors, &mut probe);
@@ -69,7 +69,7 @@ impl Picker<'_> {
         let (actors, mut found) = (self.actors, Vec::new());
         let visit = |candidate: Candidate| {
             let ((low, high), slot) = (candidate.cylinder.corners(), candidate.cylinder.slot);
-            if region.touches_box(low, high) && self.is_pickable(slot) {
+            if region.touches_box(low, high) && actors.is_present(slot) {
                 let is_in = match region.holds_box(low, high) {
                     true => self.shows_a_part(slot),
                     false => candidate.with_body(actors, |body| body.search(actors, &mut region.probe(&body.to_world))),
@@ -82,11 +82,6 @@ impl Picker<'_> {
         found.sort_unstable();
         found.dedup();
         found
-    }
-
-    /// The index may still hold one that has been despawned.
-    fn is_pickable(&self, slot: u32) -> bool {
-        self.actors.table.is_visible(slot) && !self.actors.buffered.is_absent(slot)
     }
 
     fn shows_a_part(&self, slot: u32) -> bool {

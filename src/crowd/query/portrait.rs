@@ -20,8 +20,7 @@ impl Crowd {
 
     /// Whether it was shown at the last update. For one of the placement buffer's, that is as of the last recall.
     pub(crate) fn is_present(&self, actor: ActorId) -> bool {
-        let is_present = |slot| self.actors.table.is_visible(slot) && !self.actors.buffered.is_absent(slot);
-        self.actors.table.find(actor).is_ok_and(is_present)
+        self.actors.table.find(actor).is_ok_and(|slot| self.actors.is_present(slot))
     }
 
     /// As [`Self::pose`], with the weight of each morph.

@@ -88,11 +88,11 @@ impl Requests {
         let mut sockets = Vec::new();
         for &(actor, joint) in joints {
             let (slot, joint) = actors.find_joint(actor, joint)?;
-            sockets.push((actors.table.states[slot as usize].kind, joint));
+            sockets.push((actors.table.kind_index(slot), joint));
         }
         sockets.sort_unstable();
         for alike in sockets.chunk_by(|a, b| a.0 == b.0) {
-            actors.kinds.add_sockets(alike[0].0.into(), alike.iter().map(|&(_, joint)| joint));
+            actors.kinds.add_sockets(alike[0].0, alike.iter().map(|&(_, joint)| joint));
         }
         self.wanted.extend(joints.iter().map(|&(actor, _)| actor));
         let joints = joints.to_vec();
@@ -122,7 +122,7 @@ impl Requests {
         self.wanted.push(actor);
         self.add(move |posed, encoder| {
             let slot = posed.find(actor)?;
-            let kind = posed.actors.table.states[slot as usize].kind.into();
+            let kind = posed.actors.table.kind_index(slot);
             let spans = skin(&posed.requests.skinner, posed.lists, encoder, kind, slot);
             Ok((spans, Box::new(|bytes| elements(bytes).map(Vec4::truncate).collect())))
         })
@@ -159,7 +159,7 @@ impl Posed<'_> {
         let found = table.find(actor)?;
         CrowdError::check(table.is_visible(found), "an actor to read back", "visible")?;
         let has_room = table.carriers_from(found).all(|slot| match table.records[slot as usize].info {
-            info if is_host(info) => table.host_palette(slot) != 0,
+            info if is_host(info) => table.host_palettes.word(slot) != 0,
             info => self.wanted_by_kind.get(&kind_of(info)).is_none_or(|&wanted| wanted <= shares[kind_of(info)].slots),
         });
         CrowdError::check(has_room, "the actors to read back", "few enough for the palette budget").map(|()| found)

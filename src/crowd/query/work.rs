@@ -36,7 +36,7 @@ pub(crate) fn count(actors: &Actors, DrawLists { residency, passes, .. }: DrawLi
     let mut work = Work { actors_by_mesh: vec![0; LEVELS], ..Work::default() };
     for slot in residency.host_poses.slots() {
         work.posed_actors += 1;
-        work.posed_joints += walked[usize::from(actors.table.states[slot as usize].kind)];
+        work.posed_joints += walked[actors.table.kind_index(slot)];
     }
     let (kinds, views) = (passes.kinds(), passes.drawn_views());
     let slots = actors.table.states.len() as u64;

@@ -37,7 +37,7 @@ impl Residency {
             concerned.extend(&table.spilled);
         }
         for slot in concerned {
-            let kind = usize::from(table.states[slot as usize].kind);
+            let kind = table.kind_index(slot);
             let waits = |clip: u32| self.cache.waits(Key::of_slot(kind, clip));
             let spills = waits(REST_CLIP) || table.tracks(slot).any(|track| waits(track.clip));
             if spills && !std::mem::replace(&mut self.warned_of_spill, true) {

@@ -65,6 +65,7 @@ pub(crate) struct Store<'a> {
     pub palettes: &'a mut Palettes,
 }
 
+#[derive(Default)]
 pub(crate) struct Cache {
     pub budget: u64,
     pub counts: CacheCounts,
@@ -85,19 +86,7 @@ pub(crate) struct Cache {
 
 impl Cache {
     pub fn new(budget: u64) -> Self {
-        let (entries, idle, waiting, counts) = Default::default();
-        Self {
-            budget,
-            counts,
-            sharing: false,
-            moved: false,
-            reloaded: false,
-            entries,
-            idle,
-            waiting,
-            retry: false,
-            clock: 0,
-        }
+        Self { budget, ..Self::default() }
     }
 
     /// For a kind after the last, or in the place of one, of which nothing then stays.

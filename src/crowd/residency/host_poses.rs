@@ -65,8 +65,7 @@ impl HostPoses {
         let by_choice = table.hosted.iter().filter(|slot| !table.spilled.contains(slot));
         let (mut plan, mut lacking) = (HostPoses { limit, ..HostPoses::default() }, 0);
         for slot in table.spilled.intersection(&table.hosted).chain(by_choice).copied().collect::<Vec<_>>() {
-            let (state, entries) =
-                (&table.states[slot as usize], kinds[usize::from(table.states[slot as usize].kind)].rig.palette_len());
+            let (state, entries) = (&table.states[slot as usize], kinds[table.kind_index(slot)].rig.palette_len());
             let (serial, first) = (state.serial, plan.staging.len());
             let fits = first + sides * entries <= limit;
             let undrawn = state.spilled && !fits;

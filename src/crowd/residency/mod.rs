@@ -82,7 +82,7 @@ impl Residency {
         (self.records, self.library) = (Records::new(&gpu.device), Library::new(gpu));
         self.appearances = AppearanceTextures::new(gpu);
         (self.palettes, self.host_poses) = (self.palettes.emptied_on(gpu), HostPoses::default());
-        actors.table.set_limit(gpu.binding_limit);
+        actors.table.pool.binding_limit = gpu.binding_limit;
         (self.terrain, self.stale.commands) = (Terrain::new(gpu, &actors.field), true);
     }
 

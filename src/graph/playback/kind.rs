@@ -90,7 +90,7 @@ impl Kind {
     }
 
     pub fn check_owner(&self, what: &'static str, owner: u32) -> Result<(), CrowdError> {
-        if owner == self.owner { Ok(()) } else { Err(CrowdError::StaleHandle { what }) }
+        CrowdError::check_handle(owner == self.owner, what)
     }
 
     pub fn check_graph(&self, what: &'static str, graph: u64) -> Result<(), CrowdError> {

@@ -13,9 +13,7 @@ use crate::pose::track::{BASE_TRACKS, LAYERS, ONE};
 impl Animator {
     /// Fades to some clips, each with its own clock.
     pub fn blend(&mut self, actor: u32, plays: &[Play], fade: f32) -> Result<(), CrowdError> {
-        if plays.len() > BASE_TRACKS {
-            return Err(CrowdError::TooMany { what: "clips in a blend", count: plays.len(), limit: BASE_TRACKS });
-        }
+        CrowdError::check_count("clips in a blend", plays.len(), BASE_TRACKS)?;
         plays.iter().try_for_each(|play| self.kind(actor).check(play))?;
         let share = sharing(plays.iter().map(|play| play.weight))?;
         let start = self.arguments.plays.len() as u32;

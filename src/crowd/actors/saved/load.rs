@@ -20,7 +20,7 @@ use crate::pose::track::Time;
 impl Actors {
     /// `seconds` is the time of the save, on the clock from now on. After an error, the old actors are as they were.
     pub(in crate::crowd) fn load(&mut self, saved: &SavedCrowd, seconds: f64) -> Result<(), CrowdError> {
-        let mut other = Self::new(self.table.processor, self.table.binding_limit);
+        let mut other = Self::new(self.table.processor, self.table.pool.binding_limit);
         other.now = other.clock.read(seconds)?;
         (other.before, other.animator) = (other.now, Animator::at(other.now));
         self.swap_actors(&mut other);
@@ -29,7 +29,7 @@ impl Actors {
             self.swap_actors(&mut other);
         }
         for slot in other.table.live() {
-            let kind = other.table.states[slot as usize].kind.into();
+            let kind = other.table.kind_index(slot);
             other.table.tracks(slot).for_each(|track| self.clip_uses.of(kind, track.clip).released += 1);
         }
         self.moves.note_all();

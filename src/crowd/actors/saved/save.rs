@@ -20,7 +20,7 @@ impl Actors {
         let mut playback = self.animator.saver();
         let actor = |slot: u32| {
             let state = &self.table.states[slot as usize];
-            let seat = self.table.pool.block(self.table.records[slot as usize].ride).first();
+
             format::Actor {
                 id: self.table.id(slot),
                 kind: kinds.partition_point(|&kind| kind < state.kind.into()) as u8,
@@ -28,7 +28,7 @@ impl Actors {
                 placed_at: state.placed_at.map(|time| time.since(self.now).0),
                 driven: state.driven,
                 entry: self.buffered.entry(slot),
-                rides: seat.map(|&[carrier, .., joint]| (self.table.id(carrier), joint)),
+                rides: self.table.seat_of(slot).map(|[carrier, .., joint]| (self.table.id(carrier), joint)),
                 hidden: state.hidden,
                 on_cpu: state.processor.map(|processor| processor == Processor::Cpu),
                 playback: playback(slot),
