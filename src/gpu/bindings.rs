@@ -29,6 +29,13 @@ pub(crate) const FLOAT_TEXTURE: Slot = Slot::Texture(wgpu::TextureSampleType::Fl
 
 impl Slot {
     fn binding_type(self) -> wgpu::BindingType {
+        use wgpu::TextureSampleType::{Depth, Float};
+        use wgpu::TextureViewDimension::{Cube, D2, D2Array};
+        let texture = |sample_type, view_dimension, multisampled| wgpu::BindingType::Texture {
+            sample_type,
+            view_dimension,
+            multisampled,
+        };
         let buffer =
             |ty, has_dynamic_offset| wgpu::BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
         match self {
@@ -36,31 +43,15 @@ impl Slot {
             Self::OneOfUniforms => buffer(wgpu::BufferBindingType::Uniform, true),
             Self::Read => buffer(wgpu::BufferBindingType::Storage { read_only: true }, false),
             Self::Write => buffer(wgpu::BufferBindingType::Storage { read_only: false }, false),
-            Self::Texture(sample_type) => wgpu::BindingType::Texture {
-                sample_type,
-                view_dimension: wgpu::TextureViewDimension::D2,
-                multisampled: false,
-            },
-            Self::Multisampled => wgpu::BindingType::Texture {
-                sample_type: wgpu::TextureSampleType::Float { filterable: false },
-                view_dimension: wgpu::TextureViewDimension::D2,
-                multisampled: true,
-            },
+            Self::Texture(sample_type) => texture(sample_type, D2, false),
+            Self::Multisampled => texture(Float { filterable: false }, D2, true),
             Self::Quads => wgpu::BindingType::StorageTexture {
                 access: wgpu::StorageTextureAccess::ReadOnly,
                 format: wgpu::TextureFormat::Rgba32Uint,
-                view_dimension: wgpu::TextureViewDimension::D2,
+                view_dimension: D2,
             },
-            Self::DepthLayers => wgpu::BindingType::Texture {
-                sample_type: wgpu::TextureSampleType::Depth,
-                view_dimension: wgpu::TextureViewDimension::D2Array,
-                multisampled: false,
-            },
-            Self::Cube { filterable } => wgpu::BindingType::Texture {
-                sample_type: wgpu::TextureSampleType::Float { filterable },
-                view_dimension: wgpu::TextureViewDimension::Cube,
-                multisampled: false,
-            },
+            Self::DepthLayers => texture(Depth, D2Array, false),
+            Self::Cube { filterable } => texture(Float { filterable }, Cube, false),
             Self::Sampler(kind) => wgpu::BindingType::Sampler(kind),
         }
     }
@@ -97,7 +88,7 @@ pub(crate) fn group<'a>(
     numbered_group(device, layout, (0..).zip(resources))
 }
 
-fn numbered_group<'a>(
+pub(crate) fn numbered_group<'a>(
     device: &wgpu::Device,
     layout: &wgpu::BindGroupLayout,
     resources: impl Iterator<Item = (u32, wgpu::BindingResource<'a>)>,

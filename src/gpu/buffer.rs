@@ -16,7 +16,7 @@ pub(crate) struct Growing {
 impl Growing {
     /// It can be bound as storage, written and read back, whatever else `usage` allows.
     pub fn new(device: &wgpu::Device, label: &'static str, usage: wgpu::BufferUsages) -> Self {
-        Self { label, buffer: create(device, label, usage | STORED, LEAST_BYTES) }
+        Self { label, buffer: blank_buffer(device, label, usage | STORED, LEAST_BYTES) }
     }
 
     pub fn storage(device: &wgpu::Device, label: &'static str) -> Self {
@@ -28,7 +28,7 @@ impl Growing {
         let grows = bytes as u64 > self.buffer.size();
         if grows {
             let size = (bytes as u64).max(self.buffer.size() / 2 * 3).next_multiple_of(LEAST_BYTES);
-            self.buffer = create(&gpu.device, self.label, self.buffer.usage(), size.min(gpu.binding_limit));
+            self.buffer = blank_buffer(&gpu.device, self.label, self.buffer.usage(), size.min(gpu.binding_limit));
             gpu.rebind = true;
         }
         grows
@@ -49,7 +49,7 @@ impl Growing {
 
 /// A buffer of zeros, of at least some size.
 pub(crate) fn storage_buffer(device: &wgpu::Device, label: &str, bytes: u64) -> wgpu::Buffer {
-    create(device, label, STORED, bytes.max(LEAST_BYTES))
+    blank_buffer(device, label, STORED, bytes.max(LEAST_BYTES))
 }
 
 /// A buffer of some whole words. Unlike wgpu's own helper, it doesn't panic on a device that is lost.
@@ -67,6 +67,7 @@ pub(crate) fn filled_buffer(
     buffer
 }
 
-fn create(device: &wgpu::Device, label: &str, usage: wgpu::BufferUsages, size: u64) -> wgpu::Buffer {
+/// A buffer of zeros, of exactly this size.
+pub(crate) fn blank_buffer(device: &wgpu::Device, label: &str, usage: wgpu::BufferUsages, size: u64) -> wgpu::Buffer {
     device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
 }

@@ -10,7 +10,7 @@ pub(crate) mod readback;
 pub(crate) mod shaders;
 mod tuning;
 
-pub(crate) use buffer::{Growing, filled_buffer, storage_buffer};
+pub(crate) use buffer::{Growing, blank_buffer, filled_buffer, storage_buffer};
 pub(crate) use context::Gpu;
 pub use pipelines::Pipelines;
 pub(crate) use pipelines::{Build, Kernel, RenderBuild};

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError, mpsc};
 
-use super::Pipelines;
+use super::{Pipelines, blank_buffer};
 use crate::error::CrowdError;
 
 /// A result that comes once its encoder, such as the next update's, has been submitted, and the GPU has got through it.
@@ -80,12 +80,7 @@ pub(crate) fn fetch<T: Send + 'static>(
         return answer(&reply, Err(CrowdError::out_of_room::<u8>("results to read back", size, limit)));
     }
     let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-    let staging = device.create_buffer(&wgpu::BufferDescriptor {
-        label: Some("readback"),
-        size,
-        usage,
-        mapped_at_creation: false,
-    });
+    let staging = blank_buffer(device, "readback", usage, size);
     let mut offset = 0;
     for span in spans {
         encoder.copy_buffer_to_buffer(&span.buffer, span.offset, &staging, offset, span.bytes);

@@ -41,15 +41,8 @@ impl OcclusionPass {
     pub fn bind(&self, device: &wgpu::Device, depth: &wgpu::Texture) -> wgpu::BindGroup {
         let view = depth
             .create_view(&wgpu::TextureViewDescriptor { aspect: wgpu::TextureAspect::DepthOnly, ..Default::default() });
-        let entry = wgpu::BindGroupEntry {
-            binding: (depth.sample_count() > 1).into(),
-            resource: wgpu::BindingResource::TextureView(&view),
-        };
-        device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &self.depth_layout,
-            entries: &[entry],
-        })
+        let entry = (u32::from(depth.sample_count() > 1), wgpu::BindingResource::TextureView(&view));
+        bindings::numbered_group(device, &self.depth_layout, [entry].into_iter())
     }
 
     pub fn record(&self, pass: &mut wgpu::ComputePass, select: &SelectPass, frame: &Frame, depth: &wgpu::BindGroup) {

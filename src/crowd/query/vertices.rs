@@ -6,7 +6,7 @@ use crate::bake::mesh::Vertex;
 use crate::crowd::draw::DrawLists;
 use crate::gpu::bindings::{self, Slot};
 use crate::gpu::readback::Span;
-use crate::gpu::{Build, Pipelines, filled_buffer, shaders};
+use crate::gpu::{Build, Pipelines, blank_buffer, filled_buffer, shaders};
 
 /// Vertices in one dispatch. All of a large character's wouldn't fit one binding.
 const CHUNK: usize = 1 << 20;
@@ -46,12 +46,8 @@ pub(super) fn skin(
     pass.set_bind_group(1, &bindings::group(device, &layouts[1], meshes.buffers.resources()), &[]);
     let chunk = |first: usize| {
         let count = CHUNK.min(meshes.packed.vertex_count - first);
-        let positions = device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some("skinned positions"),
-            size: (count * size_of::<Vec4>()) as u64,
-            usage: wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC,
-            mapped_at_creation: false,
-        });
+        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
+        let positions = blank_buffer(device, "skinned positions", usage, (count * size_of::<Vec4>()) as u64);
         let resources = [
             actor.as_entire_binding(),
             bindings::part(&meshes.buffers.vertices, (first * size_of::<Vertex>()) as u64, count * size_of::<Vertex>()),

@@ -299,7 +299,7 @@ impl Cache {
         let kind = &store.kinds[key.kind];
         let rig_and_masks = [&kind.rig.quads].into_iter().chain(&kind.masks).filter(|_| key.entry == 0);
         let blocks = Vec::from_iter(slots.iter().map(|&slot| &kind.clips[slot as usize]).chain(rig_and_masks).cloned());
-        let addresses = store.library.store(&blocks).ok()?;
+        let addresses = store.library.store(&blocks)?;
         let mut all: Vec<_> = addresses.into_iter().map(|address| Stored { address, ..Stored::default() }).collect();
         let placed = all.iter_mut().zip(palettes.iter().flatten()).try_for_each(|(stored, palettes)| {
             stored.shared = store.palettes.store_shared(palettes.clone())?;

@@ -5,10 +5,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::error::CrowdError;
 use crate::gpu::quad_texture::QUADS_WIDTH;
 use crate::gpu::{Gpu, QuadTexture, Ranges};
-use crate::pose::quad::{Block, Quad};
+use crate::pose::quad::Block;
 
 pub(crate) struct Library {
     ranges: Ranges,
@@ -34,16 +33,14 @@ impl Library {
     }
 
     /// Stores all the blocks, and gives their addresses, or stores none.
-    pub fn store(&mut self, blocks: &[Block]) -> Result<Vec<u32>, CrowdError> {
-        let limit = u64::from(self.limit);
+    pub fn store(&mut self, blocks: &[Block]) -> Option<Vec<u32>> {
         let mut ranges = self.ranges.clone();
-        let addresses: Result<Vec<u32>, u64> =
-            blocks.iter().map(|block| ranges.take(block.len() as u32, limit)).collect();
-        let addresses = addresses.map_err(|end| CrowdError::out_of_room::<Quad>("baked clips", end, limit))?;
+        let take = |block: &Block| ranges.take(block.len() as u32, self.limit.into()).ok();
+        let addresses: Vec<u32> = blocks.iter().map(take).collect::<Option<_>>()?;
         self.ranges = ranges;
         self.blocks.extend(addresses.iter().copied().zip(blocks.iter().cloned()));
         self.waiting.extend(&addresses);
-        Ok(addresses)
+        Some(addresses)
     }
 
     /// Does nothing for a block that is already gone.
