@@ -1,14 +1,12 @@
 // Solves an actor's look-at and IK goals into a few local overrides. The twin of src/pose/goals.rs.
 
-import package::record::actor::{Fade, Instance, faded, to_fade};
-import package::record::affine::{
-    Affine, IDENTITY, NO_TURN, Transform, compose, invert, move_point, move_vector, to_affine,
-};
+import package::record::actor::{Instance, faded, to_fade};
+import package::record::affine::{IDENTITY, NO_TURN, Transform, compose, invert, move_point, move_vector, to_affine};
 import package::record::frame::frame;
 import package::record::quad::{bits, lane};
 import super::bindings::{pool, pool_floats};
 import super::feet::{UP, footing};
-import super::goal::{GOAL_QUADS, Goal, GoalsHead, LOOK, Link, PELVIS, PROBE, REACH, chain};
+import super::goal::{GOAL_QUADS, Goal, GoalsHead, LOOK, PELVIS, PROBE, REACH, chain};
 import super::ik::{LimbTarget, bend_limb, limb_frames};
 import super::look::aim_chain;
 import super::walk::{NO_JOINT, local_pose, parent_of, step_of};

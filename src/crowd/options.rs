@@ -18,11 +18,11 @@ pub enum Processor {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CrowdOptions {
-    /// See [`Crowd::set_processor`].
+    /// See [`Crowd::set_processor`](crate::Crowd::set_processor).
     pub processor: Processor,
-    /// See [`Crowd::set_clip_format`].
+    /// See [`Crowd::set_clip_format`](crate::Crowd::set_clip_format).
     pub clip_format: ClipFormat,
-    /// See [`Crowd::set_lod`].
+    /// See [`Crowd::set_lod`](crate::Crowd::set_lod).
     pub lod: Lod,
     /// The most bytes for actors' own palettes: 64 MiB unless it is changed, and at most 7/8 of the device's largest
     /// binding. A palette takes 48 bytes a bone.

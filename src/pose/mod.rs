@@ -1,4 +1,4 @@
-//! From source clips to palettes: baking, the actor record, and the CPU twin of each pose shader.
+//! The actor record, the CPU twin of each pose shader, and what is measured of a character: its shape, gaits and chains.
 
 pub(crate) mod affine;
 pub(crate) mod chains;

@@ -82,7 +82,7 @@ pub(crate) struct Actor {
     pub info: u32,
     /// The address of the tracks after the first two.
     pub more_tracks: u32,
-    /// The address of a [`GoalsHead`](super::goals::GoalsHead).
+    /// The address of a [`GoalsHead`](super::goal::GoalsHead).
     pub goals: u32,
     /// The address of a [`Supplied`](super::supplied::Supplied).
     pub supplied: u32,

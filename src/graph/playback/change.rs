@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::actor::{Actor, Context};
 use super::mixer::{BASE, Tag, at_tempo};
-use super::status::Playback;
+use super::snapshot::Playback;
 use crate::graph::{Layer, Play, RootMotion};
 use crate::pose::track::{Time, Track};
 

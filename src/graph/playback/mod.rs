@@ -11,11 +11,12 @@ mod mixer;
 mod progress;
 mod requests;
 pub(crate) mod saved;
+mod snapshot;
 mod status;
 mod timers;
 
 pub(crate) use animator::Animator;
 pub(crate) use kind::Kind as PlaybackKind;
-pub(crate) use status::Playback;
+pub(crate) use snapshot::Playback;
 pub use status::{Status, TrackStatus, Value};
 pub(crate) use timers::Timers;

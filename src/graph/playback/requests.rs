@@ -4,7 +4,7 @@ use super::animator::{Animator, Request};
 use super::change::Change;
 use super::drive::Drive;
 use super::kind::Kind;
-use super::status::Playback;
+use super::snapshot::Playback;
 use crate::error::CrowdError;
 use crate::graph::allowed::Allowed;
 use crate::graph::{Layer, Parameter, Play, PlayError, RootMotion, StateId, Trigger};

@@ -12,7 +12,7 @@ use crate::graph::playback::drive::Drive;
 use crate::graph::playback::kind::{FASTEST, Kind};
 use crate::graph::playback::mixer::{BASE, Mixer, PAUSE_STRETCH, Tag};
 use crate::graph::playback::progress::{Progress, Stage};
-use crate::graph::playback::status::Playback;
+use crate::graph::playback::snapshot::Playback;
 use crate::graph::{ClipId, Layer, MaskId, Play, RootMotion, StateId};
 use crate::pose::motion::Motion;
 use crate::pose::track::{
