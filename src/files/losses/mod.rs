@@ -94,3 +94,26 @@ fn lines(lost: &Contents) -> Vec<String> {
     };
     kinds.into_iter().map(line).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fuzz::{self, damage};
+
+    #[test]
+    fn fuzzed_sources_are_refused_or_have_their_losses_listed() {
+        let glb = crate::to_glb(&crate::pose::random::character(1, 3)).unwrap();
+        let texts = [include_str!("../../import/tests/arm.dae"), include_str!("../../import/tests/face.fbx")];
+        fuzz::run("sources", 300, |case| {
+            let bytes = match texts.get(case.dice.usize(..=texts.len())) {
+                Some(text) => damage::text(text, &mut case.dice),
+                None => damage::bytes(&glb, &mut case.dice),
+            };
+            let path = case.save("damaged", bytes);
+            let Ok(character) = crate::load(&path) else { return false };
+            let Ok(file) = ModelFile::new(&path.with_extension("glb"), &character) else { return false };
+            assert!(file.lost_from(&path, &character).iter().all(|line| !line.is_empty()));
+            true
+        });
+    }
+}

@@ -58,7 +58,7 @@ fn fuzzed_cameras_and_lights_are_refused_or_usable() {
     for (index, node) in whole.json["nodes"].as_array_mut().unwrap().iter_mut().enumerate() {
         (node["camera"], node["extensions"]) = (json!(index % 2), json!({"KHR_lights_punctual": {"light": index % 2}}));
     }
-    fuzz::run("fixtures", 400, |case| {
+    fuzz::run("cameras_and_lights", 400, |case| {
         let mut sample = whole.clone();
         (0..2).for_each(|_| damage::json(&mut sample.json, &mut case.dice));
         let Ok(fixtures) = crate::ImportOptions::new().load_fixtures(case.save("damaged", sample.glb())) else {

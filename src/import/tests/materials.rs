@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::{sample::*, *};
 use crate::asset::{Material, Wrap};
+use crate::fuzz::{self, damage};
 
 fn with_image(bytes: &[u8]) -> Sample {
     Sample::textured(json!({"uri": data_uri(bytes), "mimeType": "image/png"}))
@@ -223,9 +224,32 @@ fn a_texture_that_is_only_in_ktx2_is_decoded() {
     let mut sample = with_image(&ktx2([200, 100, 50, 128]));
     sample.json["textures"][0] = json!({"extensions": {"KHR_texture_basisu": {"source": 0}}});
     assert_eq!(*sample.load().textures[0].rgba, [200, 100, 50, 128].repeat(16));
-    crate::fuzz::run("ktx2", 2000, |case| {
-        let damaged = crate::fuzz::damage::bytes(&ktx2([9; 4]), &mut case.dice);
+}
+
+#[test]
+#[cfg(feature = "ktx2")]
+fn fuzzed_ktx2_is_left_out_or_decoded() {
+    fuzz::run("ktx2", 2000, |case| {
+        let damaged = damage::bytes(&ktx2([9; 4]), &mut case.dice);
         !with_image(&damaged).load().textures.is_empty()
+    });
+}
+
+#[test]
+fn fuzzed_images_are_left_out_or_decoded() {
+    let picture = image::RgbImage::from_fn(8, 8, |x, y| [30 * x as u8, 30 * y as u8, 50].into());
+    let files =
+        [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::WebP, ImageFormat::Bmp, ImageFormat::Tga].map(|format| {
+            let mut bytes = Cursor::new(Vec::new());
+            picture.write_to(&mut bytes, format).unwrap();
+            bytes.into_inner()
+        });
+    // Only TGA is told from its name.
+    let model = Sample::textured(json!({"uri": "skin.tga"})).glb();
+    fuzz::run("images", 500, |case| {
+        let bytes = damage::bytes(case.pick(&files).as_slice(), &mut case.dice);
+        case.save("skin.tga", bytes);
+        !crate::load(case.save("model.glb", &model)).unwrap().textures.is_empty()
     });
 }
 

@@ -116,4 +116,24 @@ mod tests {
         assert!((colour.x / (2e4 * solid_angle / PI) - 1.0).abs() < 0.15 && colour.z < 0.01, "{colour}");
         assert!(sky[0].abs_diff_eq(Vec3::splat(0.5), 0.01), "{sky:?}");
     }
+
+    #[test]
+    #[cfg(feature = "panoramas")]
+    fn fuzzed_panoramas_are_refused_or_give_finite_light() {
+        use crate::fuzz::{self, damage};
+
+        let picture = image::Rgb32FImage::from_fn(32, 16, |x, y| [0.37 * x as f32, 0.11 * y as f32, 0.5].into());
+        let files = [image::ImageFormat::Hdr, image::ImageFormat::OpenExr].map(|format| {
+            let mut bytes = std::io::Cursor::new(Vec::new());
+            picture.write_to(&mut bytes, format).unwrap();
+            bytes.into_inner()
+        });
+        fuzz::run("panoramas", 400, |case| {
+            let bytes = damage::bytes(case.pick(&files).as_slice(), &mut case.dice);
+            let Ok(Panorama { picture, sun, sky }) = Panorama::load(&case.save("damaged", bytes)) else { return false };
+            assert!(picture.pixels().flat_map(|pixel| pixel.0).all(f32::is_finite));
+            assert!(sun.0.is_normalized() && sun.1.is_finite() && sky.iter().all(|colour| colour.is_finite()));
+            true
+        });
+    }
 }
