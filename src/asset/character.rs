@@ -1,5 +1,7 @@
 //! Everything that one kind of actor is made of.
 
+use std::collections::HashSet;
+
 use glam::{Affine3A, Vec4};
 
 use super::{
@@ -92,6 +94,12 @@ impl Character {
         Bounds::around(self.meshes.iter().flat_map(|mesh| mesh.skinned(&palette, morphs)))
             .or_else(|| Bounds::around(placed.iter().map(|joint| joint.translation.into())))
             .unwrap_or_default()
+    }
+
+    /// The meshes' names, each once. A part's index is its place here.
+    pub(crate) fn parts(&self) -> Vec<&String> {
+        let mut seen = HashSet::new();
+        self.meshes.iter().map(|mesh| &mesh.name).filter(|&name| seen.insert(name)).collect()
     }
 
     /// Each morph's rest weight.

@@ -39,6 +39,13 @@ pub enum Interpolation {
     Cubic,
 }
 
+impl Interpolation {
+    /// How many values a key has.
+    pub(crate) fn width(self) -> usize {
+        if self == Self::Cubic { 3 } else { 1 }
+    }
+}
+
 /// The keys of one property.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Channel {
@@ -65,13 +72,18 @@ impl Channel {
 
     /// Whether it has keys, and the values for them.
     pub(crate) fn is_whole(&self) -> bool {
-        let each = if self.interpolation == Interpolation::Cubic { 3 } else { 1 };
-        !self.times.is_empty() && self.values.len() == each * self.times.len()
+        !self.times.is_empty() && self.values.len() == self.interpolation.width() * self.times.len()
     }
 
     /// The value at a key.
     pub(crate) fn key(&self, index: usize) -> Vec4 {
         self.values[if self.interpolation == Interpolation::Cubic { 3 * index + 1 } else { index }]
+    }
+
+    /// The value at each key, without a spline's slopes.
+    pub(crate) fn keys_mut(&mut self) -> impl Iterator<Item = &mut Vec4> {
+        let width = self.interpolation.width();
+        self.values.iter_mut().skip(width / 2).step_by(width)
     }
 
     /// Whether it holds one value throughout, but for rounding.

@@ -98,6 +98,11 @@ pub struct Mesh {
 }
 
 impl Mesh {
+    /// Each binding that has any weight, once for each vertex that it moves.
+    pub(crate) fn used_bindings(&self) -> impl Iterator<Item = usize> {
+        self.influences.iter().flat_map(Influences::iter).map(|(binding, _)| binding)
+    }
+
     /// Every vertex, given each binding's matrix and each morph's weight.
     pub(crate) fn skinned(&self, palette: &[Affine3A], morphs: &[f32]) -> impl Iterator<Item = Vec3> {
         self.positions.iter().zip(&self.influences).enumerate().map(|(vertex, (&position, influences))| {

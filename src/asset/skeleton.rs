@@ -80,6 +80,11 @@ impl Skeleton {
         placed
     }
 
+    /// Each joint's rest transform in model space.
+    pub(crate) fn placed_at_rest(&self) -> Vec<Affine3A> {
+        self.to_model_space(&self.rest_pose())
+    }
+
     /// For each joint, whether it is a bone or hangs from one.
     pub(crate) fn rigged(&self) -> Vec<bool> {
         let mut rigged = Vec::<bool>::with_capacity(self.joints.len());

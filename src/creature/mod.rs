@@ -9,7 +9,7 @@ mod figure;
 mod motion;
 mod person;
 mod plan;
-pub(crate) mod rig;
+mod rig;
 mod sculpt;
 #[cfg(test)]
 mod tests;

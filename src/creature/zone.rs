@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::dice::Dice;
 use crate::asset::Material;
+use crate::asset::srgb::LINEAR;
 
 /// In the order of a character's materials.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,8 +75,8 @@ const PELTS: [[u32; 4]; 14] = [
 
 /// Linear RGB, from sRGB written as `0xRRGGBB`.
 pub(super) fn linear(srgb: u32) -> Vec3 {
-    let [_, channels @ ..] = srgb.to_be_bytes().map(|byte| f32::from(byte) / 255.0);
-    channels.map(|value| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }).into()
+    let [_, channels @ ..] = srgb.to_be_bytes();
+    channels.map(|byte| LINEAR[usize::from(byte)]).into()
 }
 
 /// Colours that go together for a generated character's materials, by name and in linear RGB.

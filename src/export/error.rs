@@ -6,7 +6,7 @@ use crate::asset::InvalidCharacter;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ExportError {
-    /// It fails [`Character::validate`].
+    /// It fails [`Character::validate`](crate::Character::validate).
     #[error("character {name:?} can't be exported: {cause}")]
     Invalid {
         /// The character's name.

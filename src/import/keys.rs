@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use glam::Vec4;
 
 use super::warnings::Warnings;
-use crate::asset::{Channel, Interpolation, Target};
+use crate::asset::{Channel, Target};
 
 /// A quaternion whose length is further than this from 1 is worth a warning. Bytes round by less.
 const ROUGHLY_UNIT: f32 = 0.01;
@@ -21,7 +21,7 @@ pub(super) fn unit_rotation(quaternion: Vec4) -> Option<(Vec4, bool)> {
 ///
 /// The channel must have the right number of values for its times.
 pub(super) fn repair(mut channel: Channel, clip: &str, warnings: &Warnings) -> Option<Channel> {
-    let each = if channel.interpolation == Interpolation::Cubic { 3 } else { 1 };
+    let each = channel.interpolation.width();
     let turns = matches!(channel.target, Target::Rotation(_));
     let mut kept = Vec::with_capacity(channel.times.len());
     let mut scaled = false;

@@ -30,7 +30,7 @@ pub(super) fn split(matrix: Affine3A) -> (Transform, Option<Transform>) {
     (from_axes(axes, matrix), Some(Transform { rotation, ..Transform::IDENTITY }))
 }
 
-pub(super) fn is_sheared(matrix: Affine3A) -> bool {
+fn is_sheared(matrix: Affine3A) -> bool {
     let axes = axes_of(matrix);
     !PAIRS.iter().all(|&(a, b)| axes[a].dot(axes[b]).abs() <= SQUARE * axes[a].length() * axes[b].length())
 }

@@ -1,4 +1,4 @@
-//! Merges meshes that never move against each other, for a file that has too many to keep apart.
+//! Merges meshes that never move against each other: the instances of one, or those of a file that has too many to keep apart.
 
 use std::collections::HashMap;
 

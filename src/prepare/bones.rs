@@ -8,7 +8,7 @@ use crate::asset::{Binding, Bounds, Character, Influences, InvalidCharacter, Mat
 pub fn draw_bones(character: &mut Character) -> Result<(), InvalidCharacter> {
     character.validate()?;
     let joints = &character.skeleton.joints;
-    let placed = character.skeleton.to_model_space(&character.skeleton.rest_pose());
+    let placed = character.skeleton.placed_at_rest();
     let no_bones = joints.iter().all(|joint| !joint.is_bone);
     let is_bone = |joint: usize| no_bones || joints[joint].is_bone;
     let mut is_tip = vec![true; joints.len()];
@@ -57,11 +57,7 @@ pub fn draw_bare_bones(character: &mut Character) -> Result<(), InvalidCharacter
 
 /// Whether no mesh moves with the skeleton. There may still be scenery beside it.
 fn has_bare_bones(character: &Character) -> bool {
-    let joints = &character.skeleton.joints;
-    let mut follows_a_bone = Vec::new();
-    for joint in joints {
-        follows_a_bone.push(joint.is_bone || joint.parent.is_some_and(|parent| follows_a_bone[parent]));
-    }
+    let follows_a_bone = character.skeleton.rigged();
     let mut bindings = character.meshes.iter().flat_map(|mesh| &mesh.influences).map(|it| usize::from(it.bindings[0]));
     let is_dressed = bindings.any(|binding| follows_a_bone[character.bindings[binding].joint]);
     character.meshes.is_empty() || follows_a_bone.contains(&true) && !is_dressed

@@ -26,7 +26,7 @@ pub fn skip_t_pose(clip: &mut Clip) {
 /// Has a clip start where the character rests, if it starts somewhere else on the stage.
 pub(super) fn centre(character: &Character, clip: &mut Clip) {
     let skeleton = &character.skeleton;
-    let rest = skeleton.to_model_space(&skeleton.rest_pose());
+    let rest = skeleton.placed_at_rest();
     let first = skeleton.to_model_space(&character.source_pose(clip, clip.start.into()).0);
     let away = |joint: usize| Vec3::from(first[joint].translation - rest[joint].translation).with_y(0.0);
     let size =
@@ -42,8 +42,7 @@ pub(super) fn centre(character: &Character, clip: &mut Clip) {
         let back = parent.map_or(away(top), |parent| first[parent].inverse().transform_vector3(away(top)));
         let fits = |value: &Vec4| (value.truncate() - back).is_finite();
         if far[joint] && parent.is_none_or(|parent| !far[parent]) && channel.values.iter().all(fits) {
-            let each = channel.values.len() / channel.times.len();
-            channel.values.iter_mut().skip(each / 2).step_by(each).for_each(|value| *value -= back.extend(0.0));
+            channel.keys_mut().for_each(|value| *value -= back.extend(0.0));
         }
     }
 }

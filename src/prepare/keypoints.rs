@@ -12,7 +12,7 @@ pub(crate) const KEYPOINTS: usize = 17;
 /// Each keypoint's joint, and its place in that joint's space. `None` for what is no humanoid.
 pub(crate) fn keypoints(character: &Character) -> Option<[(usize, Vec3); KEYPOINTS]> {
     let Parts { neck, arms, legs, .. } = Parts::find(character, &[]).ok().filter(|parts| parts.is_upright)?;
-    let placed = character.skeleton.to_model_space(&character.skeleton.rest_pose());
+    let placed = character.skeleton.placed_at_rest();
     let palette = character.palette(&placed);
     let skin_under = |top: usize| {
         let vertices = character.meshes.iter().flat_map(|mesh| mesh.positions.iter().zip(&mesh.influences));

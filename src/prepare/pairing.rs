@@ -103,7 +103,7 @@ impl Pairing {
         let sources = if count(&stripped) > count(&whole) { stripped } else { whole };
         let left_out = missing(source, &sources)?;
 
-        let [theirs, ours] = [source, model].map(|it| it.skeleton.to_model_space(&it.skeleton.rest_pose()));
+        let [theirs, ours] = [source, model].map(|it| it.skeleton.placed_at_rest());
         // A bone's offset from its parent: in the parent's axes, and as long as it is in model space.
         let offset = |skeleton: &Skeleton, placed: &[Affine3A], joint: usize| {
             let (joint, parent) = (&skeleton.joints[joint], skeleton.joints[joint].parent?);
@@ -180,7 +180,7 @@ fn missing(source: &Character, sources: &[Option<usize>]) -> Result<Vec<String>,
     let names = lacking.iter().map(|&joint| joints[joint].name.clone()).collect();
 
     // A whole limb is no finger, so the lengths count as well as the number.
-    let placed = skeleton.to_model_space(&skeleton.rest_pose());
+    let placed = skeleton.placed_at_rest();
     let length = |&joint: &usize| {
         let parent = joints[joint].parent.filter(|&parent| below_paired(parent));
         parent.map_or(0.0, |parent| placed[parent].translation.distance(placed[joint].translation))

@@ -19,7 +19,7 @@ pub fn simplify(character: &mut Character, ratio: f32) -> Result<(), InvalidChar
     character.validate()?;
     let ratio = if ratio.is_nan() { 1.0 } else { ratio };
     let size = character.rest_bounds().extent().max_element();
-    let placed = character.skeleton.to_model_space(&character.skeleton.rest_pose());
+    let placed = character.skeleton.placed_at_rest();
     let (palette, morphs) = (character.palette(&placed), character.rest_morphs());
     character.meshes.iter_mut().filter(|mesh| !mesh.indices.is_empty()).for_each(weld);
     let surfaces: Vec<Vec<Vec3>> = character.meshes.iter().map(|it| it.skinned(&palette, &morphs).collect()).collect();

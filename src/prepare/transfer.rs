@@ -77,8 +77,7 @@ fn copy([theirs, ours]: [&Tracks; 2], [from, joint]: [usize; 2], pairing: &Pairi
             let is_length = !pairing.same_build && channel.stays_near(given_rest, 0.05 * given_rest.length());
             let shift = if is_length { own_rest - given_rest * length } else { Vec4::ZERO };
             channel.values.iter_mut().for_each(|value| *value *= length);
-            let each = channel.values.len() / channel.times.len();
-            channel.values.iter_mut().skip(each / 2).step_by(each).for_each(|value| *value += shift);
+            channel.keys_mut().for_each(|value| *value += shift);
         }
         Channel { target, ..channel }
     };

@@ -52,8 +52,7 @@ impl Twins {
                     _ => Target::Scale(twin),
                 };
                 if copy.target == Target::Translation(twin) {
-                    let (each, shift) = (copy.values.len() / copy.times.len(), own.translation - rest.translation);
-                    copy.values.iter_mut().skip(each / 2).step_by(each).for_each(|value| *value += shift.extend(0.0));
+                    copy.keys_mut().for_each(|value| *value += (own.translation - rest.translation).extend(0.0));
                 }
                 let is_alike = rest.rotation.angle_between(own.rotation) < 0.5;
                 all_follow &= is_alike;

@@ -30,8 +30,8 @@ mod views;
 
 use self::draft::Draft;
 use self::model::Model;
-use self::views::Views;
-use super::splats::{Splats, parts, props};
+use self::views::{Views, with_pictures};
+use super::splats::{Splats, props};
 use crate::asset::{Character, Mesh};
 use crate::threads;
 
@@ -72,7 +72,7 @@ pub(crate) struct StandIns {
 /// The character must be valid.
 pub(crate) fn stand_ins(character: &Character) -> StandIns {
     let (levels, splats) = if splatting::shares_pictures(character) {
-        with_pictures(character, |model, full, views| {
+        with_pictures(character, false, |model, full, views| {
             threads::join(|| levels_in(model, full, views), || splatting::splats_in(model, views))
         })
     } else {
@@ -81,17 +81,10 @@ pub(crate) fn stand_ins(character: &Character) -> StandIns {
     StandIns { levels, splats }
 }
 
-/// Gives the default if there is nothing to see.
-fn with_pictures<T: Default>(character: &Character, fit: impl FnOnce(&Model, Draft, &Views) -> T) -> T {
-    let Some(model) = Model::new(character) else { return T::default() };
-    let full = Draft::full(&model);
-    Views::new(&model, &full, false).map_or_else(T::default, |views| fit(&model, full, &views))
-}
-
 /// A lens would hide the face behind it in the pictures, and take its place. So would a shield that an actor may hide. So
 /// what is blended has levels of its own, and so have the props.
 fn coarser_levels(character: &Character) -> Vec<Level> {
-    let (parts, props) = (parts(character), props(character));
+    let (parts, props) = (character.parts(), props(character));
     let group_of = |mesh: &Mesh| match parts.iter().zip(&props).any(|(&part, &is_prop)| is_prop && *part == mesh.name) {
         true => 2,
         false => usize::from(character.materials[mesh.material].blended),
@@ -99,7 +92,7 @@ fn coarser_levels(character: &Character) -> Vec<Level> {
     let mut groups = (0..3).filter_map(|group| {
         let meshes = Vec::from_iter(character.meshes.iter().filter(|mesh| group_of(mesh) == group).cloned());
         let group = (!meshes.is_empty()).then(|| Character { meshes, ..character.clone() })?;
-        Some((with_pictures(&group, levels_in), group.meshes))
+        Some((with_pictures(&group, false, levels_in), group.meshes))
     });
     let mut levels = groups.next().map_or_else(Vec::new, |(levels, _)| levels);
     for (own, full) in groups {

@@ -6,7 +6,7 @@ use super::albedo::{self, Texel};
 use super::draft::Draft;
 use super::mask::{self, Mask, SIDE};
 use super::model::{Model, POSES, WIDEST};
-use crate::asset::Bounds;
+use crate::asset::{Bounds, Character};
 
 /// The directions that each pose is seen from.
 const DIRECTIONS: usize = 2;
@@ -96,6 +96,17 @@ impl Views {
             }
         }
     }
+}
+
+/// Gives the default if there is nothing to see. `see_through` is as in [`Views::new`].
+pub(super) fn with_pictures<T: Default>(
+    character: &Character,
+    see_through: bool,
+    fit: impl FnOnce(&Model, Draft, &Views) -> T,
+) -> T {
+    let Some(model) = Model::new(character) else { return T::default() };
+    let full = Draft::full(&model);
+    Views::new(&model, &full, see_through).map_or_else(T::default, |views| fit(&model, full, &views))
 }
 
 /// The points that a picture shows: all of them, or if they are far apart, those around a different one in each picture.

@@ -64,13 +64,11 @@ impl PackedMesh {
             }
             levels.push(Detail { error, triangles: meshes.iter().map(|mesh| mesh.indices.len() as u64 / 3).sum() });
         }
-        let Packer { grid, parts, vertices, mut annex, indices, stretches, .. } = packer;
+        let Packer { grid, vertices, mut annex, indices, stretches, .. } = packer;
         let splat_addresses = splats.as_ref().map_or([0; 3], |splats| splats.pack(rig, &mut annex));
         let vertex_count = character.meshes.iter().map(|mesh| mesh.positions.len()).sum();
-        let (draws, long) = (
-            Draws::new(&stretches, splats.as_ref().map(|_| levels.len())),
-            vertices.iter().any(|vertex| vertex.bearing & IS_LONG != 0),
-        );
+        let draws = Draws::new(&stretches, splats.as_ref().map(|_| levels.len()));
+        let long = vertices.iter().any(|vertex| vertex.bearing & IS_LONG != 0);
         let (materials, textures) = (character.materials.clone(), character.textures.clone());
         Ok(Self {
             vertices,
@@ -81,7 +79,7 @@ impl PackedMesh {
             record_bytes,
             levels,
             draws,
-            parts,
+            parts: character.parts().into_iter().cloned().collect(),
             props: splats::props(character),
             splats: splats.clone(),
             splat_addresses,

@@ -22,7 +22,6 @@ pub(super) struct Packer<'a> {
     mirrored: Vec<bool>,
     /// For each material.
     classes: Vec<Class>,
-    pub parts: Vec<String>,
     /// By a mesh's name and material.
     pieces: HashMap<(&'a str, usize), u32>,
     pub vertices: Vec<Vertex>,
@@ -32,25 +31,24 @@ pub(super) struct Packer<'a> {
 }
 
 impl<'a> Packer<'a> {
+    /// The meshes are those of all levels, and each has the name of one of the character's.
     pub fn new(character: &'a Character, rig: &'a Rig, meshes: impl Iterator<Item = &'a Mesh>) -> Self {
-        let (mut parts, mut pieces, mut annex) = (Vec::<String>::new(), HashMap::new(), Vec::new());
+        let (parts, mut pieces, mut annex) = (character.parts(), HashMap::new(), Vec::new());
         for mesh in meshes {
             pieces.entry((mesh.name.as_str(), mesh.material)).or_insert_with(|| {
-                let part = parts.iter().position(|name| *name == mesh.name).unwrap_or(parts.len());
-                parts.extend((part == parts.len()).then(|| mesh.name.clone()));
+                let part = parts.iter().position(|&name| *name == mesh.name).unwrap_or_default();
                 let colour = character.materials[mesh.material].base_colour.to_array().map(f32::to_bits);
                 annex.extend([colour, [mesh.material as u32, part as u32, 0, 0]]);
                 annex.len() as u32 / 2 - 1
             });
         }
-        let palette = character.palette(&character.skeleton.to_model_space(&character.skeleton.rest_pose()));
+        let palette = character.palette(&character.skeleton.placed_at_rest());
         Self {
             character,
             rig,
             grid: Grid::new(character, &palette),
             mirrored: palette.iter().map(|matrix: &Affine3A| matrix.matrix3.determinant() < 0.0).collect(),
             classes: Class::of_each(&character.materials),
-            parts,
             pieces,
             vertices: Vec::new(),
             annex,

@@ -1,6 +1,6 @@
 //! An ellipsoid in an orthographic picture. The twin of `shaders/far/ellipse.wgsl`.
 
-use glam::{Affine3A, Vec3, Vec3Swizzles};
+use glam::{Affine3A, Vec2, Vec3};
 
 pub(crate) struct Ellipse {
     centre: Vec3,
@@ -58,7 +58,7 @@ impl Ellipse {
 
     /// The point of the unit sphere that a pixel shows, and its z.
     pub fn point(&self, span: Span, column: usize) -> (Vec3, f32) {
-        let flat = Vec3::new((column as f32 + 0.5 - span.middle) / self.half_width, span.height, 0.0).xy();
+        let flat = Vec2::new((column as f32 + 0.5 - span.middle) / self.half_width, span.height);
         let [x, y, z] = self.axes;
         let point = x * flat.x + y * flat.y + z * (1.0 - flat.length_squared()).max(0.0).sqrt();
         (point, self.centre.z + self.slope.dot(point))

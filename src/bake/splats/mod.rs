@@ -4,6 +4,8 @@
 pub(crate) mod ellipse;
 pub(crate) mod speck;
 
+use std::collections::HashSet;
+
 use bytemuck::{Pod, Zeroable};
 
 use crate::asset::{Bounds, Character, Mesh};
@@ -108,28 +110,21 @@ impl Splats {
 
 pub(crate) const SPLAT_QUADS: u32 = (size_of::<Splat>() / size_of::<Quad>()) as u32;
 
-/// The meshes' names, each once.
-pub(crate) fn parts(character: &Character) -> Vec<&String> {
-    let mut seen = std::collections::HashSet::new();
-    character.meshes.iter().map(|mesh| &mesh.name).filter(|&name| seen.insert(name)).collect()
-}
-
 /// For each part: whether it hangs from a node of its own, as a weapon does. Such a prop has splats and coarser meshes to
 /// itself, so an actor can hide it. What encloses some of the body, as a helmet does, is no prop: the body would show through it.
 pub(crate) fn props(character: &Character) -> Vec<bool> {
     let hangs = |mesh: &Mesh| {
         let node = mesh.influences.first().map_or(0, |first| usize::from(first.bindings[0]));
-        let is_rigid = mesh.influences.iter().all(|it| it.iter().all(|(binding, _)| binding == node));
+        let is_rigid = mesh.used_bindings().all(|binding| binding == node);
         is_rigid && character.bindings.get(node).is_some_and(|it| !character.skeleton.joints[it.joint].is_bone)
     };
-    let body =
-        std::collections::HashSet::<_>::from_iter(character.meshes.iter().filter(|it| !hangs(it)).map(|it| &it.name));
-    let parts = parts(character);
+    let body = HashSet::<_>::from_iter(character.meshes.iter().filter(|it| !hangs(it)).map(|it| &it.name));
+    let parts = character.parts();
     if body.is_empty() || !(1..=MOST_PROPS).contains(&(parts.len() - body.len())) {
         return vec![false; parts.len()];
     }
-    let palette = character.palette(&character.skeleton.to_model_space(&character.skeleton.rest_pose()));
-    let morphs = Vec::from_iter(character.morphs.iter().map(|morph| morph.rest));
+    let palette = character.palette(&character.skeleton.placed_at_rest());
+    let morphs = character.rest_morphs();
     let at_rest = |keeps: &dyn Fn(&String) -> bool| -> Vec<_> {
         character.meshes.iter().filter(|it| keeps(&it.name)).flat_map(|it| it.skinned(&palette, &morphs)).collect()
     };

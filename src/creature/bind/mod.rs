@@ -77,7 +77,7 @@ pub fn bind(meshes: &mut [Mesh], skeleton: &Skeleton) -> Result<Vec<Binding>, Bi
 fn bones(skeleton: &Skeleton) -> Result<(Vec<Binding>, Vec<Bone>), BindError> {
     let joints = &skeleton.joints;
     InvalidCharacter::check_count("joints", joints.len(), limits::JOINTS)?;
-    let placed = skeleton.to_model_space(&skeleton.rest_pose());
+    let placed = skeleton.placed_at_rest();
     let (mut bindings, mut bones) = (Vec::new(), Vec::new());
     for (index, joint) in joints.iter().enumerate() {
         let inverse_bind = placed[index].inverse();

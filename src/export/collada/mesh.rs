@@ -39,8 +39,7 @@ pub(super) fn write<'a>(xml: &mut Xml, character: &'a Character, ids: &[String])
 
 impl<'a> Part<'a> {
     fn new(character: &Character, index: usize, mesh: &'a Mesh) -> Self {
-        let used: BTreeSet<usize> =
-            mesh.influences.iter().flat_map(|it| it.iter()).map(|(binding, _)| binding).collect();
+        let used = BTreeSet::from_iter(mesh.used_bindings());
         let only = used.first().filter(|_| used.len() == 1).map(|&only| character.bindings[only]);
         let mut mesh = Cow::Borrowed(mesh);
         if let Some(only) = only.filter(|only| only.inverse_bind != Affine3A::IDENTITY) {

@@ -66,7 +66,7 @@ fn group(character: &Character) -> Vec<(Kind<'_>, Vec<&Mesh>)> {
 
 /// The binding that moves a whole mesh, if a node can stand for it. A mesh that was skinned to a bone stays so.
 fn rigid_binding(character: &Character, mesh: &Mesh) -> Option<usize> {
-    let mut used = mesh.influences.iter().flat_map(|influences| influences.iter()).map(|(binding, _)| binding);
+    let mut used = mesh.used_bindings();
     let only = used.next().filter(|&first| used.all(|binding| binding == first))?;
     let binding = character.bindings[only];
     let plain = !character.skeleton.joints[binding.joint].is_bone && as_transform(binding.inverse_bind).is_some();

@@ -54,7 +54,7 @@ impl Skins {
     /// A bone that moves no vertex stays a bone only if a skin lists it. Editors place it by its matrix.
     fn list_idle_bones(&mut self, character: &Character, nodes: &Nodes) {
         let joints = &character.skeleton.joints;
-        let placed = character.skeleton.to_model_space(&character.skeleton.rest_pose());
+        let placed = character.skeleton.placed_at_rest();
         let listed: BTreeSet<_> = self.list.iter().flat_map(Skin::keys).copied().collect();
         // For each root, from the space of its first skin's meshes to model space. A skin's first node is a joint.
         let firsts = self.list.iter().rev().filter_map(Skin::first_key_value);
@@ -96,9 +96,8 @@ fn bound_nodes(
     nodes: &mut Nodes,
     stand_ins: &mut HashMap<usize, usize>,
 ) -> BTreeMap<usize, usize> {
-    let influences = part.meshes.iter().flat_map(|mesh| &mesh.influences);
     let mut used = BTreeSet::new();
-    used.extend(influences.flat_map(|influences| influences.iter()).map(|(binding, _)| binding));
+    used.extend(part.meshes.iter().flat_map(|mesh| mesh.used_bindings()));
     let mut taken = BTreeSet::new();
     let mut node = |binding: usize| match character.bindings[binding].joint {
         joint if taken.insert(joint) => joint,

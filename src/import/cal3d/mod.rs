@@ -18,6 +18,7 @@ use super::textures::Textures;
 use super::warnings::{name, shorten};
 use super::{ImportCause, images, keys};
 use crate::asset::limits::{CLIP_SECONDS, JOINTS};
+use crate::asset::srgb::LINEAR;
 use crate::asset::{
     Binding, Channel, Character, Clip, Influences, Interpolation, InvalidCharacter, Joint, Material, Target, Transform,
     Wrap,
@@ -52,7 +53,8 @@ pub(super) fn read(bytes: &[u8], import: &Import) -> Result<Character, ImportCau
                 let read =
                     |map: &str| textures.index(map, [Wrap::Repeat; 2], |it| images::read(&manifest.path(map), it));
                 let base_colour_texture = map.as_deref().and_then(read);
-                let base_colour = base_colour_texture.map_or(diffuse.map(linear).into(), |_| Vec3::ONE).extend(1.0);
+                let diffuse = Vec3::from(diffuse.map(|byte| LINEAR[usize::from(byte)]));
+                let base_colour = base_colour_texture.map_or(diffuse, |_| Vec3::ONE).extend(1.0);
                 let material = Material { name, base_colour, base_colour_texture, ..Material::default() };
                 model.character.materials.push(material);
                 Ok(())
@@ -67,12 +69,6 @@ pub(super) fn read(bytes: &[u8], import: &Import) -> Result<Character, ImportCau
         added.map_err(|cause| blame(file, cause))?;
     }
     Ok(Character { bindings: model.bindings.into_list(), textures: textures.list, ..model.character })
-}
-
-/// The light of an sRGB byte.
-fn linear(byte: u8) -> f32 {
-    let value = f32::from(byte) / 255.0;
-    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }
 
 /// A place in our terms. Cal3D's rotations turn the other way.

@@ -55,14 +55,14 @@ pub(super) fn read_keys<'a>(
 ) -> Result<(), ImportCause> {
     let mut exact = Vec::new();
     for element in ours.all("keys") {
-        let (interpolation, each) = match element.get("interpolation") {
-            Some("step") => (Interpolation::Step, 1),
-            Some("cubic") => (Interpolation::Cubic, 3),
-            _ => (Interpolation::Linear, 1),
+        let interpolation = match element.get("interpolation") {
+            Some("step") => Interpolation::Step,
+            Some("cubic") => Interpolation::Cubic,
+            _ => Interpolation::Linear,
         };
         let (times, numbers): (Vec<f32>, Vec<f32>) =
             (element.need("times")?.numbers()?, element.need("values")?.numbers()?);
-        if numbers.len() != 4 * each * times.len() {
+        if numbers.len() != 4 * interpolation.width() * times.len() {
             return Err(element.fault("it has the wrong number of values for its times"));
         }
         for target in targets(element.get("target").unwrap_or_default()) {

@@ -90,18 +90,18 @@ fn read_channels(
         warnings.add("channels that move nothing in the scene were ignored, in clips", clip);
         return Ok(Vec::new());
     };
-    let (interpolation, each) = match sampler.interpolation {
-        Valid(animation::Interpolation::Step) => (Interpolation::Step, 1),
-        Valid(animation::Interpolation::Linear) => (Interpolation::Linear, 1),
-        Valid(animation::Interpolation::CubicSpline) => (Interpolation::Cubic, 3),
+    let interpolation = match sampler.interpolation {
+        Valid(animation::Interpolation::Step) => Interpolation::Step,
+        Valid(animation::Interpolation::Linear) => Interpolation::Linear,
+        Valid(animation::Interpolation::CubicSpline) => Interpolation::Cubic,
         _ => {
             warnings.add("an unknown interpolation was taken as linear, in clips", clip);
-            (Interpolation::Linear, 1)
+            Interpolation::Linear
         }
     };
     let input = source.accessor(sampler.input, "the times of keys", &[Type::Scalar])?;
     let output = open_output(source, sampler, first)?;
-    let count = input.count * each;
+    let count = input.count * interpolation.width();
     if count == 0 || output.count != count * targets.len() {
         warnings.add("channels with no keys, or the wrong number of values, were ignored, in clips", clip);
         return Ok(Vec::new());

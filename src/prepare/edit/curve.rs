@@ -7,13 +7,8 @@ use glam::Vec4;
 use super::SAME_TIME;
 use crate::asset::{Channel, Interpolation, Target};
 
-/// How many values a key has.
-fn width(channel: &Channel) -> usize {
-    if channel.interpolation == Interpolation::Cubic { 3 } else { 1 }
-}
-
 pub(super) fn value_mut(channel: &mut Channel, key: usize) -> &mut Vec4 {
-    let width = width(channel);
+    let width = channel.interpolation.width();
     &mut channel.values[width * key + width / 2]
 }
 
@@ -25,7 +20,7 @@ pub(super) fn keys_at(channel: &Channel, time: f32) -> Range<usize> {
 
 /// Makes these its keys: each an old index, with its new time.
 pub(super) fn select(channel: &mut Channel, keys: &[(usize, f32)]) {
-    let width = width(channel);
+    let width = channel.interpolation.width();
     channel.values = keys.iter().flat_map(|&(key, _)| &channel.values[width * key..][..width]).copied().collect();
     channel.times = keys.iter().map(|&(_, time)| time).collect();
 }

@@ -6,14 +6,13 @@ use glam::{Affine3A, Mat3, Vec3};
 
 use super::pose::nearest_axis;
 use crate::{
-    asset::{Character, Mesh, Skeleton, Transform, sampling},
+    asset::{Character, Skeleton, Transform, sampling},
     prepare::humanoid::Parts,
 };
 
 /// The model's skeleton at rest in that pose, on the ground. `None` unless its skin is bound to all its limbs.
 pub fn skeleton(model: &Character, parts: &Parts) -> Option<Skeleton> {
-    let used = |mesh: &Mesh| BTreeSet::from_iter(mesh.influences.iter().flat_map(|it| it.iter()).map(|it| it.0));
-    let all: Vec<_> = model.meshes.iter().map(used).collect();
+    let all: Vec<_> = model.meshes.iter().map(|mesh| BTreeSet::from_iter(mesh.used_bindings())).collect();
     // Meshes that share a binding share their space.
     let mut used = all.iter().max_by_key(|it| it.len())?.clone();
     for other in all.iter().chain(&all) {
@@ -27,7 +26,7 @@ pub fn skeleton(model: &Character, parts: &Parts) -> Option<Skeleton> {
         return None;
     }
     // The mesh's space is the model's but for its unit and some quarter turns, which the lean of the hips mustn't hide.
-    let rest = model.skeleton.to_model_space(&model.skeleton.rest_pose());
+    let rest = model.skeleton.placed_at_rest();
     let leaning = rest[*top] * bound[top].inverse();
     let turn = sampling::rotation(&leaning);
     let up = nearest_axis(turn * Vec3::Y);

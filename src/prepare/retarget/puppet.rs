@@ -56,7 +56,7 @@ impl Puppet {
 /// For each of some joints, the vertices at rest that it is the nearest of them above.
 fn skins(model: &Character, skeleton: &Skeleton, joints: &[usize]) -> Vec<Vec<Vec3>> {
     let morphs = model.rest_morphs();
-    let palette = model.palette(&skeleton.to_model_space(&skeleton.rest_pose()));
+    let palette = model.palette(&skeleton.placed_at_rest());
     let owner = |joint: usize| skeleton.lineage(joint).find_map(|above| joints.iter().position(|&it| it == above));
     let owners: Vec<_> = model.bindings.iter().map(|binding| owner(binding.joint)).collect();
     let mut skins = vec![Vec::new(); joints.len()];
@@ -72,7 +72,7 @@ fn skins(model: &Character, skeleton: &Skeleton, joints: &[usize]) -> Vec<Vec<Ve
 fn with_stand_ins(model: &Character) -> Option<Character> {
     let skeleton = &model.skeleton;
     let hints: Vec<Hint> = skeleton.joints.iter().map(|joint| Hint::new(&joint.name)).collect();
-    let (placed, mut whole) = (skeleton.to_model_space(&skeleton.rest_pose()), skeleton.clone());
+    let (placed, mut whole) = (skeleton.placed_at_rest(), skeleton.clone());
     let has_bones = skeleton.joints.iter().any(|joint| joint.is_bone);
     for (limb, side) in [(ARM, 0), (ARM, 1), (LEG, 0), (LEG, 1)] {
         let named = |bone: usize, above: Option<usize>| {

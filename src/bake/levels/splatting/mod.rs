@@ -14,15 +14,14 @@ use glam::{Affine3A, Mat3, Vec3};
 use self::likeness::likeness;
 use self::pieces::Piece;
 use self::swatches::{Hits, Painter, swatch_at};
-use super::draft::Draft;
 use super::fit;
 use super::mask::{Mask, SIDE};
 use super::model::Model;
-use super::views::{Sample, Views};
+use super::views::{Sample, Views, with_pictures};
 use crate::asset::Character;
 use crate::bake::splats::ellipse::Ellipse;
 use crate::bake::splats::speck::speck;
-use crate::bake::splats::{BANDS, BODY, BODY_SPLATS, PROP_SPLATS, SPECK_BANDS, Splat, Splats, parts, props};
+use crate::bake::splats::{BANDS, BODY, BODY_SPLATS, PROP_SPLATS, SPECK_BANDS, Splat, Splats, props};
 
 /// The least error that splats are said to have, as a share of the character's size. Any larger on screen, their swatches
 /// and their round ends would be seen.
@@ -41,14 +40,13 @@ pub(super) fn splats_in(model: &Model, views: &Views) -> Option<Splats> {
 
 /// For any other: its body and each prop get pictures of their own, in which holes are holes.
 pub(super) fn splats_of(character: &Character) -> Option<Splats> {
-    let (parts, props) = (parts(character), props(character));
+    let (parts, props) = (character.parts(), props(character));
     let alone = |part: u32, most: usize| {
         let mut alone = Character { meshes: Vec::new(), ..character.clone() };
         let part_of =
             |name| (0..).zip(&parts).find(|&(it, &own)| own == name && props[it as usize]).map_or(BODY, |it| it.0);
         alone.meshes.extend(character.meshes.iter().filter(|mesh| part_of(&mesh.name) == part).cloned());
-        let model = Model::new(&alone)?;
-        fit_to(&model, &Views::new(&model, &Draft::full(&model), true)?, most)
+        with_pictures(&alone, true, |model, _, views| fit_to(model, views, most))
     };
     let mut splats = alone(BODY, BODY_SPLATS)?;
     let speck = splats.all.pop()?;
