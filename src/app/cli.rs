@@ -83,7 +83,8 @@ fn parse(words: impl IntoIterator<Item = OsString>) -> anyhow::Result<Cli> {
 
 fn obey(cli: Cli) -> anyhow::Result<()> {
     // This fails where Ctrl-C is to be ignored, and then there is nothing to handle. A shell reports it as 130.
-    ctrlc::try_set_handler(|| crate::files::remove_scratch_and(|| std::process::exit(130))).ok();
+    // The usual exit would unload a driver under the threads that are still in it.
+    ctrlc::try_set_handler(|| crate::files::remove_scratch_and(|| signal_hook::low_level::exit(130))).ok();
     match cli.command {
         None => check_for_slip(&cli.scene).map_err(misuse::misuse).and_then(|()| commands::view::run(&cli.scene)),
         Some(Command::Render(arguments)) => commands::render::run(&arguments),

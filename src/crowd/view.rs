@@ -99,9 +99,11 @@ impl View {
     pub fn ray(&self, at: Vec2) -> (DVec3, Vec3) {
         let from_clip = self.to_clip.as_dmat4().inverse();
         let [a, b] = [0.25, 0.75].map(|depth| from_clip.project_point3(at.as_dvec2().extend(depth)));
-        // Depth may run either way.
+        // Depth may run either way. It is all ahead of the eye, unless the view is orthographic and reaches behind that.
         let along = (b - a).normalize_or_zero();
-        let along = if along.dot(a + b) < 0.0 { -along } else { along };
+        let is_around_eye = self.is_orthographic() && along.dot(a + b).abs() < 1.999 * a.distance(b);
+        let is_backwards = if is_around_eye { self.is_reversed() } else { along.dot(a + b) < 0.0 };
+        let along = if is_backwards { -along } else { along };
         (self.eye + a.reject_from_normalized(along), along.as_vec3())
     }
 
@@ -252,4 +254,19 @@ pub(crate) struct Eye {
     pub splat_pixels: f32,
     pub speck_tolerance: f32,
     pub padding: u32,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_orthographic_ray_runs_ahead_wherever_its_depths_begin_and_end() {
+        for [near, far] in [[0.0, 10.0], [1.0, 10.0], [-100.0, 100.0], [-1000.0, 100.0]] {
+            for [zero, one] in [[near, far], [far, near]] {
+                let view = View::new(DVec3::ZERO, directx::orthographic(-1.0, 1.0, -1.0, 1.0, zero, one), 100);
+                assert!(view.ray(Vec2::new(0.5, 0.0)).1.abs_diff_eq(Vec3::NEG_Z, 1e-6), "from {zero} to {one}");
+            }
+        }
+    }
 }

@@ -43,6 +43,8 @@ use std::path::{Path, PathBuf};
 use self::context::{Decoders, Import};
 use self::files::Files;
 use self::format::Format;
+#[cfg(feature = "scene")]
+pub(crate) use self::gltf::document::plain_json;
 use self::limits::Budgets;
 use self::warnings::Warnings;
 use crate::asset::Character;

@@ -85,6 +85,11 @@ impl Buffered {
         self.kinds.get_mut(kind).map(std::mem::take);
     }
 
+    /// For each kind that has had an entry, the clips that the GPU may choose among.
+    pub fn gait_clips(&self) -> impl Iterator<Item = impl Iterator<Item = u32>> {
+        self.kinds.iter().map(|(_, table)| clips_of(table))
+    }
+
     /// What `gaits` holds in `shaders/select/locomotion.wgsl`.
     pub fn tables(&self) -> Vec<Quad> {
         let mut quads = vec![Quad::default(); limits::KINDS / 4];
@@ -94,6 +99,11 @@ impl Buffered {
         }
         quads
     }
+}
+
+/// Of a gait table, as tracks name them.
+fn clips_of(table: &[Quad]) -> impl Iterator<Item = u32> {
+    (3 + GAIT_SPANS..table.len() as u32).map(|at| read::<GaitClip>(table, at).slot)
 }
 
 impl ActorMut<'_> {
@@ -150,14 +160,11 @@ impl Actors {
             table,
             self.animator.gait_table(kind, &self.kinds[kind].character, options.offset, gestures),
         );
-        let slots = |table: &[Quad]| {
-            Vec::from_iter((3 + GAIT_SPANS..table.len() as u32).map(|at| read::<GaitClip>(table, at).slot))
-        };
-        for slot in slots(table) {
+        for slot in clips_of(table) {
             self.clip_uses.of(kind, slot).acquired += 1;
             slot_clip(slot).into_iter().for_each(|(clip, _)| self.kinds.cover(kind, clip));
         }
-        slots(&old).into_iter().for_each(|slot| self.clip_uses.of(kind, slot).released += 1);
+        clips_of(&old).for_each(|slot| self.clip_uses.of(kind, slot).released += 1);
         self.buffered.tables_changed = true;
     }
 

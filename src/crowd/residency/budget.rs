@@ -25,11 +25,19 @@ impl Residency {
     }
 
     /// Moves the actors whose clips don't fit to the host, and back once they do.
-    fn admit_clips(&mut self, Actors { kinds, table, animator, .. }: &mut Actors) {
+    fn admit_clips(&mut self, Actors { kinds, table, animator, buffered, .. }: &mut Actors) {
         let (cache, mut store) = self.cache_and_store(kinds);
         cache.settle(&mut store);
         let (mut concerned, reloaded) = (Vec::new(), std::mem::take(&mut cache.reloaded));
+        let mut lacks_gait = Vec::new();
         if cache.overflows() {
+            for (kind, mut clips) in buffered.gait_clips().enumerate() {
+                lacks_gait.push(clips.any(|clip| cache.waits(Key::of_slot(kind, clip))));
+            }
+            // The host doesn't hear when the GPU turns to another gait.
+            if lacks_gait.contains(&true) {
+                concerned.extend(table.live().filter(|&slot| buffered.has(slot)));
+            }
             concerned.extend(animator.changed());
             concerned.extend(table.live().take(if reloaded { usize::MAX } else { 0 }));
         }
@@ -39,7 +47,9 @@ impl Residency {
         for slot in concerned {
             let kind = table.kind_index(slot);
             let waits = |clip: u32| self.cache.waits(Key::of_slot(kind, clip));
-            let spills = waits(REST_CLIP) || table.tracks(slot).any(|track| waits(track.clip));
+            let spills = waits(REST_CLIP)
+                || table.tracks(slot).any(|track| waits(track.clip))
+                || buffered.has(slot) && lacks_gait.get(kind) == Some(&true);
             if spills && !std::mem::replace(&mut self.warned_of_spill, true) {
                 tracing::warn!(
                     "the clips in use don't fit the device or the clip budget of {} bytes, so some actors are posed on the CPU",

@@ -196,3 +196,24 @@ fn on_stairs_a_foot_rests_on_a_tread_up_and_down_and_beneath_the_gallery_it_rest
         assert!(resting.len() > 60 && planted > resting.len() * 2 / 3, "{planted} of {}", resting.len());
     }
 }
+
+#[test]
+fn one_whose_gaits_find_no_room_in_the_cache_is_posed_on_the_host() {
+    let (person, mut stage) = (crate::people().remove(0), Stage::new());
+    let stand = |stage: &mut Stage| {
+        let kind = stage.crowd.add_character_with_graph(&person, &Graph::pedestrian(&person)).unwrap();
+        let actor = stage.crowd.spawn(kind, Placement::default()).unwrap();
+        stage.update(0.0);
+        actor
+    };
+    stand(&mut stage);
+    let bytes = stage.crowd.cache_counts().bytes;
+    let mut stage = stage.with(|options| options.clip_budget = bytes);
+    let actor = stand(&mut stage);
+    assert_eq!(stage.crowd.cache_counts().spilled_actors, 0);
+
+    stage.crowd.actor(actor).unwrap().place_from_buffer(Some(0)).unwrap();
+    stage.hand_over(&[PlacementEntry::new(Vec3::ZERO, Vec3::X)], DVec3::ZERO);
+    stage.update(FRAME);
+    assert_eq!(stage.crowd.cache_counts().spilled_actors, 1);
+}

@@ -11,7 +11,7 @@ pub fn binary(bytes: &[u8]) -> Option<Contents> {
 
 pub fn text(bytes: &[u8]) -> Option<Contents> {
     let text = crate::decode_text(bytes);
-    let top: Value = serde_json::from_str(text.trim_end_matches('\0')).ok()?;
+    let top: Value = serde_json::from_str(&crate::import::plain_json(&text)).ok()?;
     let items = |value: &Value| value.as_array().cloned().unwrap_or_default();
     let keys = |value: &Value| Vec::from_iter(value.as_object().into_iter().flat_map(|it| it.keys().cloned()));
     let name = |item: &Value| item["name"].as_str().unwrap_or_default().to_owned();
@@ -39,4 +39,13 @@ pub fn text(bytes: &[u8]) -> Option<Contents> {
         add("Custom properties", names);
     }
     Some(contents)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_camera_is_found_in_json_that_python_has_written_a_nan_into() {
+        let contents = super::text(br#"{"cameras": [{"name": "wide", "extras": NaN}]}"#).unwrap();
+        assert!(contents.contains(&("Cameras", "wide".to_owned())));
+    }
 }

@@ -93,7 +93,7 @@ impl Document {
     }
 }
 
-pub(super) fn plain_json(text: &str) -> Cow<'_, str> {
+pub(crate) fn plain_json(text: &str) -> Cow<'_, str> {
     // Some exporters pad a GLB's JSON with zeros instead of spaces.
     leniency::without_nan(text.trim_end_matches(['\0', ' ', '\t', '\r', '\n']))
 }

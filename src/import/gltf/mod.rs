@@ -4,7 +4,7 @@ mod accessor;
 mod animation;
 mod buffers;
 mod container;
-mod document;
+pub(super) mod document;
 pub(super) mod draco;
 mod extensions;
 #[cfg(feature = "scene")]

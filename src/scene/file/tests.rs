@@ -130,7 +130,7 @@ fn a_node_is_the_floor_around_it_or_on_it_even_where_the_set_is_cut_away() {
 fn fuzzed_scene_files_are_refused_or_walk() {
     use crate::sim::{Simulation, SimulationOptions};
     let stage = crate::crowd::tests::stage::Stage::new();
-    fuzz::run("scenes", 600, |case| {
+    fuzz::run("scene_files", 600, |case| {
         let bytes = damage::text(FILE, &mut case.dice);
         case.save("scene.toml", &bytes);
         let Ok(Walks { routes, walkers, .. }) = walks(&crate::decode_text(&bytes)) else { return false };

@@ -72,7 +72,7 @@ fn jupedsims_hdf5_gives_its_rate_and_its_area() {
 
 #[test]
 fn fuzzed_xml_and_hdf5_are_refused_or_give_finite_people() {
-    fuzz::run("sumo_and_hdf5", 2000, |case| {
+    fuzz::run("xml_and_hdf5", 2000, |case| {
         let bytes =
             if case.dice.bool() { damage::text(SUMO, &mut case.dice) } else { damage::bytes(HDF5, &mut case.dice) };
         survives(case, bytes)
