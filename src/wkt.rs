@@ -15,6 +15,19 @@ pub struct Polygon {
     pub rings: Vec<Vec<DVec2>>,
 }
 
+impl Polygon {
+    /// Of all its rings.
+    pub(crate) fn edges(&self) -> impl Iterator<Item = [DVec2; 2]> {
+        self.rings.iter().flat_map(|ring| ring.iter().zip(ring.iter().cycle().skip(1))).map(|(&from, &to)| [from, to])
+    }
+
+    /// Each ring as a line, which ends at its first corner.
+    #[cfg(any(feature = "replay", feature = "scene"))]
+    pub(crate) fn closed_lines(&self) -> impl Iterator<Item = Vec<DVec2>> {
+        self.rings.iter().map(|ring| ring.iter().chain(ring.first()).copied().collect())
+    }
+}
+
 /// Those of a `POLYGON`, a `MULTIPOLYGON` or a `GEOMETRYCOLLECTION`. `total` counts the corners of the file's so far.
 pub fn polygons(text: &str, total: &mut usize) -> Result<Vec<Polygon>, String> {
     let polygons = shapes(text, total, false)?.0;

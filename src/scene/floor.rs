@@ -21,8 +21,7 @@ const MARGIN: f64 = 0.6;
 
 /// A plan's area, with a kerb along its edges.
 pub fn of_area(area: &Area) -> Option<Set> {
-    let rings = area.polygons.iter().flat_map(|polygon| &polygon.rings);
-    let lines = Vec::from_iter(rings.map(|ring| ring.iter().chain(ring.first()).copied().collect()));
+    let lines = Vec::from_iter(area.polygons.iter().flat_map(Polygon::closed_lines));
     drawn(area, (&lines, &[]), (KERB_SIZE[0], KERB))
 }
 
@@ -35,9 +34,7 @@ pub fn with_walls(area: &Area, walls: &crate::drive::Walls, height: f32) -> Opti
 /// A plain floor under people who keep within a box, if that is a level off the ground.
 #[cfg(feature = "replay")]
 pub fn under([min, max]: [DVec3; 2]) -> Option<Set> {
-    let [low, high] = [min - MARGIN, max + MARGIN];
-    let corners = [[low.x, low.z], [high.x, low.z], [high.x, high.z], [low.x, high.z]].map(DVec2::from);
-    drawn(&Area::outlined(corners, min.y), (&[], &[]), (0.0, KERB))
+    drawn(&Area::rectangle([min - MARGIN, max + MARGIN], min.y), (&[], &[]), (0.0, KERB))
         .filter(|_| min.y.abs() > LEVEL && max.y - min.y < LEVEL)
 }
 

@@ -32,6 +32,12 @@ impl Area {
         Self { polygons: vec![Polygon { rings: vec![corners.into_iter().map(mirror).collect()] }], floor }
     }
 
+    /// Under a box in the world, which is given by two opposite corners.
+    #[cfg(feature = "scene")]
+    pub(crate) fn rectangle([low, high]: [DVec3; 2], floor: f64) -> Self {
+        Self::outlined([[low.x, low.z], [high.x, low.z], [high.x, high.z], [low.x, high.z]].map(DVec2::from), floor)
+    }
+
     /// At another height.
     #[must_use]
     pub fn floor(self, floor: f64) -> Self {
@@ -65,8 +71,7 @@ fn mirror(point: DVec2) -> DVec2 {
 }
 
 pub(super) fn edges(polygon: &Polygon) -> impl Iterator<Item = [DVec2; 2]> {
-    let sides = polygon.rings.iter().flat_map(|ring| ring.iter().zip(ring.iter().cycle().skip(1)));
-    sides.map(|(&from, &to)| [from, to].map(mirror))
+    polygon.edges().map(|edge| edge.map(mirror))
 }
 
 pub(super) fn holds(polygon: &Polygon, point: DVec2) -> bool {

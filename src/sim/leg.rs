@@ -66,12 +66,12 @@ impl Leg {
         Self::new(MEET, None, seconds)
     }
 
-    /// Joins [a queue](super::Simulation::add_queue) at its back, and is served at its head for that long.
+    /// Joins [a queue](super::Routes::add_queue) at its back, and is served at its head for that long.
     pub fn queue(queue: GoalId, seconds: RangeInclusive<f32>) -> Self {
         Self::new(QUEUE, Some(queue), seconds)
     }
 
-    /// Takes the nearest free seat of [a bench](super::Simulation::add_bench). If there is none, it stands there.
+    /// Takes the nearest free seat of [a bench](super::Routes::add_bench). If there is none, it stands there.
     pub fn sit(bench: GoalId, seconds: RangeInclusive<f32>) -> Self {
         Self::new(SIT, Some(bench), seconds)
     }

@@ -55,14 +55,12 @@ fn nearer_part(outline: &[DVec2], other: DVec2) -> Vec<DVec2> {
 
 /// The size of the piece of a cell that holds its person. `None` if no wall cuts it, or they are outside the area.
 fn inside(cell: &[DVec2], place: DVec2, area: &[Polygon]) -> Option<f64> {
-    let polygon = area.iter().find(|polygon| encloses(&polygon.rings, place))?;
-    let is_near = |(a, b): (&DVec2, &DVec2)| (a.min(*b) - place).max(place - a.max(*b)).max_element() < CUT_OFF;
-    let mut edges = polygon.rings.iter().flat_map(|ring| ring.iter().zip(ring.iter().cycle().skip(1)));
-    edges.any(is_near).then_some(())?;
+    let polygon = area.iter().find(|polygon| encloses(polygon, place))?;
+    let is_near = |[a, b]: [DVec2; 2]| (a.min(b) - place).max(place - a.max(b)).max_element() < CUT_OFF;
+    polygon.edges().any(is_near).then_some(())?;
     let walls = Vec::from_iter(polygon.rings.iter().map(|ring| plain(ring)));
     let pieces = plain(cell).overlay_as::<i64>(&walls, OverlayRule::Intersect, FillRule::EvenOdd);
-    let Polygon { rings } =
-        pieces.into_iter().map(super::walls::polygon).find(|piece| encloses(&piece.rings, place))?;
+    let Polygon { rings } = pieces.into_iter().map(super::walls::polygon).find(|piece| encloses(piece, place))?;
     Some(area_of(&rings[0]).abs() - rings[1..].iter().map(|hole| area_of(hole).abs()).sum::<f64>())
 }
 

@@ -8,19 +8,17 @@ use hdf5_reader::{CompoundField, Datatype, Hdf5File, OpenOptions};
 use super::TrajectoryOptions;
 use super::collect::{Collector, Depth, frame_rate};
 use super::columns::ROWS;
+use super::jupedsim::{REMEDY, unreadable};
 use super::track::Point;
 use crate::drive::Unit;
 use crate::drive::table::error::{Fault, TableCause};
 
-const REMEDY: &str = "Give the trajectory file that JuPedSim wrote, once its run has ended.";
 /// Deflate can't make data smaller than this share, so more than that isn't in the file.
 const MOST_PACKED: usize = 1032;
 
 impl From<hdf5_reader::error::Error> for Fault {
     fn from(error: hdf5_reader::error::Error) -> Self {
-        // The reader's words may quote the file.
-        let reason: String = error.to_string().chars().filter(|letter| !letter.is_control()).take(200).collect();
-        TableCause::malformed(format!("it can't be read as trajectories in HDF5: {reason}"), REMEDY).into()
+        unreadable("trajectories in HDF5", &error)
     }
 }
 

@@ -12,14 +12,18 @@ use super::track::Point;
 use crate::drive::Unit;
 use crate::drive::table::error::{Fault, TableCause};
 
-const REMEDY: &str = "Give the trajectory file that JuPedSim wrote, once its run has ended.";
+pub const REMEDY: &str = "Give the trajectory file that JuPedSim wrote, once its run has ended.";
 
 impl From<rusqlite::Error> for Fault {
     fn from(error: rusqlite::Error) -> Self {
-        // SQLite's words may quote the file.
-        let reason: String = error.to_string().chars().filter(|letter| !letter.is_control()).take(200).collect();
-        TableCause::malformed(format!("it can't be read as a JuPedSim database: {reason}"), REMEDY).into()
+        unreadable("a JuPedSim database", &error)
     }
+}
+
+/// A reader's own words may quote the file, so only their start is kept, as plain text.
+pub fn unreadable(format: &str, error: &dyn std::error::Error) -> Fault {
+    let reason: String = error.to_string().chars().filter(|letter| !letter.is_control()).take(200).collect();
+    TableCause::malformed(format!("it can't be read as {format}: {reason}"), REMEDY).into()
 }
 
 pub fn read(path: &Path, options: TrajectoryOptions, progress: &mut dyn FnMut(f32)) -> Result<Collector, Fault> {

@@ -26,10 +26,9 @@ pub struct Walls {
 pub fn read(text: &str, points: &[Point], warnings: &mut Vec<String>) -> Result<(Walls, Vec<Polygon>), TableCause> {
     let remedy = "Give a POLYGON, a MULTIPOLYGON, a LINESTRING or a collection of them, as well-known text.";
     let (polygons, mut lines) = wkt::plan(text).map_err(|fault| TableCause::malformed(fault, remedy))?;
-    let rings = polygons.iter().flat_map(|polygon| &polygon.rings);
-    lines.extend(rings.map(|ring| ring.iter().chain(ring.first()).copied().collect()));
+    lines.extend(polygons.iter().flat_map(Polygon::closed_lines));
     let sample = Vec::from_iter(points.iter().step_by(points.len() / 200 + 1).map(|point| point.at));
-    let inside = sample.iter().filter(|&&at| polygons.iter().any(|polygon| encloses(&polygon.rings, at))).count();
+    let inside = sample.iter().filter(|&&at| polygons.iter().any(|polygon| encloses(polygon, at))).count();
     if polygons.is_empty() || 2 * inside >= sample.len() {
         let holes = polygons.iter().flat_map(|polygon| &polygon.rings[1..]);
         return Ok((
@@ -63,10 +62,8 @@ pub fn area_of(ring: &[DVec2]) -> f64 {
     ring.array_windows().map(|[a, b]| (a - ring[0]).perp_dot(b - ring[0])).sum::<f64>() / 2.0
 }
 
-pub fn encloses(rings: &[Vec<DVec2>], point: DVec2) -> bool {
-    let edges = rings.iter().flat_map(|ring| ring.iter().zip(ring.iter().cycle().skip(1)));
-    let passes = |&(a, b): &(&DVec2, &DVec2)| {
-        (a.y > point.y) != (b.y > point.y) && ((b - a).perp_dot(point - a) > 0.0) == (b.y > a.y)
-    };
-    edges.filter(passes).count() % 2 == 1
+pub fn encloses(polygon: &Polygon, point: DVec2) -> bool {
+    let passes =
+        |&[a, b]: &[DVec2; 2]| (a.y > point.y) != (b.y > point.y) && ((b - a).perp_dot(point - a) > 0.0) == (b.y > a.y);
+    polygon.edges().filter(passes).count() % 2 == 1
 }

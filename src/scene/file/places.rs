@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 use toml::Spanned;
 
 use super::blame::Blame;
@@ -130,11 +130,7 @@ fn read(table: &PlaceTable, set: Option<&Set>, navigation: &Navigation) -> Resul
                 .ok_or_else(|| mistake("there is no set to have a node\n  Give the place an `area`."))?
                 .node(name)?;
             let is_floor = max.y - min.y <= SLAB && (max.x - min.x) * (max.z - min.z) >= LEAST_SLAB;
-            let [low, high] = if is_floor { [min, max] } else { [min - AROUND, max + AROUND] };
-            let area = Area::outlined(
-                [[low.x, low.z], [high.x, low.z], [high.x, high.z], [low.x, high.z]].map(DVec2::from),
-                max.y,
-            );
+            let area = Area::rectangle(if is_floor { [min, max] } else { [min - AROUND, max + AROUND] }, max.y);
             // A sign or a table's top has its floor some way below it.
             let mut floors = navigation.heights_in(&area).into_iter().map(f64::from);
             let under = floors.find(|floor| (-0.3..2.8).contains(&(min.y - floor))).unwrap_or(min.y);

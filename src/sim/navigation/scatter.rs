@@ -18,7 +18,7 @@ const LAST_TRIES: u32 = 2000;
 pub struct Taken(HashMap<IVec2, Vec<Vec3>>);
 
 impl Taken {
-    pub fn add(&mut self, point: Vec3) {
+    fn add(&mut self, point: Vec3) {
         self.0.entry((point.xz() / ROOMY).floor().as_ivec2()).or_default().push(point);
     }
 

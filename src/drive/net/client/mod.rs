@@ -41,7 +41,7 @@ impl ClientOptions {
         let mut hello =
             wire::Hello { token: self.token.clone().unwrap_or_default(), name: self.name.clone(), explain: true };
         // A token may fill the frame.
-        hello.explain = prost::Message::encoded_len(&hello) <= super::limits::FRAME;
+        hello.explain = prost::Message::encoded_len(&hello) <= limits::FRAME;
         frame::encode_checked("the token and the name", &hello)
     }
 }
