@@ -54,13 +54,12 @@ fn placement(side: f32) -> Placement {
 
 /// A flat band around a square whose side is 1.
 fn edge() -> Character {
-    let (mut mesh, mut material) = (Mesh::default(), Material::default());
+    let mut mesh = Mesh { normals: vec![Vec3::Y; 8], ..Mesh::default() };
     for side in 0..4 {
         let corner = Quat::from_rotation_y(side as f32 * std::f32::consts::FRAC_PI_2) * Vec3::new(1.0, 0.0, 1.0);
         mesh.positions.extend([0.5 * corner, (0.5 + EDGE) * corner]);
         mesh.indices.extend([0, 1, 3, 0, 3, 2].map(|vertex| (2 * side + vertex) % 8));
     }
-    mesh.normals = vec![Vec3::Y; 8];
-    material.base_colour = Vec4::new(0.07, 0.08, 0.1, 1.0);
+    let material = Material { base_colour: Vec4::new(0.07, 0.08, 0.1, 1.0), ..Material::default() };
     Character::rigid(vec![mesh], vec![material])
 }

@@ -153,6 +153,11 @@ impl Role {
         dealt.or(self.idles.last()).and_then(|&(clip, _)| clip)
     }
 
+    /// Takes an actor out of any clip, and into its graph's first state.
+    pub(super) fn enter_graph(&self, actor: &mut ActorMut, fade: f32) -> Result<(), CrowdError> {
+        actor.enter(self.graph.state(self.graph.states().next().unwrap_or_default())?, fade).map(drop)
+    }
+
     /// If it has any legs that are known.
     pub(super) fn plant_feet(&self, actor: &mut ActorMut) -> Result<(), CrowdError> {
         if self.legs.is_empty() { Ok(()) } else { actor.plant_feet(&self.legs, 1.0, 0.0).map(drop) }

@@ -18,13 +18,13 @@ impl Scene {
         if std::mem::replace(&mut member.doing, clip) == clip {
             return Ok(());
         }
-        let (graph, mut actor) = (&self.roles[member.role].graph, self.crowd.actor(member.actor)?);
+        let (role, mut actor) = (&self.roles[member.role], self.crowd.actor(member.actor)?);
         match clip {
             Some(clip) => {
-                actor.play(Play::new(clip).rate(0.9 + 0.2 * dice.f32()).root_motion(RootMotion::Remove), FADE)?
+                actor.play(Play::new(clip).rate(0.9 + 0.2 * dice.f32()).root_motion(RootMotion::Remove), FADE)?;
             }
-            None => actor.enter(graph.state(graph.states().next().unwrap_or_default())?, FADE)?,
-        };
+            None => role.enter_graph(&mut actor, FADE)?,
+        }
         actor.set_phase(dice.f32()).map(drop)
     }
 

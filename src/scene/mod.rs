@@ -66,9 +66,7 @@ pub use self::live::Live;
 pub use self::options::{Budget, Layout, SceneOptions};
 pub use self::population::{Member, Scene};
 #[cfg(feature = "replay")]
-pub use self::replay::storey::Storey;
-#[cfg(feature = "replay")]
-pub use self::replay::{Colouring, Ramp, Replay, ReplayOptions};
+pub use self::replay::{Colouring, Ramp, Replay, ReplayOptions, Storey};
 pub use self::set::Set;
 pub use self::shot::Shot;
 pub use self::subject::{Moment, Subject};

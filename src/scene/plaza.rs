@@ -24,8 +24,6 @@ const PAIRS: f32 = 0.25;
 const REACHES: [f32; 3] = [2.5, 6.0, 12.0];
 /// In a ring of up to this many plots they are shuffled, so that a part of it is spread too.
 const SHUFFLED: usize = 200;
-/// How much larger than its role an actor may be.
-pub const LARGEST: f32 = 1.06;
 
 /// For each reach: that of one who crosses, and those of one who listens and one who talks in a group.
 type Rounds = [[ItineraryId; 3]; REACHES.len()];

@@ -12,7 +12,6 @@ use super::extent::Extent;
 use super::layout::{Staged, stage};
 use super::light::Light;
 use super::options::{Budget, Layout, SceneOptions};
-use super::plaza;
 use super::spot::Spot;
 use super::subject::{Moment, Subject};
 use super::walking::Walking;
@@ -20,6 +19,9 @@ use crate::gpu::Pipelines;
 use crate::graph::{ClipId, Play, RootMotion};
 use crate::sim::SimulationOptions;
 use crate::{ActorId, Crowd, CrowdError, Placement, View};
+
+/// How many times as large as its model an actor may be, unless the options say.
+const LARGEST: f32 = 1.06;
 
 /// A crowd of some models on a layout.
 pub struct Scene {
@@ -117,7 +119,7 @@ impl Scene {
             lent,
             due,
             seed,
-            largest: size_variation.map_or(plaza::LARGEST, |share| 1.0 + share),
+            largest: size_variation.map_or(LARGEST, |share| 1.0 + share),
         };
         scene.resize(if is_empty { 0 } else { actors })?;
         // This builds the pipeline that takes the placements.
@@ -273,10 +275,8 @@ impl Scene {
 
     /// On its spot.
     fn placement_of(&self, index: usize) -> Placement {
-        let (Spot { position, yaw, .. }, Member { role, scale, .. }) = (self.spots[index], self.members[index]);
-        let placement = Placement::at(position).yaw(yaw).scale(scale);
-        let offset = placement.rotation * self.roles[role].abilities.body.offset * scale;
-        Placement { position: position + offset.as_dvec3(), ..placement }
+        let Member { role, scale, .. } = self.members[index];
+        self.spots[index].placement(self.roles[role].abilities.body, scale)
     }
 
     /// The member at a point of a view's picture.

@@ -146,8 +146,7 @@ fn at_rest(model: &mut Character) -> Vec<Mesh> {
 
 /// Keeps what is at or below a height. Triangles that cross it are trimmed.
 fn cut(mesh: &mut Mesh, height: f32) {
-    let mut kept = Mesh::default();
-    (kept.name, kept.material) = (mesh.name.clone(), mesh.material);
+    let mut kept = Mesh { name: mesh.name.clone(), material: mesh.material, ..Mesh::default() };
     // A new vertex lies on the way from an old one that stays to another. For an old one, both are itself.
     let mut made = HashMap::<[usize; 2], u32>::new();
     let y = |vertex: usize| mesh.positions[vertex].y;

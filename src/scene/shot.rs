@@ -105,7 +105,7 @@ impl Shot {
             _ => (FIRST_YAW, aside, along, 0.25),
         };
         let yaw = yaw.rem_euclid(std::f64::consts::TAU) as f32;
-        // Off to one side, the lanes come towards the camera as well as across it.
+        // Off to one side, people come towards the camera as well as across it.
         let target = Quat::from_rotation_y(yaw) * Vec3::new(aside, 0.5 * height, along);
         Camera { target: target.into(), distance, yaw, pitch, lens: Lens::USUAL }
     }

@@ -2,6 +2,8 @@
 
 use glam::{DVec3, Vec3};
 
+use super::body::Body;
+use crate::Placement;
 use crate::graph::ClipId;
 use crate::sim::Walker;
 
@@ -36,6 +38,12 @@ impl Spot {
 
     pub fn walking(role: usize, walker: Walker) -> Self {
         Self { walker: Some(walker), ..Self::new(role, walker.position, walker.yaw.unwrap_or(0.0)) }
+    }
+
+    /// Of a body at some scale, with the middle of its soles here.
+    pub fn placement(&self, body: Body, scale: f32) -> Placement {
+        let placement = Placement::at(self.position).yaw(self.yaw).scale(scale);
+        Placement { position: self.position + (placement.rotation * body.offset * scale).as_dvec3(), ..placement }
     }
 
     /// How far from the origin it is, on the level.

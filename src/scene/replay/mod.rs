@@ -4,7 +4,7 @@ mod colour;
 mod heat_map;
 mod options;
 mod parts;
-pub(crate) mod storey;
+mod storey;
 mod trails;
 
 use std::collections::HashMap;

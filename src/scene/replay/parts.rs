@@ -11,7 +11,7 @@ use crate::scene::error::SceneError;
 use crate::scene::followers::Followers;
 use crate::scene::seating;
 use crate::scene::spot::Spot;
-use crate::{ActorId, KindId, Placement};
+use crate::{ActorId, KindId};
 
 /// Seconds from one clip into the next.
 const FADE: f32 = 0.3;
@@ -80,8 +80,8 @@ impl Parts {
                 }
                 self.playing.insert(mover.id, clip);
             } else {
-                for graph in followers.roles.iter().filter(|role| role.kind == kind).map(|role| &role.graph) {
-                    actor.enter(graph.state(graph.states().next().unwrap_or_default())?, FADE)?;
+                for role in followers.roles.iter().filter(|role| role.kind == kind) {
+                    role.enter_graph(&mut actor, FADE)?;
                 }
                 self.playing.remove(&mover.id);
             }
@@ -98,12 +98,10 @@ pub fn seat(
 ) -> Result<Vec<ActorId>, SceneError> {
     let dice = &mut Rng::with_seed(0);
     let spots = seating::spots(label, table, crowd, roles, dice.fork())?;
-    let seat = |Spot { role, position, yaw, orders, .. }| {
-        let role: &crate::scene::cast::Role = &roles[role];
+    let seat = |spot: Spot| {
+        let (role, orders) = (&roles[spot.role], spot.orders);
         let body = role.abilities.body;
-        let placement = Placement::at(position).yaw(yaw).scale(body.scale);
-        let offset = (placement.rotation * body.offset * body.scale).as_dvec3();
-        let id = crowd.spawn(role.kind, Placement { position: position + offset, ..placement })?;
+        let id = crowd.spawn(role.kind, spot.placement(body, body.scale))?;
         let actor = &mut crowd.actor(id)?;
         role.wardrobe.dress(actor, dice)?;
         orders.colour.map(|colour| role.wardrobe.paint(actor, colour)).transpose()?;
