@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3, Vec4};
 use super::device::{DeviceError, Gpu};
 use crate::error::CrowdError;
 use crate::gpu::readback::elements;
-use crate::render::surfaces::{FORMAT, draw};
+use crate::render::surfaces::{FORMAT, draw, layout};
 use crate::render::targets::{download_bytes, target};
 use crate::{Crowd, RenderOptions};
 
@@ -23,6 +23,7 @@ pub(crate) struct Surface {
 pub(crate) struct SurfaceTargets {
     colours: [wgpu::TextureView; 2],
     depth: wgpu::TextureView,
+    layout: wgpu::PipelineLayout,
 }
 
 impl SurfaceTargets {
@@ -31,7 +32,7 @@ impl SurfaceTargets {
             (size[0].next_multiple_of(16) as usize * size[1] as usize, gpu.device.limits().max_buffer_size);
         CrowdError::check_room::<Vec4>("pixels of a pass", pixels, limit)?;
         let depth = target(&gpu.device, RenderOptions::new(FORMAT).depth_format, size, 1);
-        Ok(Self { colours: [(); 2].map(|()| target(&gpu.device, FORMAT, size, 1)), depth })
+        Ok(Self { colours: [(); 2].map(|()| target(&gpu.device, FORMAT, size, 1)), depth, layout: layout(&gpu.device) })
     }
 
     /// For the first view of the crowd's last update.
@@ -49,7 +50,7 @@ impl SurfaceTargets {
             }),
             ..Default::default()
         });
-        draw(&mut pass, crowd.lists(), 0)
+        draw(&mut pass, (crowd.lists(), 0), &self.layout)
     }
 
     /// Row after row, once that has been submitted.

@@ -22,16 +22,23 @@ pub(crate) fn build(two_sided: bool, blended: bool) -> RenderBuild {
     }
 }
 
-/// Every actor of a view, in both phases. Those of the far field come as their meshes.
-pub(crate) fn draw(pass: &mut wgpu::RenderPass, crowd: DrawLists, view: usize) -> Result<(), CrowdError> {
-    let (cache, device) = (&crowd.gpu.pipelines, &crowd.gpu.device);
+pub(crate) fn layout(device: &wgpu::Device) -> wgpu::PipelineLayout {
     let [views, batches] = skinning::bind_group_layouts(device);
-    let layout = bindings::pipeline_layout(device, &[&views, &batches, &materials::layout(device)]);
+    bindings::pipeline_layout(device, &[&views, &batches, &materials::layout(device)])
+}
+
+/// Every actor of a view, in both phases. Those of the far field come as their meshes.
+pub(crate) fn draw(
+    pass: &mut wgpu::RenderPass,
+    (crowd, view): (DrawLists, usize),
+    layout: &wgpu::PipelineLayout,
+) -> Result<(), CrowdError> {
+    let cache = &crowd.gpu.pipelines;
     for phase in (0..crowd.passes.drawn_views()).filter(|&phase| crowd.passes.source_of(phase) == view) {
         for draw in crowd.draws(phase, Purpose::Material)? {
             let (kind, batch) = (draw.source(), draw.batch());
             let material = &kind.packed.materials[batch.material];
-            pass.set_pipeline(&cache.render(&build(material.double_sided || kind.flips, material.blended), &layout));
+            pass.set_pipeline(&cache.render(&build(material.double_sided || kind.flips, material.blended), layout));
             pass.set_bind_group(
                 2,
                 &materials::groups_of(cache, kind)[batch.material][usize::from(batch.averaged)],
