@@ -155,10 +155,16 @@ impl Gpu {
         self.device.create_command_encoder(&Default::default())
     }
 
-    /// Submits commands, and waits until the device is idle.
-    pub fn finish(&self, commands: wgpu::CommandBuffer) -> Result<(), DeviceError> {
+    /// Unless something has gone wrong on the device.
+    pub(crate) fn submit(&self, commands: wgpu::CommandBuffer) -> Result<(), DeviceError> {
         self.check()?;
         self.queue.submit([commands]);
+        Ok(())
+    }
+
+    /// Submits commands, and waits until the device is idle.
+    pub fn finish(&self, commands: wgpu::CommandBuffer) -> Result<(), DeviceError> {
+        self.submit(commands)?;
         let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
         self.check()?;
         waited.map(drop).map_err(|_| self.failure("it stopped answering"))

@@ -3,12 +3,13 @@
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 
-use crate::files::{self, FileError};
+use crate::files;
 use crate::film::Film;
 use crate::offscreen::Gpu;
 use crate::scene::{Budget, Shot};
 use anyhow::Result;
 
+use super::convert::check_glb_name;
 use crate::app::console;
 use crate::app::flags::film::{MOST_FRAMES, USUAL_FPS};
 use crate::app::flags::import::INPUTS;
@@ -43,9 +44,7 @@ pub struct Arguments {
 
 pub fn run(&Arguments { ref out, seconds, time, fps, ref scene }: &Arguments) -> Result<()> {
     files::check(out)?;
-    if !out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("glb")) {
-        return Err(FileError::Name(out.clone(), "a GLB", ".glb").into());
-    }
+    check_glb_name(out)?;
     let steps = (f64::from(seconds) * f64::from(fps)).round().max(1.0);
     require!(
         steps < MOST_FRAMES.into() && (0.01..=1000.0).contains(&fps),

@@ -90,19 +90,21 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         people.casting.motion_vectors = arguments.film.has_motion();
         Ok(Replay::new(people.followers(gpu, &models, &arguments.seats.play)?, storeys, options)?)
     };
-    let destination = match destination.ok_or(()).map_err(|()| window::display()) {
-        Ok(destination) => destination,
-        Err(Ok(display)) => {
-            let (start, shot) = (arguments.at.unwrap_or(*span.start()), arguments.camera.clone());
-            let title = arguments.figure.title().map(str::to_owned);
-            return window::open(display, |gpu, format| {
-                ReplayView::new(gpu, format, stage(gpu, storeys)?, (shot, title), start, arguments.speed)
-            });
-        }
-        Err(Err(absence)) => {
-            console::note(format_args!("{absence}, so the people go to {}", view::PICTURE));
-            Destination::new(Path::new(view::PICTURE))?
-        }
+    let destination = match destination {
+        Some(destination) => destination,
+        None => match window::display() {
+            Ok(display) => {
+                let (start, shot) = (arguments.at.unwrap_or(*span.start()), arguments.camera.clone());
+                let title = arguments.figure.title().map(str::to_owned);
+                return window::open(display, |gpu, format| {
+                    ReplayView::new(gpu, format, stage(gpu, storeys)?, (shot, title), start, arguments.speed)
+                });
+            }
+            Err(absence) => {
+                console::note(format_args!("{absence}, so the people go to {}", view::PICTURE));
+                Destination::new(Path::new(view::PICTURE))?
+            }
+        },
     };
     let (moves, fps) = (arguments.film.moves(&destination), arguments.video_fps.or(arguments.tracks.video_rate()));
     let timing = Timing::of_tracks(&storeys, arguments.at, moves, fps, arguments.speed);

@@ -110,6 +110,10 @@ impl Document {
         channel.map_or(&[], |channel| &channel.times)
     }
 
+    pub fn picked_joint(&self) -> Option<usize> {
+        if let Some(Part::Joint(joint)) = self.picked { Some(joint) } else { None }
+    }
+
     /// The times of all the picked part's keys, in no order.
     pub fn picked_times(&self) -> impl Iterator<Item = f32> {
         self.picked.into_iter().flat_map(Part::targets).flat_map(|target| self.times(target)).copied()

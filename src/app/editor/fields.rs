@@ -39,6 +39,3 @@ pub fn heading(ui: &mut Ui, text: &str) {
     ui.add_space(6.0);
     ui.add(egui::Label::new(egui::RichText::new(text).strong().size(14.0)).truncate());
 }
-
-/// What is picked or selected.
-pub(super) const ACTIVE: egui::Color32 = egui::Color32::from_rgb(255, 170, 40);

@@ -12,12 +12,13 @@ use egui::{Button, Context, Event, Frame, Key, Modifiers, Panel, ScrollArea, Ui}
 use super::clips;
 use super::dialogs::{Dialogs, free_name};
 use super::document::Document;
-use super::fields::{self, ACTIVE};
+use super::fields;
 use super::gizmo::Tool;
 use super::inspector::Inspector;
 use super::outline::Outline;
 use super::timeline::Timeline;
 use super::viewport::Viewport;
+use crate::app::window::interface::ACTIVE;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {

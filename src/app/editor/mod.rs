@@ -24,8 +24,8 @@ use crate::offscreen::Gpu;
 use anyhow::Result;
 
 use self::layout::Layout;
+use self::stage::Stage;
 use crate::app::console;
-use crate::app::editor::stage::Stage;
 use crate::app::window::Show;
 use crate::app::window::clock::Stopwatch;
 

@@ -147,8 +147,6 @@ impl Stage {
             (gpu.encoder(), Extent::of(std::slice::from_ref(&self.role), self.radius(self.extras.len())));
         let moment = Moment::new(self.seconds, camera);
         moment.draw(&mut encoder, (&mut self.canvas, target), &mut self.crowd, (extent, &Light::default()))?;
-        gpu.check()?;
-        gpu.queue.submit([encoder.finish()]);
-        Ok(())
+        Ok(gpu.submit(encoder.finish())?)
     }
 }

@@ -7,9 +7,9 @@ use egui::{
 };
 
 use super::document::{Document, Part};
-use super::fields::ACTIVE;
 use super::{clips, inspector, outline, transport};
 use crate::app::console::plain;
+use crate::app::window::interface::ACTIVE;
 
 const ROW: f32 = 17.0;
 const NAMES: f32 = 150.0;

@@ -7,8 +7,8 @@ use egui::{Color32, Painter, PointerButton, Pos2, Rect, Response, Sense, Stroke,
 use glam::{Affine3A, Vec3};
 
 use super::document::{Document, Part};
-use super::fields::ACTIVE;
 use super::gizmo::Gizmo;
+use crate::app::window::interface::ACTIVE;
 use crate::app::window::{controls, overlay};
 
 /// How near the pointer must be to a joint or a bone.
@@ -64,8 +64,8 @@ impl Viewport {
     /// Looks at the picked joint. If it does already, or none is picked, it looks at the whole body.
     pub fn focus(&mut self, document: &Document) {
         let placed = self.placed(document);
-        let joint = if let Some(Part::Joint(joint)) = document.picked { Some(placed[joint].translation) } else { None };
-        (self.camera.target, self.camera.distance) = match joint.map(|joint| joint.as_dvec3()) {
+        let joint = document.picked_joint().map(|joint| placed[joint].translation.as_dvec3());
+        (self.camera.target, self.camera.distance) = match joint {
             Some(joint) if joint != self.camera.target => (joint, 0.5 * Self::whole(self.body)),
             _ => (self.middle(&placed).with_y(0.5 * self.body.standing.y).into(), Self::whole(self.body)),
         };
@@ -95,7 +95,7 @@ impl Viewport {
         let project = |point: Vec3| overlay::project(&view, screen, point.into());
         let (painter, joints) = (ui.painter_at(rect), &document.character().skeleton.joints);
 
-        let picked = if let Some(Part::Joint(joint)) = document.picked { Some(joint) } else { None };
+        let picked = document.picked_joint();
         let place = |joint: usize| Some((joint, project(placed[joint].translation.into())?));
         let is_drawn = |&joint: &usize| is_still && self.shows_skeleton && (self.drawn[joint] || picked == Some(joint));
         let mark = |(joint, at): (usize, Pos2)| (joint, at, joints[joint].parent.filter(is_drawn).and_then(place));
@@ -128,7 +128,7 @@ impl Viewport {
         if response.hovered() {
             camera.distance = (camera.distance * controls::zoom(response)).clamp(0.05 * size, 60.0 * size);
         }
-        if let (Some(Part::Joint(joint)), Some(_)) = (document.picked, self.gizmo.grip) {
+        if let (Some(joint), Some(_)) = (document.picked_joint(), self.gizmo.grip) {
             let travel = response.ctx.input(|input| Some(input.pointer.latest_pos()? - input.pointer.press_origin()?));
             if let Some((target, value)) =
                 travel.filter(|_| drag != egui::Vec2::ZERO).and_then(|it| self.gizmo.pulled(joint, it))

@@ -11,7 +11,7 @@ use image::RgbImage;
 use super::plates;
 use super::walk_keys::WalkKeys;
 use crate::app::window::clock::Stopwatch;
-use crate::app::window::interface::Easel;
+use crate::app::window::interface::{CAUTION, Easel};
 use crate::app::window::{Show, controls, panels};
 
 const FIRST_CAMERA: Camera = Camera {
@@ -99,8 +99,7 @@ impl Game {
             &mut self.board.followers.crowd,
             (extent, &Light::default()),
         )?;
-        gpu.check()?;
-        gpu.queue.submit([encoder.finish()]);
+        gpu.submit(encoder.finish())?;
         let view = self.camera.view([target.texture().width(), target.texture().height()]);
         plates::draw(ui.painter(), &view, ui.ctx().viewport_rect(), &self.client);
         Ok(())
@@ -128,7 +127,7 @@ impl Game {
             let state = self.client.state();
             let colour = match state {
                 ClientState::Connected => Color32::LIGHT_GREEN,
-                ClientState::Connecting { .. } => Color32::from_rgb(255, 205, 110),
+                ClientState::Connecting { .. } => CAUTION,
                 _ => Color32::LIGHT_RED,
             };
             ui.colored_label(colour, format!("{}: {state}", self.address));

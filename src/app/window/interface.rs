@@ -5,11 +5,16 @@ use std::sync::Arc;
 
 use crate::offscreen::Gpu;
 use anyhow::Result;
-use egui::{FontData, FontDefinitions, FontFamily};
+use egui::{Color32, FontData, FontDefinitions, FontFamily};
 use egui_system_font_provider::SystemFontProvider;
 use epaint_default_fonts::{HACK_REGULAR, UBUNTU_LIGHT};
 use winit::event::WindowEvent;
 use winit::window::Window;
+
+/// What is picked or selected.
+pub const ACTIVE: Color32 = Color32::from_rgb(255, 170, 40);
+/// What the user should heed.
+pub const CAUTION: Color32 = Color32::from_rgb(255, 205, 110);
 
 pub struct Interface {
     easel: Easel,
@@ -102,9 +107,9 @@ pub fn dress(context: &egui::Context) {
     context.add_font_provider(Arc::new(SystemFontProvider::new()));
     context.set_theme(egui::Theme::Dark);
     context.all_styles_mut(|style| {
-        style.visuals.window_fill = egui::Color32::from_rgba_unmultiplied(22, 24, 28, 235);
+        style.visuals.window_fill = Color32::from_rgba_unmultiplied(22, 24, 28, 235);
         style.visuals.window_shadow = egui::Shadow::NONE;
-        style.visuals.widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(205);
+        style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(205);
         style.interaction.selectable_labels = false;
     });
 }

@@ -7,11 +7,11 @@ use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke};
 use glam::{DVec3, Vec2};
 
 use super::effects::{Effect, Effects};
+use super::interface::ACTIVE;
 
 pub const BONE: Color32 = Color32::from_rgb(90, 255, 200);
 const RAY: Color32 = Color32::from_rgb(255, 230, 60);
 const TARGET: Color32 = Color32::from_rgb(255, 70, 160);
-const MARK: Color32 = Color32::from_rgb(255, 170, 40);
 const OUTLINE: Color32 = Color32::from_black_alpha(170);
 
 pub struct Overlay<'a> {
@@ -37,7 +37,7 @@ pub fn project(view: &View, rect: Rect, point: DVec3) -> Option<Pos2> {
 /// Points down at an actor, and gives the room that this takes.
 pub fn arrowhead(painter: &Painter, tip: Pos2) -> Rect {
     let corners = [tip, tip + egui::vec2(-8.0, -13.0), tip + egui::vec2(8.0, -13.0)];
-    painter.add(Shape::convex_polygon(corners.into(), MARK, Stroke::new(1.0, OUTLINE)));
+    painter.add(Shape::convex_polygon(corners.into(), ACTIVE, Stroke::new(1.0, OUTLINE)));
     Rect::from_points(&corners)
 }
 

@@ -113,8 +113,7 @@ impl Show for ReplayView {
         let (camera, mut encoder) = (self.controls.camera(self.replay.crowd(), extent), gpu.encoder());
         let moment = Moment { shadows: self.shadows, ..Moment::new(self.clock, camera) };
         self.replay.draw(&mut encoder, (&mut self.canvas, target), moment)?;
-        gpu.check()?;
-        gpu.queue.submit([encoder.finish()]);
+        gpu.submit(encoder.finish())?;
         if std::mem::take(&mut self.keeps) {
             let size = [target.texture().width(), target.texture().height()];
             let kept = keep_still(gpu, &mut self.replay, moment, size, self.title.as_deref());

@@ -3,7 +3,7 @@
 mod filter;
 
 use std::f32::consts::FRAC_PI_2;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::files::{self, FileError, Format, ModelFile};
 use crate::{Character, prepare};
@@ -63,8 +63,8 @@ fn ratio(text: &str) -> Result<f32, String> {
 pub fn run(arguments: &Arguments, bakes: bool) -> Result<()> {
     let Arguments { model, out, .. } = arguments;
     files::check(out)?;
-    if bakes && Format::of(out).ok() != Some(Format::Glb) {
-        return Err(FileError::Name(out.clone(), "a GLB", ".glb").into());
+    if bakes {
+        check_glb_name(out)?;
     }
     Format::of(out)?;
     let mut character = arguments.import.load_with(model, &arguments.clips)?;
@@ -109,6 +109,13 @@ pub fn run(arguments: &Arguments, bakes: bool) -> Result<()> {
     file.write()?;
     let heading = if lost.is_empty() { "" } else { "\nLeft out" };
     console::print(&format!("{}{heading}{lost}", report(&character, before, arguments)))
+}
+
+pub fn check_glb_name(path: &Path) -> Result<(), FileError> {
+    match Format::of(path) {
+        Ok(Format::Glb) => Ok(()),
+        _ => Err(FileError::Name(path.to_owned(), "a GLB", ".glb")),
+    }
 }
 
 /// Leaves the clips and the channels that the flags ask for.

@@ -8,10 +8,10 @@ use egui::{Align2, Color32, Context, DragValue, FontId, ProgressBar, Sense, Ui};
 use glam::Vec2;
 
 use crate::app::console::plain;
+use crate::app::window::interface::ACTIVE;
 use crate::app::window::pilot::Pilot;
 
 const WIDTH: f32 = 310.0;
-const ACTIVE: Color32 = Color32::from_rgb(255, 170, 40);
 
 /// What the user has changed.
 enum Edit {

@@ -5,6 +5,8 @@ use std::time::{Duration, Instant};
 
 use egui::{Align2, Context};
 
+use crate::app::window::interface::CAUTION;
+
 const LIFE: Duration = Duration::from_secs(8);
 const MOST: usize = 5;
 
@@ -30,7 +32,7 @@ impl Notices {
             super::panel(context, "notices", Align2::CENTER_BOTTOM, |ui| {
                 ui.set_max_width(0.5 * context.viewport_rect().width());
                 for (notice, _) in &self.0 {
-                    ui.colored_label(egui::Color32::from_rgb(255, 205, 110), notice);
+                    ui.colored_label(CAUTION, notice);
                 }
             });
         }

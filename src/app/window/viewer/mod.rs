@@ -148,8 +148,7 @@ impl Show for Viewer {
         self.posing.after_update(&self.scene.crowd)?;
         let commands = encoder.finish();
         self.overview.record(elapsed, start.elapsed().as_secs_f32());
-        gpu.check()?;
-        gpu.queue.submit([commands]);
+        gpu.submit(commands)?;
 
         self.draw_overlay(ui, &stage, &featured)?;
         self.show_panels(ui.ctx());
