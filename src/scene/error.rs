@@ -35,6 +35,9 @@ pub enum SceneError {
     /// A file that should have a camera has none.
     #[error("it has no camera\n  Export it again with its cameras.")]
     NoCamera,
+    /// An environment map isn't where it should be.
+    #[error("there is no such file\n  Give an .hdr or .exr file that is twice as wide as it is high.")]
+    NoPanorama,
     /// An environment map can't be used, for this reason.
     #[error("it is no panorama: {0}\n  Give an .hdr or .exr file that is twice as wide as it is high.")]
     Panorama(String),

@@ -10,7 +10,7 @@ use throng::app::scripting::{Blame, Failure, Job, Progress, Report, Stage};
 /// How long Ctrl-C may go unheard.
 const PATIENCE: Duration = Duration::from_millis(50);
 
-/// A `throng._listener.Listener`.
+/// A `throng._calls.Listener`.
 pub type Listener<'py> = Bound<'py, PyAny>;
 
 /// An exception from a signal's handler or from the listener gives the job up.

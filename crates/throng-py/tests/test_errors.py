@@ -26,7 +26,9 @@ import throng
         ({"sun": (0, 100)}, ValueError, "the sun's height"),
         ({"colour": "speed"}, ValueError, "`colour` is given for a scene with no tracks"),
         ({"labels": "a.json"}, ValueError, "has its labels with it"),
-        ({"set": "--no such.glb"}, FileNotFoundError, '"--no such.glb": there is no such file'),
+        ({"set": "--no such.glb"}, FileNotFoundError, '/--no such.glb": there is no such file'),
+        ({"place": "none.csv"}, FileNotFoundError, "none.csv"),
+        ({"environment": "none.hdr"}, FileNotFoundError, "none.hdr"),
         ({"graph": Path("none.toml")}, FileNotFoundError, "Check the path that `graph` gives"),
     ],
 )

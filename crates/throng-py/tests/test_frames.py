@@ -114,3 +114,23 @@ def test_a_notebook_shows_a_frame_and_a_video_and_a_name_stays_text(person, trac
     assert base64.b64decode(shown) == Path(video).read_bytes()
     numbered = scene.save("<b>.png", seconds=0.1)
     assert "&lt;b&gt;-0002.png" in numbered._repr_html_() and Path("<b>-0002.png").exists()
+
+
+def test_a_camera_path_is_found_from_another_folder_and_played_to_its_end_at_any_speed(person, monkeypatch):
+    Path("path.csv").write_text("time,eye_x,eye_y,eye_z,target_x,target_y,target_z\n0,0,2,5,0,1,0\n2,3,2,5,0,1,0\n")
+    scene = throng.Scene(person, actors=1, camera="path.csv", fps=10, size=(8, 8))
+    monkeypatch.chdir("..")
+    assert [len(scene.frames(speed=speed)) for speed in (0.5, 1, 2)] == [40, 20, 10]
+
+
+def test_frames_that_were_interrupted_say_so_and_do_not_just_end(person, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    frames = throng.Scene(person, actors=1).frames(size=(8, 8))
+    next(frames)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(throng.Frame, "__init__", interrupt)
+        next(frames)
+    with pytest.raises(RuntimeError, match="after 1 of these"):
+        next(frames)

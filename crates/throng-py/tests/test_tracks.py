@@ -32,6 +32,8 @@ def test_every_form_of_table_gives_the_same_picture(seen, tracks):
         "frames": (frames, {"fps": 10}),
         "centimetres": (table.assign(x=100 * table.x, y=100 * table.y), {"unit": "cm"}),
         "other names": (table.rename(columns={"id": "who", "x": "east"}), {"columns": "id=who,x=east"}),
+        "no names": (table.set_axis(range(4), axis=1), {"columns": "id,time,x,y"}),
+        "a column that PedPy has as an attribute": (table.assign(frame_rate=10.0), {}),
         "PedPy's": (pedpy.TrajectoryData(frames, 10), {}),
     }
     for name, (form, reading) in forms.items():

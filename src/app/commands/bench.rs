@@ -3,10 +3,6 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use crate::asset::Clip;
-use crate::benchmark::{Benchmark, Camera, Setup, Tier, WARM_UP, median, milliseconds};
-use crate::offscreen::Gpu;
-use crate::{Baked, Crowd, KindId};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
@@ -16,6 +12,10 @@ use crate::app::flags::import::{INPUTS, Import};
 use crate::app::flags::values::{self, Lod, Mode};
 use crate::app::log::ProfileFlag;
 use crate::app::misuse::{misuse, require};
+use crate::asset::Clip;
+use crate::benchmark::{Benchmark, Camera, Setup, Tier, WARM_UP, median, milliseconds};
+use crate::offscreen::Gpu;
+use crate::{Baked, Crowd, KindId};
 
 #[derive(clap::Args)]
 pub struct Arguments {

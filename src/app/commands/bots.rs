@@ -3,12 +3,12 @@
 use std::num::NonZeroUsize;
 use std::time::Instant;
 
-use crate::drive::net::{Bots, Fault};
 use anyhow::{Result, bail, ensure};
 
 use crate::app::console;
 use crate::app::flags::values;
 use crate::app::game::{self, Journal, Token};
+use crate::drive::net::{Bots, Fault};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -3,9 +3,6 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use crate::drive::net::{self, Client, ClientOptions, ClientState, Fault, Login, NetError, Player};
-use crate::offscreen::Gpu;
-use crate::scene::{Board, Model};
 use anyhow::{Context, Result, anyhow, bail};
 use serde::Serialize;
 
@@ -15,6 +12,9 @@ use crate::app::flags::import::INPUTS;
 use crate::app::flags::values;
 use crate::app::game::{self, Game, Token};
 use crate::app::{console, window};
+use crate::drive::net::{self, Client, ClientOptions, ClientState, Fault, Login, NetError, Player};
+use crate::offscreen::Gpu;
+use crate::scene::{Board, Model};
 
 /// With no window, the time from one frame to the next.
 const FRAME: Duration = Duration::from_micros(16_667);

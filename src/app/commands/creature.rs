@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use crate::creature::{Plan, generate};
-use crate::files::{self, Format, ModelFile};
 use anyhow::Result;
 
 use crate::app::console;
+use crate::creature::{Plan, generate};
+use crate::files::{self, Format, ModelFile};
 
 #[derive(clap::Args)]
 pub struct Arguments {

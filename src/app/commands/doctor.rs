@@ -2,16 +2,16 @@
 
 use std::panic::{self, AssertUnwindSafe};
 
-use crate::benchmark::{Benchmark, Camera, Setup, Tier, WARM_UP, median};
-use crate::creature::{Plan, generate};
-use crate::doctor::CHECKS;
-use crate::offscreen::Gpu;
 use anyhow::{Error, Result, anyhow, ensure};
 use serde::Serialize;
 
 use crate::app::console;
 use crate::app::flags::values::{Lod, Mode};
 use crate::app::progress::Stage;
+use crate::benchmark::{Benchmark, Camera, Setup, Tier, WARM_UP, median};
+use crate::creature::{Plan, generate};
+use crate::doctor::CHECKS;
+use crate::offscreen::Gpu;
 
 /// Each has a name, a tier, and whether it is drawn.
 const SCENES: [(&str, Tier, bool); 4] = [

@@ -3,10 +3,6 @@
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 
-use crate::files;
-use crate::film::Film;
-use crate::offscreen::Gpu;
-use crate::scene::{Budget, Shot};
 use anyhow::Result;
 
 use super::convert::check_glb_name;
@@ -17,6 +13,10 @@ use crate::app::flags::scene::SceneFlags;
 use crate::app::flags::values;
 use crate::app::misuse::require;
 use crate::app::progress::Stage;
+use crate::files;
+use crate::film::Film;
+use crate::offscreen::Gpu;
+use crate::scene::{Budget, Shot};
 
 /// What a program that has an object for each joint opens at once.
 const BUDGET: Budget = Budget { actors: 100, triangles: usize::MAX };

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::Character;
 use anyhow::Result;
 use serde::Serialize;
 
+use crate::Character;
 use crate::app::console::{self, plain};
 use crate::app::flags::import::Import;
 

@@ -2,10 +2,6 @@
 
 use std::path::PathBuf;
 
-use crate::asset::Bounds;
-use crate::graph::{Layer, Mask, Play};
-use crate::offscreen::Gpu;
-use crate::{ActorId, Character, Crowd, KindId, Placement};
 use anyhow::{Context, Result, anyhow};
 use clap::ArgAction;
 use glam::Vec3;
@@ -15,6 +11,10 @@ use crate::app::console::{self, plain};
 use crate::app::flags::import::Import;
 use crate::app::flags::values::{self, Mode};
 use crate::app::misuse::misuse;
+use crate::asset::Bounds;
+use crate::graph::{Layer, Mask, Play};
+use crate::offscreen::Gpu;
+use crate::{ActorId, Character, Crowd, KindId, Placement};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -2,9 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::film::Destination;
-use crate::offscreen::Gpu;
-use crate::scene::{Model, Shot};
 use anyhow::Result;
 
 use crate::app::console;
@@ -12,6 +9,9 @@ use crate::app::flags::film::{FilmFlags, Plan, Timing};
 use crate::app::flags::scene::SceneFlags;
 use crate::app::flags::values;
 use crate::app::misuse::require;
+use crate::film::Destination;
+use crate::offscreen::Gpu;
+use crate::scene::{Model, Shot};
 
 #[derive(clap::Args)]
 pub struct Arguments {

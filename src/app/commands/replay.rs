@@ -2,9 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::film::Destination;
-use crate::offscreen::Gpu;
-use crate::scene::{Colouring, LightOptions, Replay, Shot, Storey};
 use anyhow::Result;
 use serde_json::{Value, json};
 
@@ -19,6 +16,9 @@ use crate::app::flags::tracks::{TrackFlags, absence};
 use crate::app::flags::{camera, figure, values};
 use crate::app::misuse::{misuse, require};
 use crate::app::window::{self, ReplayView};
+use crate::film::Destination;
+use crate::offscreen::Gpu;
+use crate::scene::{Colouring, LightOptions, Replay, Shot, Storey};
 
 /// The flags that a window has no use for.
 const FOR_FILES: [&str; 7] = ["seconds", "frames", "fov", "roll", "transparent", "passes", "labels"];

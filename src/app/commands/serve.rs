@@ -2,7 +2,6 @@
 
 use std::time::Instant;
 
-use crate::drive::net::{DEFAULT_BOARD, NetError, Server, ServerOptions, ServerTick, limits};
 use anyhow::{Result, anyhow};
 use serde::Serialize;
 
@@ -10,6 +9,7 @@ use crate::app::console;
 use crate::app::flags::values;
 use crate::app::game::{self, Journal, Token};
 use crate::app::misuse::misuse;
+use crate::drive::net::{DEFAULT_BOARD, NetError, Server, ServerOptions, ServerTick, limits};
 
 #[derive(clap::Args)]
 pub struct Arguments {

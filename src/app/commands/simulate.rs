@@ -3,8 +3,6 @@
 use std::io::{BufWriter, Seek, Write};
 use std::path::PathBuf;
 
-use crate::offscreen::Gpu;
-use crate::scene::Row;
 use anyhow::{Context, Result};
 use serde_json::json;
 
@@ -14,6 +12,8 @@ use crate::app::flags::run::{Mode, RunFlags};
 use crate::app::flags::scene;
 use crate::app::flags::set::SetFlags;
 use crate::app::misuse::require;
+use crate::offscreen::Gpu;
+use crate::scene::Row;
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -1,12 +1,12 @@
 //! The list of clips, and the chosen clip's name, range, events and fade.
 
-use crate::asset::Clip;
-use crate::prepare::edit;
 use egui::{Button, ComboBox, ScrollArea, TextWrapMode, Ui};
 
 use super::document::Document;
 use super::fields;
 use crate::app::console::plain;
+use crate::asset::Clip;
+use crate::prepare::edit;
 
 pub fn list(ui: &mut Ui, document: &mut Document) {
     fields::heading(ui, "Clips");

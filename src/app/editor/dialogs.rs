@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::files::{Format, ModelFile};
 use anyhow::Result;
 use egui::{Color32, Context, Id, Key, Modal, ScrollArea, TextEdit, Ui};
 
 use super::document::Document;
 use crate::app::console::plain;
+use crate::files::{Format, ModelFile};
 
 #[derive(Default)]
 pub struct Dialogs {

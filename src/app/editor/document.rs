@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::Character;
-use crate::asset::{Clip, Target, Transform};
-use crate::files::ModelFile;
-use crate::prepare::edit::{self, EditError, History};
 use anyhow::Result;
 use glam::Vec4;
 
 use super::transport::Transport;
+use crate::Character;
 use crate::app::console::plain;
 use crate::app::window::panels::Notices;
+use crate::asset::{Clip, Target, Transform};
+use crate::files::ModelFile;
+use crate::prepare::edit::{self, EditError, History};
 
 /// What a row of the timeline, and of the tree, is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -4,9 +4,10 @@
 
 use std::f32::consts::TAU;
 
-use crate::asset::{Target, Transform};
 use egui::{Color32, Painter, Pos2, Rect, Stroke, Vec2};
 use glam::{Affine3A, Quat, Vec3, Vec4};
+
+use crate::asset::{Target, Transform};
 
 const COLOURS: [Color32; 3] =
     [Color32::from_rgb(245, 70, 80), Color32::from_rgb(110, 220, 60), Color32::from_rgb(60, 140, 255)];

@@ -1,11 +1,11 @@
 //! The picked joint or morph at the playhead, in numbers.
 
-use crate::asset::Target;
 use egui::Ui;
 use glam::{EulerRot, Quat, Vec3, Vec4};
 
 use super::document::{Document, Part};
 use super::fields;
+use crate::asset::Target;
 
 #[derive(Default)]
 pub struct Inspector {

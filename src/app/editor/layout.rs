@@ -2,23 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::Character;
-use crate::files::ModelFile;
-use crate::prepare::edit::{History, SAME_TIME};
-use crate::scene::{Body, Camera};
 use anyhow::Result;
 use egui::{Button, Context, Event, Frame, Key, Modifiers, Panel, ScrollArea, Ui};
 
-use super::clips;
 use super::dialogs::{Dialogs, free_name};
 use super::document::Document;
-use super::fields;
 use super::gizmo::Tool;
 use super::inspector::Inspector;
 use super::outline::Outline;
 use super::timeline::Timeline;
 use super::viewport::Viewport;
+use super::{clips, fields};
+use crate::Character;
 use crate::app::window::interface::ACTIVE;
+use crate::files::ModelFile;
+use crate::prepare::edit::{History, SAME_TIME};
+use crate::scene::{Body, Camera};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {

@@ -19,15 +19,15 @@ mod viewport;
 
 use std::path::Path;
 
-use crate::Character;
-use crate::offscreen::Gpu;
 use anyhow::Result;
 
 use self::layout::Layout;
 use self::stage::Stage;
+use crate::Character;
 use crate::app::console;
 use crate::app::window::Show;
 use crate::app::window::clock::Stopwatch;
+use crate::offscreen::Gpu;
 
 pub struct Editor {
     layout: Layout,

@@ -1,10 +1,10 @@
 //! The tree of joints, with the morphs after it. The timeline has the same rows.
 
-use crate::Character;
 use egui::{Button, Rect, RichText, ScrollArea, Sense, Shape, Stroke, TextEdit, Ui, vec2};
 
 use super::document::{Document, Part};
 use super::fields;
+use crate::Character;
 
 pub struct Outline {
     /// Depth first, each with its depth.

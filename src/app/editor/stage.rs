@@ -4,14 +4,14 @@ use std::f32::consts::TAU;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::graph::{ClipId, Play, RootMotion};
-use crate::offscreen::{Canvas, Gpu};
-use crate::scene::{Body, Camera, Extent, Light, Model, Moment, Role};
-use crate::{ActorId, Character, Crowd, CrowdOptions, Placement};
 use anyhow::{Context, Result};
 use glam::{Quat, Vec3};
 
 use super::layout::Layout;
+use crate::graph::{ClipId, Play, RootMotion};
+use crate::offscreen::{Canvas, Gpu};
+use crate::scene::{Body, Camera, Extent, Light, Model, Moment, Role};
+use crate::{ActorId, Character, Crowd, CrowdOptions, Placement};
 
 /// A clip that takes longer than this to bake waits for the end of a drag.
 const QUICK: Duration = Duration::from_millis(25);

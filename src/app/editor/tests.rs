@@ -3,11 +3,6 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::asset::{Channel, Target};
-use crate::creature::{Plan, generate};
-use crate::offscreen::{Gpu, Picture};
-use crate::scene::{Body, Camera};
-use crate::{Character, corpus};
 use egui::{Key, Modifiers, Pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
@@ -19,6 +14,11 @@ use super::layout::Layout;
 use super::stage::Stage;
 use super::timeline::MARGIN;
 use crate::app::window::{interface, overlay};
+use crate::asset::{Channel, Target};
+use crate::creature::{Plan, generate};
+use crate::offscreen::{Gpu, Picture};
+use crate::scene::{Body, Camera};
+use crate::{Character, corpus};
 
 struct User {
     harness: Harness<'static, (Layout, Option<Camera>)>,

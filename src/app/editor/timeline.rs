@@ -1,7 +1,5 @@
 //! A ruler, the events, the picked joint's channels, and a row of keys for each joint.
 
-use crate::asset::Target;
-use crate::prepare::edit::{self, SAME_TIME};
 use egui::{
     Align2, Color32, FontId, Painter, Pos2, Rangef, Rect, Response, ScrollArea, Sense, Shape, Stroke, Ui, pos2, vec2,
 };
@@ -10,6 +8,8 @@ use super::document::{Document, Part};
 use super::{clips, inspector, outline, transport};
 use crate::app::console::plain;
 use crate::app::window::interface::ACTIVE;
+use crate::asset::Target;
+use crate::prepare::edit::{self, SAME_TIME};
 
 const ROW: f32 = 17.0;
 const NAMES: f32 = 150.0;

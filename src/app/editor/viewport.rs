@@ -1,15 +1,15 @@
 //! The picture between the panels: its camera, the skeleton, and picking and posing with the pointer.
 
-use crate::Character;
-use crate::asset::Bounds;
-use crate::scene::{Body, Camera};
 use egui::{Color32, Painter, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui};
 use glam::{Affine3A, Vec3};
 
 use super::document::{Document, Part};
 use super::gizmo::Gizmo;
+use crate::Character;
 use crate::app::window::interface::ACTIVE;
 use crate::app::window::{controls, overlay};
+use crate::asset::Bounds;
+use crate::scene::{Body, Camera};
 
 /// How near the pointer must be to a joint or a bone.
 const REACH: f32 = 9.0;

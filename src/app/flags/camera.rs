@@ -3,11 +3,10 @@
 use std::error::Error;
 use std::path::Path;
 
+use super::import::INPUTS;
 use crate::ImportOptions;
 use crate::drive::CameraPath;
 use crate::scene::{GltfCamera, Shot};
-
-use super::import::INPUTS;
 
 /// The flag is right, and its file isn't.
 #[derive(Debug, thiserror::Error)]

@@ -2,9 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::limits::KINDS;
-use crate::offscreen::Gpu;
-use crate::scene::{CastEntry, Model, SceneError};
 use anyhow::{Result, anyhow};
 use clap::{Args, ValueEnum};
 
@@ -12,6 +9,9 @@ use super::import::{Import, read_text};
 use super::values::{self, Lod, Mode};
 use crate::app::log::ProfileFlag;
 use crate::app::misuse::require;
+use crate::limits::KINDS;
+use crate::offscreen::Gpu;
+use crate::scene::{CastEntry, Model, SceneError};
 
 /// The flags that say how models become actors, whatever moves them.
 #[derive(Args, Clone)]

@@ -1,10 +1,9 @@
 //! The flags that make a figure of a replay.
 
-use crate::scene::{Colouring, LightOptions, Ramp, ReplayOptions, Set, Shot, Sun};
-
 use super::import::INPUTS;
 use super::values;
 use crate::app::misuse::require;
+use crate::scene::{Colouring, LightOptions, Ramp, ReplayOptions, Set, Shot, Sun};
 
 const LONGEST_TITLE: usize = 200;
 

@@ -3,18 +3,18 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use crate::files::{self, FileError};
-use crate::film::{Captioner, Destination, Detail, Film, Pass, Shoot};
-use crate::offscreen::Gpu;
-#[cfg(feature = "replay")]
-use crate::scene::Storey;
-use crate::scene::{Lens, Shot, Subject};
 use anyhow::Result;
 
 use super::import::INPUTS;
 use super::values::{self, LATEST};
 use crate::app::misuse::require;
 use crate::app::progress::{Progress, Stage};
+use crate::files::{self, FileError};
+use crate::film::{Captioner, Destination, Detail, Film, Pass, Shoot};
+use crate::offscreen::Gpu;
+#[cfg(feature = "replay")]
+use crate::scene::Storey;
+use crate::scene::{Lens, Shot, Subject};
 
 pub const MOST_FRAMES: u32 = 1_000_000;
 pub const USUAL_FPS: f32 = 30.0;

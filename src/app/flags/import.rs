@@ -4,15 +4,15 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::Args;
+
+use crate::app::misuse::require;
 use crate::asset::Fixtures;
 use crate::files::{Inputs, Loader};
 use crate::prepare::{self, BoneMap};
 use crate::scene::CastEntry;
 use crate::{Character, ImportOptions};
-use anyhow::{Context, Result, anyhow, ensure};
-use clap::Args;
-
-use crate::app::misuse::require;
 
 /// No bone map is anywhere near this many bytes.
 const LONGEST_TEXT: u64 = 1 << 20;

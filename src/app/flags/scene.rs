@@ -3,8 +3,6 @@
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
-use crate::offscreen::Gpu;
-use crate::scene::{Budget, LightOptions, Model, Scene, SceneFile, SceneOptions, Shot};
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
@@ -14,6 +12,8 @@ use super::seats::SeatFlags;
 use super::set::SetFlags;
 use super::{camera, values};
 use crate::app::misuse::{misuse, require};
+use crate::offscreen::Gpu;
+use crate::scene::{Budget, LightOptions, Model, Scene, SceneFile, SceneOptions, Shot};
 
 /// A picture can take a few seconds.
 const SOFTWARE: Budget = Budget { actors: 1000, triangles: 4_000_000 };

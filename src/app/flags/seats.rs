@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use crate::drive::Seats;
-use crate::scene::{Model, Share};
 use anyhow::{Context, Result};
 use glam::DVec3;
 
 use super::values;
 use crate::app::misuse::misuse;
+use crate::drive::Seats;
+use crate::scene::{Model, Share};
 
 #[derive(clap::Args, Clone)]
 pub struct SeatFlags {

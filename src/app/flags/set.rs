@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::Placement;
-use crate::scene::Set;
 use anyhow::Result;
 use clap::Args;
 use glam::DVec3;
 
 use super::import::Import;
 use super::values;
+use crate::Placement;
 use crate::app::misuse::require;
+use crate::scene::Set;
 
 #[derive(Args, Clone, Default)]
 pub struct SetFlags {

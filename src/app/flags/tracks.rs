@@ -4,14 +4,14 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::drive::{Columns, TableCause, TableError, Trajectories, TrajectoryOptions, Unit};
-use crate::scene::Storey;
 use anyhow::{Context, Result, anyhow};
 
 use super::import::{INPUTS, read_text_up_to};
 use super::values;
 use crate::app::misuse::require;
 use crate::app::progress::{Progress, Stage};
+use crate::drive::{Columns, TableCause, TableError, Trajectories, TrajectoryOptions, Unit};
+use crate::scene::Storey;
 
 /// In the place of a path.
 const STANDARD_INPUT: &str = "-";

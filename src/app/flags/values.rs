@@ -1,8 +1,9 @@
 //! The kinds of value that flags take.
 
-use crate::{ClipFormat, CrowdOptions, Processor};
 use clap::ValueEnum;
 use glam::DVec3;
+
+use crate::{ClipFormat, CrowdOptions, Processor};
 
 /// Seconds. A crowd's clock runs somewhat further.
 pub const LATEST: f64 = 1e9;

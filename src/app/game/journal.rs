@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use crate::drive::net::Fault;
-
 use crate::app::console;
+use crate::drive::net::Fault;
 
 const GAP: Duration = Duration::from_secs(1);
 

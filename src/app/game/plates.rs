@@ -1,12 +1,12 @@
 //! Names over the players, and the marker over your own.
 
-use crate::View;
-use crate::drive::net::{Client, Player};
-use crate::scene::colour_of;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Rgba, Stroke, StrokeKind};
 use glam::DVec3;
 
+use crate::View;
 use crate::app::window::overlay;
+use crate::drive::net::{Client, Player};
+use crate::scene::colour_of;
 
 const FILL: Color32 = Color32::from_black_alpha(215);
 /// Metres above the ground.

@@ -1,8 +1,5 @@
 //! What `throng connect` shows: the board, from a camera that stays with your player.
 
-use crate::drive::net::{Client, ClientState, Fault};
-use crate::offscreen::{Canvas, Gpu, Picture};
-use crate::scene::{Board, Camera, Light, Moment};
 use anyhow::Result;
 use egui::{Align2, Color32, Key, Pos2, RawInput, Rect, Response, Sense, Ui};
 use glam::DVec3;
@@ -13,6 +10,9 @@ use super::walk_keys::WalkKeys;
 use crate::app::window::clock::Stopwatch;
 use crate::app::window::interface::{CAUTION, Easel};
 use crate::app::window::{Show, controls, panels};
+use crate::drive::net::{Client, ClientState, Fault};
+use crate::offscreen::{Canvas, Gpu, Picture};
+use crate::scene::{Board, Camera, Light, Moment};
 
 const FIRST_CAMERA: Camera = Camera {
     target: DVec3::new(0.0, 1.0, 0.0),

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::drive::net::Input;
 use egui::{Event, InputState, Key};
 use glam::{Quat, Vec3};
+
+use crate::drive::net::Input;
 
 /// As seen by a camera that looks along −Z.
 const WAYS: [([Key; 2], Vec3); 4] = [

@@ -6,6 +6,7 @@ use super::device::Forked;
 use super::keywords::Unknown;
 use super::wording::reword;
 use crate::app::misuse;
+use crate::drive::{TableCause, TableError};
 use crate::files::FileError;
 use crate::offscreen::DeviceError;
 use crate::scene::SceneError;
@@ -45,11 +46,16 @@ fn blame(error: &anyhow::Error) -> Blame {
     let (mut device, mut import) = (error.downcast_ref(), error.downcast_ref());
     match (error.downcast_ref().map(SceneError::cause), error.downcast_ref()) {
         (Some(SceneError::Device(cause)), _) => device = Some(cause),
+        (Some(SceneError::NoPanorama), _) => return Blame::Missing,
         (_, Some(FileError::Import(cause))) => import = Some(cause),
         (_, Some(FileError::Path(..) | FileError::Encoder(..))) => return Blame::Disk,
         _ => {}
     }
-    match (device, import.map(|error: &ImportError| &error.cause), error.downcast_ref().map(std::io::Error::kind)) {
+    let disk = match error.downcast_ref() {
+        Some(TableError { cause: TableCause::Io(cause), .. }) => Some(cause),
+        _ => error.downcast_ref(),
+    };
+    match (device, import.map(|error: &ImportError| &error.cause), disk.map(std::io::Error::kind)) {
         (Some(DeviceError::Size(..)), ..) => Blame::Value,
         (Some(_), ..) => Blame::Machine,
         (_, Some(ImportCause::Missing), _) | (.., Some(ErrorKind::NotFound)) => Blame::Missing,

@@ -152,6 +152,7 @@ impl Production {
         let merged = self.merged(keywords);
         let settings = self.settings(&merged)?;
         settings.scene.light.check()?;
+        settings.scene.casting.profile.obey();
         match keywords::among::<FigureFlags>(&merged) {
             Some(name) if self.tracks.is_empty() => {
                 bail!("`{name}` is given for a scene with no tracks\n  Add some, or leave it out.")

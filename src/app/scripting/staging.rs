@@ -35,7 +35,8 @@ impl Staging {
         }
         let start = time.unwrap_or(0.0);
         ensure!((0.0..=LATEST).contains(&start), "--time is {start}: it must be a number from 0 to {LATEST}");
-        let timing = Timing { speed: speed.into(), ..Timing::of_scene(start, fps, scene.camera.as_ref()) };
+        let (timing, speed) = (Timing::of_scene(start, fps, scene.camera.as_ref()), f64::from(speed));
+        let timing = Timing { speed, seconds: timing.seconds / speed, ..timing };
         shots.map_or(Ok(timing), |shots| Ok(timing.varied(shots, scene.seed()?)))
     }
 

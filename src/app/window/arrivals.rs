@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::thread::JoinHandle;
 
-use crate::offscreen::Gpu;
-use crate::scene::{Budget, Scene};
 use anyhow::{Result, anyhow};
 
 use crate::app::flags::scene::{SceneFlags, is_scene_file};
+use crate::offscreen::Gpu;
+use crate::scene::{Budget, Scene};
 
 pub struct Arrivals {
     /// The window's own, less those that are about its first models.

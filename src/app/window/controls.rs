@@ -1,9 +1,10 @@
 //! Moves the camera with the mouse and W, A, S and D.
 
-use crate::Crowd;
-use crate::scene::{Camera, Extent, Shot};
 use egui::{Key, PointerButton, Response};
 use glam::{DVec3, Vec3};
+
+use crate::Crowd;
+use crate::scene::{Camera, Extent, Shot};
 
 /// Radians for each point that the pointer moves.
 const TURN: f32 = 0.005;

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use anyhow::Result;
+use glam::{DVec2, DVec3, Vec3};
+
 use crate::graph::{Layer, Play};
 use crate::scene::{Extent, LayerKit, Member, Role, Scene, Subject};
 use crate::{ActorId, Ground, Limb, TwoBoneIk};
-use anyhow::Result;
-use glam::{DVec2, DVec3, Vec3};
 
 const FADE: f32 = 0.4;
 /// The last two layers, since a graph's own start from the first.

@@ -3,13 +3,14 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use crate::offscreen::Gpu;
 use anyhow::Result;
 use egui::{Color32, FontData, FontDefinitions, FontFamily};
 use egui_system_font_provider::SystemFontProvider;
 use epaint_default_fonts::{HACK_REGULAR, UBUNTU_LIGHT};
 use winit::event::WindowEvent;
 use winit::window::Window;
+
+use crate::offscreen::Gpu;
 
 /// What is picked or selected.
 pub const ACTIVE: Color32 = Color32::from_rgb(255, 170, 40);

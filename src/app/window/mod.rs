@@ -22,7 +22,6 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::offscreen::Gpu;
 use anyhow::{Context, Result, anyhow, ensure};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
@@ -38,6 +37,7 @@ use self::screen::Screen;
 pub use self::show::Show;
 pub use self::viewer::Viewer;
 use crate::app::console;
+use crate::offscreen::Gpu;
 
 pub fn display() -> Result<EventLoop<()>> {
     let mut builder = EventLoop::builder();

@@ -1,13 +1,13 @@
 //! Lines over the crowd: skeletons, look rays, IK targets, and the mark of the picked actor.
 
-use crate::View;
-use crate::scene::{Member, Scene, Subject};
 use anyhow::Result;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke};
 use glam::{DVec3, Vec2};
 
 use super::effects::{Effect, Effects};
 use super::interface::ACTIVE;
+use crate::View;
+use crate::scene::{Member, Scene, Subject};
 
 pub const BONE: Color32 = Color32::from_rgb(90, 255, 200);
 const RAY: Color32 = Color32::from_rgb(255, 230, 60);

@@ -1,9 +1,10 @@
 //! The picked actor, and the user's orders to it.
 
-use crate::graph::{Play, RootMotion, Value};
-use crate::scene::{Member, Scene};
 use anyhow::{Context, Result, ensure};
 use glam::{Quat, Vec2};
+
+use crate::graph::{Play, RootMotion, Value};
+use crate::scene::{Member, Scene};
 
 /// Radians for each press.
 const TURN: f32 = 0.2;

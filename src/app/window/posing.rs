@@ -1,9 +1,9 @@
 //! Where the crowd is posed, from what and in what detail, and the live comparison of one actor with its CPU twin.
 
-use crate::{ActorId, ClipFormat, Crowd, CrowdError, Processor, Readback};
 use glam::Affine3A;
 
 use crate::app::flags::values::{Lod, Mode};
+use crate::{ActorId, ClipFormat, Crowd, CrowdError, Processor, Readback};
 
 type Palette = Vec<Affine3A>;
 

@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use crate::film::{Captioner, Destination, Frame, Reel};
-use crate::offscreen::{Canvas, Gpu, Picture};
-use crate::scene::{Moment, Subject};
 use anyhow::{Context, Result};
 
 use crate::app::console;
 use crate::app::flags::film::USUAL_FPS;
 use crate::app::flags::import::INPUTS;
+use crate::film::{Captioner, Destination, Frame, Reel};
+use crate::offscreen::{Canvas, Gpu, Picture};
+use crate::scene::{Moment, Subject};
 
 pub struct Recorder {
     /// `None` once it is finished.

@@ -1,7 +1,5 @@
 //! The window of `throng replay`: its people, and a timeline to scrub. `docs/replay.md` lists the keys.
 
-use crate::offscreen::{Canvas, Gpu};
-use crate::scene::{Moment, Replay, Shot, Subject};
 use anyhow::Result;
 use egui::{Key, Sense, Ui};
 
@@ -10,6 +8,8 @@ use super::clock::Stopwatch;
 use super::controls::Controls;
 use super::panels::{self, Notices, Transport};
 use super::recorder::keep_still;
+use crate::offscreen::{Canvas, Gpu};
+use crate::scene::{Moment, Replay, Shot, Subject};
 
 /// A scrub of more seconds than this is a cut, with no fade from the poses before it.
 const CUT: f64 = 0.5;

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::offscreen::Gpu;
 use anyhow::{Context, Result};
 use wgpu::CurrentSurfaceTexture as Current;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
+
+use crate::offscreen::Gpu;
 
 pub struct Screen {
     instance: wgpu::Instance,

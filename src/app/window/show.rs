@@ -1,7 +1,8 @@
 //! What a window shows.
 
-use crate::offscreen::Gpu;
 use anyhow::Result;
+
+use crate::offscreen::Gpu;
 
 /// What a window shows.
 pub trait Show {

@@ -29,7 +29,7 @@ impl Panorama {
     pub fn load(path: &Path) -> Result<Self, SceneError> {
         let refuse = |fault: String| SceneError::Panorama(fault).at(format!("{path:?}"));
         if !path.is_file() {
-            return Err(refuse("there is no such file".into()));
+            return Err(SceneError::NoPanorama.at(format!("{path:?}")));
         }
         let reader = ImageReader::open(path).and_then(ImageReader::with_guessed_format);
         let decoded = reader.map_err(image::ImageError::from).and_then(ImageReader::decode);

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import contextlib
+import functools
 import logging
 import os
 import sys
@@ -61,9 +62,15 @@ def _is_watched() -> bool:
 
 
 @contextlib.contextmanager
-def listening() -> Iterator[Listener]:
-    with contextlib.closing(Listener()) as listener, quiet_drivers():
+def drawing() -> Iterator[Listener]:
+    """For a call that needs the device."""
+    adapter()
+    with listening() as listener:
         yield listener
+
+
+def listening() -> contextlib.closing[Listener]:
+    return contextlib.closing(Listener())
 
 
 @contextlib.contextmanager
@@ -79,7 +86,8 @@ def quiet_drivers() -> Iterator[None]:
         os.environ.pop("XDG_RUNTIME_DIR", None)
 
 
+@functools.cache
 def adapter() -> str:
     """The name of the graphics adapter that draws, and its backend. With none, the error says what to install."""
-    with listening() as listener:
+    with quiet_drivers(), listening() as listener:
         return _native.adapter(listener)

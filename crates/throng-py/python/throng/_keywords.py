@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 StrPath = str | os.PathLike[str]
+FILES = ("anim", "bone_map", "camera", "environment", "graph", "labels", "place", "set")
 
 
 class Keywords(TypedDict, total=False):
@@ -85,7 +86,14 @@ class Keywords(TypedDict, total=False):
 
 def words(keywords: Mapping[str, object]) -> dict[str, list[str]]:
     """`None` is as if the keyword weren't given."""
-    return {name: _parts(value) for name, value in keywords.items() if value is not None}
+    parts = {name: _parts(value) for name, value in keywords.items() if value is not None}
+    return {name: [_anchored(name, text) for text in texts] for name, texts in parts.items()}
+
+
+def _anchored(name: str, text: str) -> str:
+    """A file may be read again after the working folder has changed."""
+    is_shot = name == "camera" and text in ("orbit", "flyover", "still", "top")
+    return os.path.abspath(text) if name in FILES and text and not is_shot else text
 
 
 def _parts(value: object) -> list[str]:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native, _tracks
-from ._calls import listening
+from ._calls import drawing, listening
 from ._frame import Frame, arrays
 from ._keywords import Keywords, StrPath, as_plain, words
 from ._saved import Saved
@@ -71,32 +71,32 @@ class Scene:
 
     def render(self, time: float | None = None, **keywords: Unpack[Keywords]) -> Frame:
         """One frame: at time 0, or at the tracks' most crowded moment, unless a time is given."""
-        with listening() as listener:
+        with drawing() as listener:
             footage = self._production.footage(listener, words({"time": time, **keywords}), False)
         return next(Frames(footage))
 
     def frames(self, time: float | None = None, **keywords: Unpack[Keywords]) -> Frames:
         """The frames of a video, or with `shots`, those of a data set in which light, camera and looks vary."""
-        with listening() as listener:
+        with drawing() as listener:
             return Frames(self._production.footage(listener, words({"time": time, **keywords}), True))
 
     def save(self, path: StrPath, time: float | None = None, **keywords: Unpack[Keywords]) -> Saved:
         """Writes a .png, an .exr, a .gif or an .mp4, as `--out` does. A video of tracks runs to their last row."""
         path = os.path.abspath(path)
-        with listening() as listener:
+        with drawing() as listener:
             return Saved(Path(path), *self._production.save(listener, path, words({"time": time, **keywords})))
 
     def stream(self, area: object = None, **keywords: Unpack[Keywords]) -> Stream:
         """For people whom you place, step by step. The camera frames the area, or else the first step's people."""
         text = area if area is None or isinstance(area, str) else str(as_plain(area))
-        with listening() as listener:
+        with drawing() as listener:
             return Stream(self._production.stream(listener, words(keywords), text))
 
     def simulate(
         self, seconds: float, *, fps: float = 10, seed: int | None = None, mode: Literal["gpu", "cpu"] = "gpu"
     ) -> dict[str, NDArray[Any]]:
         """Walks a scene file's people, and gives the columns id, time, x, y and z. Nothing is drawn."""
-        with listening() as listener:
+        with drawing() as listener:
             keywords = words({"seconds": seconds, "fps": fps, "seed": seed, "mode": mode})
             return arrays(self._production.simulate(listener, keywords))
 
@@ -125,21 +125,24 @@ class Frames(Iterator[Frame]):
     """Frames, each drawn when it is asked for. Its length counts them all."""
 
     def __init__(self, footage: _native.Footage) -> None:
-        self._count = footage.count
-        self._rest = self._draw(footage)
-
-    @staticmethod
-    def _draw(footage: _native.Footage) -> Iterator[Frame]:
-        for _ in range(footage.count):
-            with listening() as listener:
-                blocks = footage.next_frame(listener)
-            yield Frame(blocks)
+        self._footage, self._given, self._is_broken = footage, 0, False
 
     def __next__(self) -> Frame:
-        return next(self._rest)
+        if self._is_broken:
+            raise RuntimeError(
+                f"a frame was lost to an error or an interrupt, after {self._given} of these\n"
+                "  Ask the scene again. `frames=range(first, end)` leaves out those that you have."
+            )
+        if self._given == len(self):
+            raise StopIteration
+        self._is_broken = True
+        with listening() as listener:
+            frame = Frame(self._footage.next_frame(listener))
+        self._given, self._is_broken = self._given + 1, False
+        return frame
 
     def __len__(self) -> int:
-        return self._count
+        return self._footage.count
 
 
 class Stream:

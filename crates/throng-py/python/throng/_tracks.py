@@ -13,7 +13,7 @@ Cells = list[int] | list[float] | list[str]
 
 def columns(tracks: Any) -> tuple[list[tuple[str, Cells]], dict[str, object]]:
     """With the keywords that their form settles."""
-    if hasattr(tracks, "frame_rate"):
+    if hasattr(tracks, "frame_rate") and np.isscalar(tracks.frame_rate):
         # PedPy's.
         return columns(tracks.data)[0], {"fps": tracks.frame_rate, "unit": "m"}
     if isinstance(tracks, np.ndarray) and not tracks.dtype.names:
@@ -56,7 +56,8 @@ def _index(table: Any) -> list[tuple[str, ArrayLike]]:
 
 
 def _cells_of(table: Iterable[tuple[object, Any]]) -> list[tuple[str, Cells]]:
-    named = ((name, np.ma.asarray(values)) for name, values in table if isinstance(name, str))
+    # A line of numbers would be taken for a row.
+    named = ((name if isinstance(name, str) else f"column {name}", np.ma.asarray(values)) for name, values in table)
     # PedPy keeps a point of shapely's beside each x and y.
     return [(name, _cells(name, array)) for name, array in named if not (array.size and hasattr(array.data.flat[0], "wkt"))]
 

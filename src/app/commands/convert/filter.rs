@@ -1,8 +1,9 @@
 //! Picks channels by their joint and their kind.
 
+use anyhow::Result;
+
 use crate::Character;
 use crate::asset::{Morph, Target};
-use anyhow::Result;
 
 const KINDS: [&str; 4] = ["translation", "rotation", "scale", "morph"];
 

@@ -5,8 +5,6 @@ mod filter;
 use std::f32::consts::FRAC_PI_2;
 use std::path::{Path, PathBuf};
 
-use crate::files::{self, FileError, Format, ModelFile};
-use crate::{Character, prepare};
 use anyhow::{Context, Result};
 use glam::Quat;
 
@@ -16,6 +14,8 @@ use crate::app::flags::casting::Up;
 use crate::app::flags::import::{INPUTS, Import};
 use crate::app::flags::values;
 use crate::app::misuse::{misuse, require};
+use crate::files::{self, FileError, Format, ModelFile};
+use crate::{Character, prepare};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 
-use crate::scene::{Member, Scene};
-use crate::{ActorId, Crowd};
 use egui::{Align2, Context};
 
 use crate::app::console::plain;
+use crate::scene::{Member, Scene};
+use crate::{ActorId, Crowd};
 
 const LINES: usize = 12;
 /// In a blend every gait has its footsteps, and only the heaviest's are heard.

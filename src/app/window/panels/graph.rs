@@ -1,15 +1,15 @@
 //! The picked actor's graph: its states, its parameters, its blend space and its tracks.
 
-use crate::Character;
-use crate::graph::{Status, Value};
-use crate::scene::{Role, Scene};
 use anyhow::Result;
 use egui::{Align2, Color32, Context, DragValue, FontId, ProgressBar, Sense, Ui};
 use glam::Vec2;
 
+use crate::Character;
 use crate::app::console::plain;
 use crate::app::window::interface::ACTIVE;
 use crate::app::window::pilot::Pilot;
+use crate::graph::{Status, Value};
+use crate::scene::{Role, Scene};
 
 const WIDTH: f32 = 310.0;
 

@@ -7,16 +7,16 @@ mod overview;
 #[cfg(feature = "replay")]
 mod timeline;
 
-use crate::offscreen::Profile;
 use egui::{Align2, Context, Frame, Grid, Ui};
-
-use super::keys::{FIRST, KEYS, MOUSE};
 pub use events::EventLog;
 pub use graph::graph;
 pub use notices::Notices;
 pub use overview::Overview;
 #[cfg(feature = "replay")]
 pub use timeline::{Transport, timeline};
+
+use super::keys::{FIRST, KEYS, MOUSE};
+use crate::offscreen::Profile;
 
 const MARGIN: f32 = 10.0;
 

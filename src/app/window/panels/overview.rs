@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 
-use crate::offscreen::Gpu;
-use crate::scene::Scene;
 use egui::{Align2, Color32, Context, Sense, Slider, SliderClamping, Stroke, Ui};
 
 use crate::app::window::posing::Posing;
+use crate::offscreen::Gpu;
+use crate::scene::Scene;
 
 const WIDTH: f32 = 240.0;
 /// How many frames are plotted, and how many of the latest give the medians.

@@ -2,9 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use crate::scene::{Colouring, Legend};
 use egui::{Align2, Button, Context, Rect, Rgba, Sense, Slider, Ui, WidgetInfo};
 use glam::Vec3;
+
+use crate::scene::{Colouring, Legend};
 
 /// What the user has set a replay to.
 pub struct Transport {

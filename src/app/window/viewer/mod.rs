@@ -6,9 +6,6 @@ mod tests;
 use std::collections::HashSet;
 use std::time::Instant;
 
-use crate::View;
-use crate::offscreen::{Canvas, Gpu};
-use crate::scene::{Budget, Member, Model, Moment, Scene, Shot, Subject};
 use anyhow::Result;
 use egui::{Response, Sense, Ui};
 use glam::DVec3;
@@ -24,7 +21,10 @@ use super::panels::{self, EventLog, Notices, Overview};
 use super::pilot::{Order, Pilot};
 use super::posing::Posing;
 use super::recorder::{Recorder, keep_still};
+use crate::View;
 use crate::app::flags::scene::SceneFlags;
+use crate::offscreen::{Canvas, Gpu};
+use crate::scene::{Budget, Member, Model, Moment, Scene, Shot, Subject};
 
 /// What a software adapter can draw several times a second.
 const SOFTWARE: Budget = Budget { actors: 300, triangles: 160_000 };

@@ -3,8 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::creature::{Plan, generate};
-use crate::offscreen::{Gpu, Picture};
 use clap::Parser;
 use egui::Key;
 use egui::accesskit::Role;
@@ -12,6 +10,8 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
 use super::{Show, Viewer};
+use crate::creature::{Plan, generate};
+use crate::offscreen::{Gpu, Picture};
 
 #[derive(Debug)]
 struct Dropped(PathBuf);
