@@ -50,12 +50,13 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `app` | The `throng` program, and wgpu's default backends |
+//! | `app` | The `throng` program, as [`app`], and wgpu's default backends |
 //! | `threads` | All cores for the actors that are posed on the CPU |
 //! | `fbx`, `collada`, `bvh`, `cal3d` | Those importers. glTF is always there |
 //! | `ktx2` | Textures in KTX2 files |
 //! | `scene` | Whole scenes, a device of their own, pictures, films, files and the benchmark |
 //! | `captions` | Titles, clocks, legends and scale bars on a film's frames |
+//! | `panoramas` | A scene's environment from an .hdr or .exr file |
 //! | `sim` | Navigation and avoidance |
 //! | `net` | The game protocol's client and server |
 //! | `tables` | Seats and camera paths |

@@ -60,7 +60,7 @@ def test_an_array_of_steps_has_its_rows_as_ids_and_nobody_where_it_has_nan(seen,
 
 
 def test_walls_are_the_same_from_shapely_pedpy_and_text(seen, tracks):
-    room = shapely.box(-0.2, -2.2, 6.2, 3.2).normalize()
+    room = (shapely.box(-0.2, -2.2, 6.2, 3.2) - shapely.box(2, 0.5, 3, 1)).normalize()
     frames = [seen(tracks, {"wall_height": 2}, walls=it) for it in [room, pedpy.WalkableArea(room), room.wkt]]
     assert all(np.array_equal(frame.rgb, frames[0].rgb) for frame in frames)
     assert np.median(frames[0].depth) - frames[0].depth.min() == pytest.approx(2, abs=0.05)

@@ -16,7 +16,7 @@ use crate::app::progress::Stage;
 use crate::files;
 use crate::film::Film;
 use crate::offscreen::Gpu;
-use crate::scene::{Budget, Shot};
+use crate::scene::{Budget, LightOptions, Shot};
 
 /// What a program that has an object for each joint opens at once.
 const BUDGET: Budget = Budget { actors: 100, triangles: usize::MAX };
@@ -54,6 +54,9 @@ pub fn run(&Arguments { ref out, seconds, time, fps, ref scene }: &Arguments) ->
         SceneFlags { looks: scene.looks.or(LOOKS), ..scene.clone() },
         Film { start: time, fps, frames: 0..steps as u32 + 1, ..Film::default() },
     );
+    if flags.light != LightOptions::default() {
+        console::warn("an export has only the actors, so the flags for light are left out");
+    }
     let (models, gpu) = (flags.load()?, Gpu::headless()?);
     let mut scene = flags.scene(&gpu, &models, BUDGET)?;
     let (mut bar, shot) = (console::bar(), flags.camera.as_ref().unwrap_or(&Shot::Still));

@@ -72,6 +72,8 @@ struct Open<S> {
     viewer: S,
     /// `None` from the loss of a device until there is another.
     graphics: Option<Graphics>,
+    /// What the user has done meanwhile.
+    unheard: Vec<WindowEvent>,
     window: Arc<Window>,
     title: String,
     losses: Losses,
@@ -120,7 +122,10 @@ impl<S: Show> ApplicationHandler for Application<'_, S> {
             }
             // Any event may mean that a hidden window can be seen again.
             event => {
-                open.graphics.iter_mut().for_each(|graphics| graphics.interface.hear(&open.window, &event));
+                match &mut open.graphics {
+                    Some(graphics) => graphics.interface.hear(&open.window, &event),
+                    None => open.unheard.push(event),
+                }
                 open.window.request_redraw();
             }
         }
@@ -142,7 +147,15 @@ impl<S: Show> Open<S> {
         let interface = Interface::new(&gpu, &window, screen.format());
         window.request_redraw();
         let (had_gpu, graphics) = (!gpu.is_software(), Some(Graphics { interface, screen, gpu }));
-        Ok(Self { viewer, graphics, window, title: String::new(), losses: Losses::default(), had_gpu })
+        Ok(Self {
+            viewer,
+            graphics,
+            unheard: Vec::new(),
+            window,
+            title: String::new(),
+            losses: Losses::default(),
+            had_gpu,
+        })
     }
 
     fn redraw_or_recover(&mut self, events: &ActiveEventLoop) -> Result<()> {
@@ -179,7 +192,8 @@ impl<S: Show> Open<S> {
         };
         console::warn("the graphics device was lost, so everything is made again on a new one");
         self.viewer.rebuild(&gpu, screen.format())?;
-        let interface = Interface::new(&gpu, &self.window, screen.format());
+        let mut interface = Interface::new(&gpu, &self.window, screen.format());
+        self.unheard.drain(..).for_each(|event| interface.hear(&self.window, &event));
         self.graphics = Some(Graphics { interface, screen, gpu });
         Ok(())
     }
