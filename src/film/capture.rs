@@ -86,7 +86,7 @@ fn hold_out_scenery(subject: &mut dyn Subject) -> Result<Crowd, SceneError> {
     let mut plate =
         Crowd::with_pipelines(crowd.pipelines(), CrowdOptions { lod: crowd.lod(), ..CrowdOptions::default() })?;
     for actor in crowd.actor_ids().into_iter().filter(|actor| !people.contains(actor)) {
-        let kind = plate.add_character(crowd.character(crowd.actor_kind(actor)?)?)?;
+        let kind = plate.add_scenery(crowd.character(crowd.actor_kind(actor)?)?)?;
         let copy = plate.spawn(kind, crowd.placement(actor)?)?;
         plate.actor(copy)?.hold_out()?;
         crowd.actor(actor)?.hold_out()?;

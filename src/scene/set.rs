@@ -85,7 +85,7 @@ impl Set {
     }
 
     pub(super) fn add_to(&self, crowd: &mut Crowd) -> Result<(), SceneError> {
-        let spawned = crowd.add_character(&self.character).and_then(|kind| crowd.spawn(kind, self.placement));
+        let spawned = crowd.add_scenery(&self.character).and_then(|kind| crowd.spawn(kind, self.placement));
         spawned.map(drop).map_err(|error| SceneError::from(error).at(&self.label))
     }
 }

@@ -59,7 +59,7 @@ def test_an_array_of_steps_has_its_rows_as_ids_and_nobody_where_it_has_nan(seen,
     assert np.allclose(later.keypoints_3d[:, 11:13].mean(axis=1)[:, [0, 2]], [[3, 0], [2, -1.5], [6, -1]], atol=0.1)
 
 
-def test_walls_are_the_same_from_shapely_pedpy_and_text(seen, tracks):
+def test_walls_are_the_same_from_shapely_pedpy_and_text_and_keep_their_shape_in_a_small_picture(seen, tracks):
     room = (shapely.box(-0.2, -2.2, 6.2, 3.2) - shapely.box(2, 0.5, 3, 1)).normalize()
     frames = [seen(tracks, {"wall_height": 2}, walls=it) for it in [room, pedpy.WalkableArea(room), room.wkt]]
     assert all(np.array_equal(frame.rgb, frames[0].rgb) for frame in frames)

@@ -32,6 +32,14 @@ impl Crowd {
         self.set_kind(self.vacancy()?, self.preparer().prepare_baked(baked, graph)?)
     }
 
+    /// Adds a building or a floor, which keeps its full mesh. A coarser one is fitted to its outline, and would lose all that is inside.
+    #[cfg(feature = "scene")]
+    pub(crate) fn add_scenery(&mut self, scenery: &Character) -> Result<KindId, CrowdError> {
+        let baked =
+            Baked::with_levels_if(scenery, self.options.clip_format, false).map_err(CrowdError::unusable(scenery))?;
+        self.add_baked(&Baked { coarsened: true, ..baked }, None)
+    }
+
     /// What does all the slow work on a character on another thread. [`Renderer::preparer`](crate::Renderer::preparer) does that
     /// renderer's too.
     pub fn preparer(&self) -> Preparer {
