@@ -28,12 +28,13 @@ pub fn people() -> Vec<Character> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::creature::{Plan, generate};
 
     /// Other platforms round sines differently, and simplification turns that into other triangles.
     #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
     #[test]
     fn the_files_are_what_their_seeds_make() {
+        use crate::creature::{Plan, generate};
+
         for (seed, glb) in PEOPLE {
             let fresh = crate::to_glb(&generate(Plan::Person, seed)).unwrap();
             assert!(fresh == glb, "person-{seed}.glb is out of date: run scripts/make-assets");
