@@ -57,6 +57,9 @@ pub(super) fn decode(bytes: &[u8], name: &str, import: &Import) -> Result<Textur
 pub(super) fn decode_ktx2(bytes: &[u8], pixels: &Budget) -> Result<Texture, String> {
     use basisu::{DecodeFlags, TargetFormat, Transcoder};
     let damaged = |error| format!("it is KTX2, but not Basis Universal that can be decoded: {error:?}");
+    if has_sound_index(bytes) != Some(true) {
+        return Err("it is KTX2, and its index points past its end, or states more than 1 GiB of pixels".into());
+    }
     let image = Transcoder::new(bytes).map_err(damaged)?;
     let (width, height) = image.base_dimensions();
     admit(width as usize, height as usize, pixels).map_err(|error| error.to_string())?;
@@ -65,6 +68,15 @@ pub(super) fn decode_ktx2(bytes: &[u8], pixels: &Budget) -> Result<Texture, Stri
         return Err("it has no pixels".into());
     }
     Ok(Texture { width, height, rgba: rgba.into(), ..Texture::default() })
+}
+
+/// Of a KTX2 file. The decoder adds up these numbers unchecked, and allocates as much as they state.
+#[cfg(feature = "ktx2")]
+fn has_sound_index(bytes: &[u8]) -> Option<bool> {
+    let number = |at: usize| Some(u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?));
+    let is_inside = |at: usize| Some(number(at)?.checked_add(number(at + 8)?)? <= bytes.len() as u64);
+    // The offset and the length of the global data, and those of the first level, which its unpacked length follows.
+    Some(is_inside(64)? && is_inside(80)? && number(96)? <= 1 << 30)
 }
 
 /// A texture, or white, with its alpha multiplied by what each pixel of another gives. It is as large as either.

@@ -9,6 +9,7 @@ use crate::asset::{Texture, Wrap};
 type Masking = (Option<usize>, usize, bool);
 
 /// Each image is decoded once, and only if it is used.
+#[cfg_attr(not(any(feature = "fbx", feature = "collada")), expect(dead_code, reason = "Cal3D has no opacity"))]
 pub(super) struct Textures<'a> {
     pub list: Vec<Texture>,
     known: HashMap<(String, [Wrap; 2]), Option<usize>>,

@@ -16,6 +16,7 @@ pub(crate) const HIDDEN: usize = ZONES + COLOUR_ZONES;
 
 // The top byte of the tint's word is 255, or else one of these treatments. Each from the last on is a dye.
 pub(crate) const PAINT: u8 = 1;
+#[cfg(any(feature = "scene", test))]
 pub(crate) const HOLDOUT: u8 = 2;
 pub(crate) const FIRST_DYE: u8 = 3;
 

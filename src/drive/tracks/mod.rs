@@ -177,6 +177,7 @@ impl Trajectories {
     }
 
     /// How long all its people are there in some time, added up.
+    #[cfg(feature = "scene")]
     pub(crate) fn person_seconds(&self, span: RangeInclusive<f64>) -> f64 {
         let overlap = |visit: &Visit| span.end().min(*visit.span.end()) - span.start().max(*visit.span.start());
         self.present(span.clone()).map(overlap).sum()

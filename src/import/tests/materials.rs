@@ -228,6 +228,17 @@ fn a_texture_that_is_only_in_ktx2_is_decoded() {
 
 #[test]
 #[cfg(feature = "ktx2")]
+fn a_ktx2_image_whose_index_lies_is_left_out() {
+    for at in [72, 88, 96] {
+        let mut bytes = ktx2([9; 4]);
+        bytes[at..at + 8].fill(0xff);
+        let character = with_image(&bytes).load();
+        assert!(character.textures.is_empty() && character.warnings.concat().contains("its index"), "{at}");
+    }
+}
+
+#[test]
+#[cfg(feature = "ktx2")]
 fn fuzzed_ktx2_is_left_out_or_decoded() {
     fuzz::run("ktx2", 2000, |case| {
         let damaged = damage::bytes(&ktx2([9; 4]), &mut case.dice);
