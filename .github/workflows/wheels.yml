@@ -18,8 +18,8 @@ jobs:
     runs-on: ${{ matrix.os }}
     timeout-minutes: 90
     steps:
-      # Windows would otherwise check out the shaders with other line endings.
-      - run: git config --global core.autocrlf false
+      # Windows would otherwise check out the shaders with other line endings, and the links to the licences as text.
+      - run: git config --global core.autocrlf false && git config --global core.symlinks true
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with: { python-version: "3.10" }

@@ -1,5 +1,6 @@
 """The examples of docs/python.md run as they stand, where only the wheel is installed."""
 
+import importlib.metadata
 import json
 import re
 import shutil
@@ -24,6 +25,12 @@ def test_the_wheel_is_installed_where_there_is_no_rust():
     package = Path(throng.__file__).parent
     assert package.parent.name == "site-packages"
     assert {"py.typed", "_native.pyi", "_native.abi3.so"} <= {path.name for path in package.iterdir()}
+
+
+def test_the_wheel_has_the_text_of_both_licences(root):
+    installed = {file.name: file for file in importlib.metadata.files("throng")}
+    for name in ["LICENSE-MIT", "LICENSE-APACHE"]:
+        assert installed[name].read_text() == (root / name).read_text()
 
 
 def test_five_lines_turn_a_pedpy_trajectory_into_a_video(manual, script):
