@@ -13,7 +13,7 @@ mod tuning;
 pub(crate) use buffer::{Growing, blank_buffer, filled_buffer, storage_buffer};
 pub(crate) use context::Gpu;
 pub use pipelines::Pipelines;
-pub(crate) use pipelines::{Build, Kernel, RenderBuild};
+pub(crate) use pipelines::{Build, ComputePipeline, Kernel, RenderBuild, RenderPipeline};
 pub(crate) use quad_texture::QuadTexture;
 pub(crate) use ranges::Ranges;
 pub(crate) use tuning::Tuning;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use super::Tuning;
 use super::bindings::{self, Slot};
@@ -24,9 +24,15 @@ impl Shader {
     }
 }
 
+/// What is made once, by the first thread that needs it.
+type Lazy<T> = Arc<LazyLock<T, Box<dyn FnOnce() -> T + Send>>>;
+
+pub(crate) type ComputePipeline = Lazy<wgpu::ComputePipeline>;
+pub(crate) type RenderPipeline = Lazy<wgpu::RenderPipeline>;
+
 /// A compute pipeline, and the layout of its one bind group.
 pub(crate) struct Kernel {
-    pub pipeline: wgpu::ComputePipeline,
+    pub pipeline: ComputePipeline,
     pub layout: wgpu::BindGroupLayout,
 }
 
@@ -57,7 +63,7 @@ struct Shared {
     modules: Memo<&'static Shader, wgpu::ShaderModule>,
     compute: Memo<Build, wgpu::ComputePipeline>,
     render: Memo<RenderBuild, wgpu::RenderPipeline>,
-    built: AtomicU64,
+    built: Arc<AtomicU64>,
 }
 
 impl Pipelines {
@@ -110,18 +116,21 @@ impl Pipelines {
         if self.0.tuning.parallel_builds { threads::join(one, other) } else { (one(), other()) }
     }
 
-    pub(crate) fn compute(&self, build: &Build, groups: &[&wgpu::BindGroupLayout]) -> wgpu::ComputePipeline {
-        self.0.compute.get(build, || {
-            self.0.built.fetch_add(1, Ordering::Relaxed);
-            self.0.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(build.entry),
-                layout: Some(&bindings::pipeline_layout(&self.0.device, groups)),
-                module: &self.module(build),
-                entry_point: Some(build.entry),
-                compilation_options: options(&build.values()),
-                cache: None,
+    pub(crate) fn compute(&self, build: &Build, groups: &[&wgpu::BindGroupLayout]) -> ComputePipeline {
+        self.ready(self.0.compute.get(build, || {
+            let (layout, module, build) =
+                (bindings::pipeline_layout(&self.0.device, groups), self.module(build), build.clone());
+            self.counted(move |device| {
+                device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                    label: Some(build.entry),
+                    layout: Some(&layout),
+                    module: &module,
+                    entry_point: Some(build.entry),
+                    compilation_options: options(&build.values()),
+                    cache: None,
+                })
             })
-        })
+        }))
     }
 
     pub(crate) fn kernel(&self, build: &Build, slots: &[Slot]) -> Kernel {
@@ -129,40 +138,37 @@ impl Pipelines {
         Kernel { pipeline: self.compute(build, &[&layout]), layout }
     }
 
-    pub(crate) fn render(&self, build: &RenderBuild, layout: &wgpu::PipelineLayout) -> wgpu::RenderPipeline {
-        self.0.render.get(build, || {
-            self.0.built.fetch_add(1, Ordering::Relaxed);
-            let module = &self.module(&build.vertex);
-            let fragment = build.fragment.as_ref().map(|fragment| (fragment.entry, fragment.values()));
-            self.0.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(build.vertex.entry),
-                layout: Some(layout),
-                vertex: wgpu::VertexState {
-                    module,
-                    entry_point: Some(build.vertex.entry),
-                    compilation_options: options(&build.vertex.values()),
-                    buffers: &Vec::from_iter(build.buffer.clone().map(Some)),
-                },
-                primitive: build.primitive,
-                depth_stencil: build.depth.clone(),
-                multisample: wgpu::MultisampleState { count: build.samples, ..Default::default() },
-                fragment: fragment.as_ref().map(|(entry, values)| wgpu::FragmentState {
-                    module,
-                    entry_point: Some(entry),
-                    compilation_options: options(values),
-                    targets: &build.targets,
-                }),
-                multiview_mask: None,
-                cache: None,
+    pub(crate) fn render(&self, build: &RenderBuild, layout: &wgpu::PipelineLayout) -> RenderPipeline {
+        self.ready(self.0.render.get(build, || {
+            let (layout, module, build) = (layout.clone(), self.module(&build.vertex), build.clone());
+            self.counted(move |device| build.create(device, &module, &layout))
+        }))
+    }
+
+    fn module(&self, &Build { shader, .. }: &Build) -> Lazy<wgpu::ShaderModule> {
+        self.0.modules.get(&shader, || {
+            let (device, rewrite) = (self.0.device.clone(), self.0.rewrite);
+            lazy(move || {
+                let source = wgpu::ShaderSource::Wgsl(rewrite(shader.source).into());
+                device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(shader.name), source })
             })
         })
     }
 
-    fn module(&self, Build { shader, .. }: &Build) -> wgpu::ShaderModule {
-        self.0.modules.get(shader, || {
-            let source = wgpu::ShaderSource::Wgsl((self.0.rewrite)(shader.source).into());
-            self.0.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(shader.name), source })
+    /// It mustn't hold the cache, which holds it.
+    fn counted<T>(&self, create: impl FnOnce(&wgpu::Device) -> T + Send + 'static) -> Lazy<T> {
+        let (device, built) = (self.0.device.clone(), self.0.built.clone());
+        lazy(move || {
+            built.fetch_add(1, Ordering::Relaxed);
+            create(&device)
         })
+    }
+
+    fn ready<T>(&self, pipeline: Lazy<T>) -> Lazy<T> {
+        if self.0.tuning.builds_ahead {
+            LazyLock::force(&pipeline);
+        }
+        pipeline
     }
 
     /// Every stage of every pipeline so far.
@@ -186,13 +192,49 @@ impl Build {
     }
 }
 
+impl RenderBuild {
+    fn create(
+        &self,
+        device: &wgpu::Device,
+        module: &wgpu::ShaderModule,
+        layout: &wgpu::PipelineLayout,
+    ) -> wgpu::RenderPipeline {
+        let fragment = self.fragment.as_ref().map(|fragment| (fragment.entry, fragment.values()));
+        device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(self.vertex.entry),
+            layout: Some(layout),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: Some(self.vertex.entry),
+                compilation_options: options(&self.vertex.values()),
+                buffers: &Vec::from_iter(self.buffer.clone().map(Some)),
+            },
+            primitive: self.primitive,
+            depth_stencil: self.depth.clone(),
+            multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
+            fragment: fragment.as_ref().map(|(entry, values)| wgpu::FragmentState {
+                module,
+                entry_point: Some(entry),
+                compilation_options: options(values),
+                targets: &self.targets,
+            }),
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
 /// The shaders write each word of workgroup memory before they read it. Zeroing it is slow on DirectX.
 fn options<'a>(constants: &'a [(&'a str, f64)]) -> wgpu::PipelineCompilationOptions<'a> {
     wgpu::PipelineCompilationOptions { constants, zero_initialize_workgroup_memory: false }
 }
 
-/// Makes each value once. A thread that wants another one doesn't wait for it.
-struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
+fn lazy<T>(make: impl FnOnce() -> T + Send + 'static) -> Lazy<T> {
+    Arc::new(LazyLock::new(Box::new(make)))
+}
+
+/// Has one value for each key. Those are made outside its lock, so a thread that wants another doesn't wait.
+struct Memo<K, V>(Mutex<HashMap<K, Lazy<V>>>);
 
 impl<K, V> Default for Memo<K, V> {
     fn default() -> Self {
@@ -200,9 +242,8 @@ impl<K, V> Default for Memo<K, V> {
     }
 }
 
-impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
-    fn get(&self, key: &K, make: impl FnOnce() -> V) -> V {
-        let cell = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key.clone()).or_default().clone();
-        cell.get_or_init(make).clone()
+impl<K: Clone + Eq + Hash, V> Memo<K, V> {
+    fn get(&self, key: &K, plan: impl FnOnce() -> Lazy<V>) -> Lazy<V> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key.clone()).or_insert_with(plan).clone()
     }
 }

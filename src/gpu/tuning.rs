@@ -16,6 +16,8 @@ pub(crate) struct Tuning {
     pub limits_loops: bool,
     /// Whether several threads may build pipelines. GL has one context, and gives up on a thread that waits long for it.
     pub parallel_builds: bool,
+    /// Whether a pipeline is built as soon as a frame could come to need it. Otherwise its first use builds it.
+    pub builds_ahead: bool,
     /// Whether a fragment shader may run for each sample, which GLSL ES 3.10 lacks.
     pub shades_samples: bool,
 }
@@ -28,6 +30,7 @@ impl Tuning {
         spends_registers: false,
         limits_loops: false,
         parallel_builds: true,
+        builds_ahead: true,
         shades_samples: true,
     };
     /// For Mesa's software adapter, which is called lavapipe on Vulkan.
@@ -38,6 +41,12 @@ impl Tuning {
         let tuning = if adapter.name.contains("llvmpipe") { Self::LLVMPIPE } else { Self::GPU };
         let is_gl = adapter.backend == wgpu::Backend::Gl;
         Self { parallel_builds: !is_gl, shades_samples: !is_gl, ..tuning }
+    }
+
+    /// For frames that nobody watches live. A picture uses few of the lean builds, and a GPU's few are quicker side by side.
+    #[cfg(feature = "app")]
+    pub fn offline(self) -> Self {
+        Self { builds_ahead: !self.lean_builds, ..self }
     }
 
     /// A GPU's choices, within what this adapter can run.

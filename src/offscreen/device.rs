@@ -63,6 +63,14 @@ impl Gpu {
         .map(|(gpu, ..)| gpu)
     }
 
+    /// As [`Self::headless`], for frames that nobody watches live. One may wait for a pipeline.
+    #[cfg(feature = "app")]
+    pub(crate) fn offline() -> Result<Self, DeviceError> {
+        let gpu = Self::headless()?;
+        let pipelines = Pipelines::tuned(&gpu.device, &gpu.queue, gpu.pipelines.tuning().offline(), str::to_owned);
+        Ok(Self { pipelines, ..gpu })
+    }
+
     /// `connect` makes an [instance](Self::instance) for some backends, and any surface that the adapter must be able to draw to.
     pub fn open(
         connect: impl Fn(wgpu::Backends) -> Option<(wgpu::Instance, Option<wgpu::Surface<'static>>)>,

@@ -10,7 +10,7 @@ use crate::crowd::draw::DrawLists;
 use crate::crowd::residency::meshes::Meshes;
 use crate::crowd::skinning;
 use crate::error::CrowdError;
-use crate::gpu::{Pipelines, bindings};
+use crate::gpu::{Pipelines, RenderPipeline, bindings};
 
 #[derive(Clone)]
 pub(super) struct ActorDraws {
@@ -19,7 +19,7 @@ pub(super) struct ActorDraws {
     /// For colour, and for depth only.
     layouts: [wgpu::PipelineLayout; 2],
     /// These keys are quicker to make than those of the crowd's cache.
-    pipelines: HashMap<(Output, Variant), wgpu::RenderPipeline>,
+    pipelines: HashMap<(Output, Variant), RenderPipeline>,
     /// All that it has been warmed up for.
     pub outputs: HashSet<Output>,
 }
@@ -100,7 +100,7 @@ impl ActorDraws {
         Ok(calls + self.far.draw(pass, (crowd, view), output, &self.options))
     }
 
-    fn build(&self, cache: &Pipelines, (output, variant): &(Output, Variant)) -> wgpu::RenderPipeline {
+    fn build(&self, cache: &Pipelines, (output, variant): &(Output, Variant)) -> RenderPipeline {
         let layout = &self.layouts[usize::from(matches!(output, Output::Depth { .. }))];
         cache.render(&variant.build(output, &self.options), layout)
     }

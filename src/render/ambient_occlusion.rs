@@ -7,7 +7,7 @@ use super::{RenderOptions, Renderer};
 use crate::crowd::Crowd;
 use crate::crowd::passes::draw_layout;
 use crate::gpu::bindings::{self, FLOAT_TEXTURE, Slot};
-use crate::gpu::{Pipelines, RenderBuild, filled_buffer, shaders};
+use crate::gpu::{Pipelines, RenderBuild, RenderPipeline, filled_buffer, shaders};
 
 /// Of the distances and of the darkness.
 const FORMATS: [wgpu::TextureFormat; 2] = [wgpu::TextureFormat::R32Float, wgpu::TextureFormat::R8Unorm];
@@ -69,7 +69,7 @@ impl AmbientOcclusion {
     }
 
     /// Builds them, if they aren't built.
-    pub fn pipelines(renderer: &Renderer, cache: &Pipelines, shadowed: bool) -> [wgpu::RenderPipeline; 3] {
+    pub fn pipelines(renderer: &Renderer, cache: &Pipelines, shadowed: bool) -> [RenderPipeline; 3] {
         let device = &renderer.device;
         builds(&renderer.options, shadowed).map(|(build, numbers)| {
             let groups =

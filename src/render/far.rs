@@ -5,7 +5,7 @@ use super::variant::Output;
 use crate::crowd::draw::DrawLists;
 use crate::crowd::passes::draw_layout;
 use crate::crowd::passes::far::far_layout;
-use crate::gpu::{Pipelines, RenderBuild, Tuning, shaders};
+use crate::gpu::{Pipelines, RenderBuild, RenderPipeline, Tuning, shaders};
 
 pub(crate) fn build(output: &Output, options: &RenderOptions, tuning: Tuning) -> RenderBuild {
     let (constants, targets, depth, samples) = match output {
@@ -44,7 +44,7 @@ impl FarDraws {
         Self { layouts: [&groups[..], &groups[..3]].map(layout) }
     }
 
-    pub fn pipeline(&self, cache: &Pipelines, output: &Output, options: &RenderOptions) -> wgpu::RenderPipeline {
+    pub fn pipeline(&self, cache: &Pipelines, output: &Output, options: &RenderOptions) -> RenderPipeline {
         let layout = &self.layouts[usize::from(matches!(output, Output::Depth { .. }))];
         cache.render(&build(output, options, cache.tuning()), layout)
     }

@@ -7,7 +7,7 @@ use super::{RenderOptions, Renderer};
 use crate::crowd::Crowd;
 use crate::crowd::passes::draw_layout;
 use crate::gpu::bindings::{self, Slot};
-use crate::gpu::{Pipelines, RenderBuild, filled_buffer, shaders};
+use crate::gpu::{Pipelines, RenderBuild, RenderPipeline, filled_buffer, shaders};
 
 /// Triangles in one draw. Any device can bind their corners.
 const BATCH: usize = 1 << 20;
@@ -42,7 +42,7 @@ fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
 }
 
 /// Builds it, if it isn't built.
-pub(crate) fn pipeline(Renderer { device, options, .. }: &Renderer, cache: &Pipelines) -> wgpu::RenderPipeline {
+pub(crate) fn pipeline(Renderer { device, options, .. }: &Renderer, cache: &Pipelines) -> RenderPipeline {
     cache.render(&build(options), &bindings::pipeline_layout(device, &[&draw_layout(device), &layout(device)]))
 }
 

@@ -1,7 +1,7 @@
 //! Blurs an environment for each roughness, with `shaders/draw/prefilter.wgsl`.
 
 use crate::gpu::bindings::{self, FLOAT_TEXTURE, Slot};
-use crate::gpu::{Pipelines, RenderBuild, shaders};
+use crate::gpu::{Pipelines, RenderBuild, RenderPipeline, shaders};
 
 /// The mipmap that is fully rough.
 pub(crate) const ROUGHEST: u32 = 5;
@@ -73,7 +73,7 @@ pub(super) fn smooth_sampler(device: &wgpu::Device) -> wgpu::Sampler {
 }
 
 /// A pipeline, with its source in the group of that number.
-struct Filter(wgpu::RenderPipeline, u32, wgpu::BindGroup);
+struct Filter(RenderPipeline, u32, wgpu::BindGroup);
 
 impl Filter {
     /// It doesn't interpolate, so it reads floats of 32 bits on any device.

@@ -10,7 +10,7 @@ use crate::error::CrowdError;
 use crate::gpu::bindings::{self, Slot};
 use crate::gpu::readback::Span;
 use crate::gpu::shaders::STEP;
-use crate::gpu::{Build, Gpu, Growing, Pipelines, filled_buffer, storage_buffer};
+use crate::gpu::{Build, ComputePipeline, Gpu, Growing, Pipelines, filled_buffer, storage_buffer};
 use crate::pose::locomotion::PlacementEntry;
 
 const WORKGROUP: u32 = 64;
@@ -41,7 +41,7 @@ pub struct SimPass {
     pub gpu: Gpu,
     layouts: [wgpu::BindGroupLayout; 2],
     /// In the order of [`builds`].
-    pipelines: Vec<wgpu::ComputePipeline>,
+    pipelines: Vec<ComputePipeline>,
     /// With what it holds.
     world: (wgpu::Buffer, World),
     /// That of a step, once there has been an upload.
@@ -149,12 +149,7 @@ pub fn copy<T: Pod>(gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, to: &wgpu::Bu
     }
 }
 
-fn dispatch(
-    encoder: &mut wgpu::CommandEncoder,
-    stages: &[&wgpu::ComputePipeline],
-    group: &wgpu::BindGroup,
-    threads: u32,
-) {
+fn dispatch(encoder: &mut wgpu::CommandEncoder, stages: &[&ComputePipeline], group: &wgpu::BindGroup, threads: u32) {
     let mut pass =
         encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("walk"), ..Default::default() });
     pass.set_bind_group(0, group, &[]);

@@ -57,7 +57,7 @@ pub fn run(&Arguments { ref out, seconds, time, fps, ref scene }: &Arguments) ->
     if flags.light != LightOptions::default() {
         console::warn("an export has only the actors, so the flags for light are left out");
     }
-    let (models, gpu) = (flags.load()?, Gpu::headless()?);
+    let (models, gpu) = (flags.load()?, Gpu::offline()?);
     let mut scene = flags.scene(&gpu, &models, BUDGET)?;
     let (mut bar, shot) = (console::bar(), flags.camera.as_ref().unwrap_or(&Shot::Still));
     let bytes =

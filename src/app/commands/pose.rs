@@ -61,7 +61,7 @@ struct Joint {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let character = arguments.import.load(&arguments.model)?;
-    let gpu = Gpu::headless()?;
+    let gpu = Gpu::offline()?;
     let pose = read(&gpu, &character, arguments).with_context(|| format!("{:?}", arguments.model))?;
     if arguments.json { console::print_json(&pose) } else { console::print(&pose.text()) }
 }

@@ -53,7 +53,7 @@ pub fn still(models: &[Model], scene: &SceneFlags, out: &Path) -> Result<()> {
 }
 
 fn shoot(film: &Plan, models: &[Model], arguments: &SceneFlags) -> Result<()> {
-    let gpu = Gpu::headless()?;
+    let gpu = Gpu::offline()?;
     let (mut scene, shot) = (arguments.scene_to_film(&gpu, models)?, arguments.camera.as_ref().unwrap_or(&Shot::Still));
     let wrote = film.shoot(&gpu, (&mut scene, shot), None, &mut console::bar())?;
     console::note(format_args!("{wrote}, with {}", scene.headcount()));

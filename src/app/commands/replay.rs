@@ -109,7 +109,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let (moves, fps) = (arguments.film.moves(&destination), arguments.video_fps.or(arguments.tracks.video_rate()));
     let timing = Timing::of_tracks(&storeys, arguments.at, moves, fps, arguments.speed);
     let film = arguments.film.plan(destination, timing)?;
-    let (captioner, gpu) = (film.captioner(&arguments.figure)?, Gpu::headless()?);
+    let (captioner, gpu) = (film.captioner(&arguments.figure)?, Gpu::offline()?);
     let wrote = film.shoot(&gpu, (&mut stage(&gpu, storeys)?, &arguments.camera), captioner, &mut console::bar())?;
     console::note(format_args!("{wrote}, from {:.2} s", span.start() + timing.start));
     Ok(())

@@ -46,7 +46,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         (scene::read_file(&arguments.scene, None, arguments.seed)?, Import::plain(arguments.allow_outside_files));
     let walks = file.walks(SetFlags::default().load(file.set.as_deref(), &import)?.as_ref())?;
 
-    let (gpu, no_room) = (Gpu::headless()?, "there is no room for the table");
+    let (gpu, no_room) = (Gpu::offline()?, "there is no room for the table");
     let mut draft = out.as_ref().map(|_| tempfile::tempfile().map(BufWriter::new)).transpose().context(no_room)?;
     draft.iter_mut().try_for_each(|draft| writeln!(draft, "{}", Row::HEADER)).context(no_room)?;
     let table = draft

@@ -18,6 +18,6 @@ pub fn device() -> anyhow::Result<Gpu> {
     static OPEN: Mutex<Option<Gpu>> = Mutex::new(None);
     anyhow::ensure!(*OWNER.get_or_init(std::process::id) == std::process::id(), Forked);
     let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
-    let gpu = open.take().filter(|gpu| gpu.check().is_ok()).map_or_else(Gpu::headless, Ok)?;
+    let gpu = open.take().filter(|gpu| gpu.check().is_ok()).map_or_else(Gpu::offline, Ok)?;
     Ok(open.insert(gpu).clone())
 }

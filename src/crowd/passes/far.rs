@@ -8,7 +8,7 @@ use super::tables::{Command, FAR_COMMANDS};
 use crate::crowd::residency::meshes::Meshes;
 use crate::crowd::view::{SPLAT_PIXELS, View};
 use crate::gpu::bindings::{self, Slot};
-use crate::gpu::{Build, Gpu, Pipelines, Tuning, shaders, storage_buffer};
+use crate::gpu::{Build, ComputePipeline, Gpu, Pipelines, Tuning, shaders, storage_buffer};
 
 /// Pixels along a side of the squares that are shaded or skipped as one.
 pub(crate) const TILE: u32 = 64;
@@ -53,7 +53,7 @@ pub(crate) struct FarPass {
     motion: bool,
     layout: wgpu::BindGroupLayout,
     /// In the order of [`builds`].
-    pipelines: Vec<wgpu::ComputePipeline>,
+    pipelines: Vec<ComputePipeline>,
     /// For each view of the last update.
     pub fields: Vec<Option<FarField>>,
 }

@@ -5,7 +5,7 @@ use super::select::{Clusters, SelectPass, group_of};
 use crate::crowd::lists::{PYRAMID_LEVELS, WORKGROUP};
 use crate::error::CrowdError;
 use crate::gpu::bindings::{self, FLOAT_TEXTURE, Slot};
-use crate::gpu::{Build, Pipelines, shaders};
+use crate::gpu::{Build, ComputePipeline, Pipelines, shaders};
 
 pub(crate) fn builds(multisampled: bool) -> [Build; 3] {
     let reduce = if multisampled { "reduce_multisampled" } else { "reduce" };
@@ -15,7 +15,7 @@ pub(crate) fn builds(multisampled: bool) -> [Build; 3] {
 pub(crate) struct OcclusionPass {
     depth_layout: wgpu::BindGroupLayout,
     /// In the order of [`builds`].
-    pipelines: Vec<wgpu::ComputePipeline>,
+    pipelines: Vec<ComputePipeline>,
 }
 
 /// Whether shaders can read it as the depth of a whole view.

@@ -8,7 +8,7 @@ use crate::crowd::limits::RIDING_DEPTH;
 use crate::crowd::lists::{POSE_LISTS, RIDERS, pose_list};
 use crate::crowd::residency::Residency;
 use crate::gpu::bindings::{self, FLOAT_TEXTURE, Slot, UNIFORM_STRIDE};
-use crate::gpu::{Build, Gpu, Pipelines, Tuning, shaders};
+use crate::gpu::{Build, ComputePipeline, Gpu, Pipelines, Tuning, shaders};
 use crate::pose::record::Tier;
 use crate::pose::rig::Rig;
 
@@ -73,7 +73,7 @@ pub(crate) struct PosePass {
     layouts: [wgpu::BindGroupLayout; 2],
     pub needs: Needs,
     /// In the order of [`builds`]. There are none until there is a kind of character.
-    pipelines: Vec<wgpu::ComputePipeline>,
+    pipelines: Vec<ComputePipeline>,
     groups: Vec<wgpu::BindGroup>,
     /// Each pose list's number, at its own dynamic offset.
     pub numbers: wgpu::Buffer,
@@ -144,7 +144,7 @@ impl PosePass {
     pub(super) fn record(&self, pass: &mut wgpu::ComputePass, tables: &Tables, counts: &Counts) {
         let [solve, single, pairs, rigged, layered, ride] = &self.pipelines[..] else { return };
         let simple = if counts.pairs > 0 { pairs } else { single };
-        let mut dispatch = |pipeline: &wgpu::ComputePipeline, list: usize| {
+        let mut dispatch = |pipeline: &ComputePipeline, list: usize| {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, &self.groups[usize::from(list % 4 == RIDERS)], &[list as u32 * UNIFORM_STRIDE]);
             pass.dispatch_workgroups_indirect(&tables.commands.buffer, (list * size_of::<Command>()) as u64);

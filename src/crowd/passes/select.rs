@@ -8,7 +8,7 @@ use crate::crowd::lists::WORKGROUP;
 use crate::crowd::residency::Residency;
 use crate::gpu::bindings::{self, FLOAT_TEXTURE, Slot};
 use crate::gpu::shaders::{CLASSIFY, CLUSTERS, SELECT, SORT};
-use crate::gpu::{Build, Pipelines, Tuning};
+use crate::gpu::{Build, ComputePipeline, Pipelines, Tuning};
 
 /// The shaders' bindings, by number.
 #[rustfmt::skip]
@@ -135,7 +135,7 @@ pub(crate) struct SelectPass {
     pub(super) layouts: [wgpu::BindGroupLayout; GROUPS.len()],
     tuning: Tuning,
     /// In the order of [`builds`].
-    pipelines: Vec<wgpu::ComputePipeline>,
+    pipelines: Vec<ComputePipeline>,
     pub(super) groups: Vec<wgpu::BindGroup>,
     dispatches: wgpu::Buffer,
 }

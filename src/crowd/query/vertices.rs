@@ -6,7 +6,7 @@ use crate::bake::mesh::Vertex;
 use crate::crowd::draw::DrawLists;
 use crate::gpu::bindings::{self, Slot};
 use crate::gpu::readback::Span;
-use crate::gpu::{Build, Pipelines, blank_buffer, filled_buffer, shaders};
+use crate::gpu::{Build, ComputePipeline, Pipelines, blank_buffer, filled_buffer, shaders};
 
 /// Vertices in one dispatch. All of a large character's wouldn't fit one binding.
 const CHUNK: usize = 1 << 20;
@@ -17,7 +17,7 @@ pub(crate) fn build() -> Build {
 
 pub(super) struct Skinner {
     layouts: [wgpu::BindGroupLayout; 2],
-    pipeline: wgpu::ComputePipeline,
+    pipeline: ComputePipeline,
 }
 
 impl Skinner {

@@ -8,6 +8,7 @@ use crate::creature::{Plan, generate};
 use crate::crowd::tests::builds::every_build;
 use crate::crowd::tests::stage::Stage;
 use crate::doctor::monkey::{EVERY_TRICK, Monkey};
+use crate::gpu::Tuning;
 use crate::{Crowd, CrowdOptions, Lod, Pipelines, Placement, Processor, Renderer, View};
 
 #[test]
@@ -69,6 +70,24 @@ fn a_draw_with_no_warm_up_builds_what_it_needs_once_for_all_who_share_the_cache(
         [before, pipelines.built()]
     });
     assert_eq!([first[1], second[0], second[1]], [first[0] + 1; 3]);
+}
+
+#[test]
+fn built_at_their_first_use_fewer_draw_the_same_picture() {
+    let mut stage = Stage::new();
+    let [(all, expected), (used, picture)] = [true, false].map(|builds_ahead| {
+        let tuning = Tuning { builds_ahead, ..stage.crowd.pipelines().tuning() };
+        let (pipelines, shot) = (Pipelines::tuned(&stage.gpu.0, &stage.gpu.1, tuning, str::to_owned), Shot::default());
+        stage.crowd = Crowd::with_pipelines(&pipelines, CrowdOptions::default()).unwrap();
+        stage.cast(&crate::crowd::tests::toys::slider());
+        let mut renderer = Renderer::new(&stage.gpu.0, &stage.gpu.1, shot.options.clone()).unwrap();
+        renderer.warm_up(&stage.crowd).unwrap();
+        assert_eq!(pipelines.built() > 0, builds_ahead);
+        let picture = shot.take_with(&mut renderer, &mut stage);
+        (pipelines.built(), picture)
+    });
+    assert!(used < all && picture.coverage() > 0, "{used} of {all}");
+    assert_eq!(picture.differences(&expected), 0);
 }
 
 #[test]
