@@ -1,8 +1,8 @@
-// Compiles one HLSL file as wgpu does outside a debug build, with Microsoft's own library. It runs under Wine.
+// Compiles HLSL files as wgpu does outside a debug build, with Microsoft's own library. It runs under Wine.
 //
-// usage: direct3d.exe fxc|dxc LIBRARY.dll FILE
+// usage: direct3d.exe fxc|dxc LIBRARY.dll FILE...
 //
-// The file's first line names the profile and the entry point: "// cs_5_1 main".
+// A file's first line names the profile and the entry point: "// cs_5_1 main".
 #define COBJMACROS
 #include <d3dcompiler.h>
 #include <stdio.h>
@@ -62,10 +62,24 @@ static HRESULT dxc(HMODULE library, ID3DBlob **errors) {
     return SUCCEEDED(status) && *errors && ID3D10Blob_GetBufferSize(*errors) > 1 ? E_FAIL : status;
 }
 
+static int compile_file(HMODULE library, const char *compiler, const char *path) {
+    FILE *file = fopen(path, "rb");
+    source[file ? fread(source, 1, sizeof source - 1, file) : 0] = 0;
+    if (!file || fclose(file) || sscanf(source, "// %15s %255s", profile, entry) != 2) {
+        printf("%s can't be read, or doesn't start with // PROFILE ENTRY\n", path);
+        return 2;
+    }
+    ID3DBlob *errors = NULL;
+    HRESULT status = strcmp(compiler, "fxc") == 0 ? fxc(library, &errors) : dxc(library, &errors);
+    if (SUCCEEDED(status)) return 0;
+    if (errors) printf("%.*s\n", (int)ID3D10Blob_GetBufferSize(errors), (char *)ID3D10Blob_GetBufferPointer(errors));
+    printf("HRESULT %#lx\n", status);
+    return 1;
+}
+
 int main(int count, char **arguments) {
-    FILE *file = count == 4 ? fopen(arguments[3], "rb") : NULL;
-    if (!file || !fread(source, 1, sizeof source - 1, file) || sscanf(source, "// %15s %255s", profile, entry) != 2) {
-        puts("usage: direct3d.exe fxc|dxc LIBRARY.dll FILE, where FILE starts with // PROFILE ENTRY");
+    if (count < 4) {
+        puts("usage: direct3d.exe fxc|dxc LIBRARY.dll FILE...");
         return 2;
     }
     HMODULE library = LoadLibraryA(arguments[2]);
@@ -73,10 +87,7 @@ int main(int count, char **arguments) {
         printf("%s can't be loaded: Windows error %lu\n", arguments[2], GetLastError());
         return 2;
     }
-    ID3DBlob *errors = NULL;
-    HRESULT status = strcmp(arguments[1], "fxc") == 0 ? fxc(library, &errors) : dxc(library, &errors);
-    if (SUCCEEDED(status)) return 0;
-    if (errors) printf("%.*s\n", (int)ID3D10Blob_GetBufferSize(errors), (char *)ID3D10Blob_GetBufferPointer(errors));
-    printf("HRESULT %#lx\n", status);
-    return 1;
+    int status = 0;
+    for (int index = 3; index < count && status == 0; index++) status = compile_file(library, arguments[1], arguments[index]);
+    return status;
 }
