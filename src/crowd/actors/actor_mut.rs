@@ -35,6 +35,7 @@ impl<'a> ActorMut<'a> {
     ///
     /// While it rides, the placement is in its joint's space. While root motion drives it, the placement counts from
     /// the last update.
+    #[inline(always)]
     pub fn place(&mut self, placement: Placement) -> Result<&mut Self, CrowdError> {
         self.actors.set_placement(self.slot, placement.checked()?, None);
         Ok(self)

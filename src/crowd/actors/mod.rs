@@ -156,7 +156,9 @@ impl Actors {
     }
 
     /// Gives an actor a placement at some time, or with `None`, at that of the next update.
-    #[inline]
+    ///
+    /// Copying a placement from call to call would take a tenth of the host's time for a crowd that all moves.
+    #[inline(always)]
     fn set_placement(&mut self, slot: u32, placement: Placement, time: Option<Time>) {
         let state = &mut self.table.states[slot as usize];
         if state.driven {
