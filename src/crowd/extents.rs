@@ -1,16 +1,18 @@
-//! The room that a kind's body takes over a whole clip, which is far less than any pose could. Picking goes by it.
+//! The room that a kind's body takes in one clip, which is far less than any pose could. Picking goes by it.
 
-use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::OnceLock;
 
-use glam::{Vec3, Vec3A};
+use glam::{Affine3A, Vec3A, Vec3Swizzles};
 
 use crate::asset::Transform;
 use crate::bake::Baked;
-use crate::pose::channel::{ClipHead, Cursor, sample_clip};
-use crate::pose::quad::read;
+use crate::pose::channel::{ClipHead, at_frame, sample_clip};
+use crate::pose::hull::Hull;
+use crate::pose::quad::{read, word};
 use crate::pose::shape::{Reach, corners};
 
+/// A clip's cycle is cut into spans by this many of the phase's top bits.
+const SPAN_BITS: u32 = 4;
 /// As a share of the character's size: the furthest that any point may get from one pose that is measured to the next.
 const STRIDE: f32 = 0.06;
 /// A clip that needs more poses isn't measured, so that no query waits long.
@@ -18,54 +20,106 @@ const MOST_POSES: u32 = 1024;
 /// At its fastest, a normalised lerp turns by 4 / π of its mean speed.
 const LERP_SPEED: f32 = 1.28;
 
-/// An upright cylinder about the origin, in model space.
+/// An upright one about the origin, in model space.
 #[derive(Clone, Copy)]
-pub(crate) struct Extent {
+pub(crate) struct Cylinder {
     pub radius: f32,
     pub low: f32,
     pub high: f32,
 }
 
+/// The lowest and the highest corner of a box, in model space.
+pub(crate) type Corners = [Vec3A; 2];
+
+const NOTHING: Corners = [Vec3A::MAX, Vec3A::MIN];
+
+pub(crate) struct Extent {
+    /// Around every piece of the hull, at any phase.
+    pub cylinder: Cylinder,
+    /// For each span, and in that for each joint.
+    branches: Vec<Corners>,
+}
+
+impl Extent {
+    /// For each joint, a box around the pieces that it moves.
+    #[inline]
+    pub fn branches_at(&self, phase: u32) -> &[Corners] {
+        let joints = self.branches.len() >> SPAN_BITS;
+        &self.branches[span_of(phase) * joints..][..joints]
+    }
+}
+
 /// By clip slot. Each is worked out when it is first needed.
-#[derive(Default)]
-pub(crate) struct Extents(Mutex<HashMap<u32, Option<Extent>>>);
+pub(crate) struct Extents(Box<[OnceLock<Option<Extent>>]>);
 
 impl Extents {
-    /// Around every piece of the hull, at any phase. `reach` must cover the clip.
-    pub fn of(&self, baked: &Baked, reach: &Reach, clip: u32) -> Option<Extent> {
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        *known.entry(clip).or_insert_with(|| measure(baked, reach, clip))
+    pub fn new(baked: &Baked) -> Self {
+        Self(baked.clips.iter().map(|_| OnceLock::new()).collect())
     }
+
+    /// `reach` must cover the clip.
+    #[inline]
+    pub fn of(&self, baked: &Baked, reach: &Reach, clip: u32) -> Option<&Extent> {
+        self.0[clip as usize].get_or_init(|| measure(baked, reach, clip)).as_ref()
+    }
+}
+
+fn span_of(phase: u32) -> usize {
+    (phase >> (32 - SPAN_BITS)) as usize
+}
+
+fn union(a: Corners, b: Corners) -> Corners {
+    [a[0].min(b[0]), a[1].max(b[1])]
 }
 
 fn measure(baked: &Baked, reach: &Reach, clip: u32) -> Option<Extent> {
     let (clip, skeleton, hull) = (&baked.clips[clip as usize], &baked.character.skeleton, &baked.shape.hull);
     let (head, stride) = (read::<ClipHead>(clip, 0), STRIDE * baked.shape.size);
     let pose = |frame: u32, t: f32| {
-        let [before, after] = [frame, frame + 1].map(|it| head.rows + it.min(head.frames - 1) * head.stride);
-        let cursor = Cursor { clip, before, after, t };
+        let cursor = at_frame(clip, frame, t);
         Vec::from_iter((0..).zip(&skeleton.joints).map(|(index, joint)| sample_clip(&cursor, index, &joint.rest)))
     };
-    let steps_after = |frame| (travel(baked, reach, &pose(frame, 0.0), &pose(frame, 1.0)) / stride).ceil().max(1.0);
-    let steps = Vec::from_iter((0..head.frames.min(MOST_POSES + 1)).map(steps_after));
-    if steps.iter().sum::<f32>() > MOST_POSES as f32 {
-        return None;
+    let mut moments = Vec::new();
+    for frame in 0..head.frames {
+        let steps = (travel(baked, reach, &pose(frame, 0.0), &pose(frame, 1.0)) / stride).ceil().max(1.0);
+        if moments.len() as f32 + steps > MOST_POSES as f32 {
+            return None;
+        }
+        moments.extend((0..steps as u32).map(|step| (frame, step as f32 / steps)));
     }
-    // The square of the distance from the axis, the height, and the depth.
-    let mut most = Vec3A::MIN;
-    for (frame, steps) in (0..).zip(steps) {
-        for step in 0..steps as u32 {
-            let placed = skeleton.to_model_space(&pose(frame, step as f32 / steps));
-            for (to_model, pieces) in placed.iter().zip(&hull.pieces) {
-                let points = pieces.iter().flat_map(|piece| corners(piece.around));
-                for Vec3 { x, y, z } in points.map(|corner| to_model.transform_point3(corner)) {
-                    most = most.max(Vec3A::new(x * x + z * z, y, -y));
-                }
-            }
+    let phase_of = |&(frame, t): &(u32, f32)| {
+        let [start, end] = [frame, frame + 1].map(|frame| word(clip, head.phases, frame.min(head.frames - 1)));
+        start + (f64::from(end - start) * f64::from(t)) as u32
+    };
+    let (joints, room) = (skeleton.joints.len(), stride / 2.0);
+    let (mut branches, mut whole, mut radius) = (vec![NOTHING; joints << SPAN_BITS], NOTHING, 0.0_f32);
+    for (index, &(frame, t)) in moments.iter().enumerate() {
+        let (boxes, furthest) = branches_of(hull, &skeleton.to_model_space(&pose(frame, t)), room);
+        (whole, radius) = (boxes.iter().copied().fold(whole, union), radius.max(furthest));
+        // It stands for the poses as far as the moments before and after it.
+        let before = span_of(phase_of(&moments[index.saturating_sub(1)]));
+        let after = span_of(moments.get(index + 1).map_or(u32::MAX, phase_of));
+        for (all, &own) in branches[before * joints..(after + 1) * joints].iter_mut().zip(boxes.iter().cycle()) {
+            *all = union(*all, own);
         }
     }
-    let room = stride / 2.0;
-    (most.x >= 0.0).then(|| Extent { radius: most.x.sqrt() + room, low: -most.z - room, high: most.y + room })
+    let cylinder = Cylinder { radius, low: whole[0].y, high: whole[1].y };
+    (cylinder.low <= cylinder.high).then_some(Extent { cylinder, branches })
+}
+
+/// With some room to spare: each joint's box in one pose, and how far any piece is from the upright axis.
+fn branches_of(hull: &Hull, placed: &[Affine3A], room: f32) -> (Vec<Corners>, f32) {
+    let (mut boxes, mut furthest) = (vec![NOTHING; placed.len()], 0.0_f32);
+    for (joint, to_model) in placed.iter().enumerate().rev() {
+        let mut around = hull.children[joint].iter().map(|&child| boxes[child as usize]).fold(NOTHING, union);
+        for corner in hull.pieces[joint].iter().flat_map(|piece| corners(piece.around)) {
+            let point = to_model.transform_point3a(corner.into());
+            (around, furthest) =
+                (union(around, [point - room, point + room]), furthest.max(point.xz().length_squared()));
+        }
+        boxes[joint] = around;
+    }
+    (boxes, furthest.sqrt() + room)
 }
 
 /// No point's path from one pose to another is longer.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::extents::Extents;
 use super::footprints::Footprints;
 use super::handles::{KIND_SERIALS, KindId, MaterialId, MorphId, Named, PartId};
+use super::hub::Hub;
 use super::limits::COLOUR_ZONES;
 use crate::asset::{Character, Clip, Joint, Morph, Transform, names};
 use crate::bake::sweep::sweep;
@@ -14,7 +15,7 @@ use crate::error::CrowdError;
 use crate::graph::{ClipId, Graph};
 use crate::pose::quad::Block;
 use crate::pose::sample::KindBlocks;
-use crate::pose::shape::{Extremes, Reach};
+use crate::pose::shape::{Extremes, Reach, Swing};
 use crate::pose::track::clip_slot;
 
 pub(crate) struct Kind {
@@ -27,6 +28,8 @@ pub(crate) struct Kind {
     pub extremes: Extremes,
     /// Of any blend of those.
     pub reach: Reach,
+    /// The most that they enlarge a bone beyond its size at rest, as a factor.
+    enlargement: f32,
     /// Which clips those are.
     covered: Vec<bool>,
     pub masks: Vec<Block>,
@@ -37,6 +40,7 @@ pub(crate) struct Kind {
     /// For each morph, the first that has its name.
     pub namesakes: Arc<[u32]>,
     pub extents: Extents,
+    pub hub: Option<Hub>,
     pub footprints: Footprints,
 }
 
@@ -72,6 +76,9 @@ impl Kind {
             owner: KIND_SERIALS.next(),
             is_vacant: false,
             reach,
+            enlargement: 1.0,
+            extents: Extents::new(&baked),
+            hub: Hub::of(&baked),
             baked,
             extremes,
             covered,
@@ -79,7 +86,6 @@ impl Kind {
             mask_weights,
             sweeps,
             namesakes,
-            extents: Extents::default(),
             footprints: Footprints::default(),
         }
     }
@@ -89,6 +95,11 @@ impl Kind {
         nothing.skeleton.joints.push(Joint::new("", None, Transform::IDENTITY));
         let baked = Baked::new(&nothing, format).map_err(CrowdError::unusable(&nothing))?;
         Ok(Self { is_vacant: true, ..Self::new(baked, None) })
+    }
+
+    /// That of a clip as an additive layer, over any blend of the clips that have been played.
+    pub fn swing(&self, clip: usize) -> Swing {
+        Swing { travel: self.swings[clip].travel * self.enlargement, ..self.swings[clip] }
     }
 
     pub fn morph(&self, morph: Named<MorphId>) -> Result<MorphId, CrowdError> {
@@ -181,9 +192,9 @@ impl Kinds {
 
     /// Replaces a clip, or adds one after the last.
     pub fn set_clip(&mut self, kind: usize, index: usize, clip: Clip) -> Result<(), CrowdError> {
-        let Kind { baked, covered, extents, footprints, .. } = &mut self.all[kind];
-        (*extents, *footprints) = Default::default();
+        let Kind { baked, covered, extents, hub, footprints, .. } = &mut self.all[kind];
         baked.set_clip(index, clip).map_err(CrowdError::unusable(&baked.character))?;
+        (*extents, *hub, *footprints) = (Extents::new(baked), Hub::of(baked), Footprints::default());
         self.changes.push((kind, if index < covered.len() { Change::ReplacedClip(index) } else { Change::AddedClip }));
         covered.resize(baked.character.clips.len(), false);
         if std::mem::take(&mut covered[index]) {
@@ -195,10 +206,13 @@ impl Kinds {
     /// Makes a kind's reach cover a clip, and finds how fast it moves.
     #[inline]
     pub fn cover(&mut self, kind: usize, clip: usize) {
-        let Kind { baked, extremes, reach, covered, sweeps, .. } = &mut self.all[kind];
+        let Kind { baked, extremes, reach, enlargement, covered, sweeps, .. } = &mut self.all[kind];
         if !std::mem::replace(&mut covered[clip], true) {
             extremes.cover(&baked.character.clips[clip]);
             *reach = baked.shape.reach_within(&baked.character, extremes);
+            let at_rest = baked.shape.reach(&baked.character, []).magnified;
+            let factors = reach.magnified.iter().zip(at_rest).map(|(most, at_rest)| most / at_rest.max(1e-9));
+            *enlargement = factors.fold(1.0, f32::max);
             sweeps.resize(baked.clips.len(), 0.0);
             for slot in [false, true].map(|in_place| clip_slot(clip, in_place)) {
                 sweeps[slot as usize] = sweep(baked, slot);

@@ -6,6 +6,7 @@ pub(crate) mod draw;
 mod extents;
 mod footprints;
 mod handles;
+mod hub;
 mod kinds;
 pub mod limits;
 pub(crate) mod lists;

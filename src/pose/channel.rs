@@ -68,6 +68,13 @@ pub(crate) fn first_frame(clip: &[Quad]) -> Cursor<'_> {
     Cursor { clip, before: head.rows, after: head.rows, t: 0.0 }
 }
 
+/// `t` of the way from one of a clip's frames to the next, if there is one.
+pub(crate) fn at_frame(clip: &[Quad], frame: u32, t: f32) -> Cursor<'_> {
+    let head: ClipHead = read(clip, 0);
+    let [before, after] = [frame, frame + 1].map(|frame| head.rows + frame.min(head.frames - 1) * head.stride);
+    Cursor { clip, before, after, t }
+}
+
 pub(crate) fn seek(clip: &[Quad], phase: u32) -> Cursor<'_> {
     let head: ClipHead = read(clip, 0);
     // Ends on the last frame that isn't after the phase. The first frame is at 0.
@@ -135,6 +142,12 @@ pub(crate) fn sample_clip(cursor: &Cursor, joint: u32, rest: &Transform) -> Tran
         at = read_channel(cursor, at, &mut local);
     }
     local
+}
+
+/// Whether a clip leaves a joint's translation and scale at rest.
+#[inline]
+pub(crate) fn only_turns(clip: &[Quad], joint: u32) -> bool {
+    bits(read::<Header>(clip, 1 + joint).form, 15, 13) == 0
 }
 
 /// Whether any joint of a rig can be sampled at any phase, without a read outside the clip or an endless chain of headers.

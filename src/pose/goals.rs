@@ -39,6 +39,12 @@ impl Overrides<'_> {
     }
 }
 
+/// Those of an actor's block, which may be empty.
+pub(crate) fn goals_of(block: &[Quad]) -> impl Iterator<Item = Goal> {
+    let count = if block.is_empty() { 0 } else { read::<GoalsHead>(block, 0).count };
+    (0..count).map(|index| read(block, 1 + index * GOAL_QUADS))
+}
+
 fn load_chain(posing: &Posing, overrides: &Overrides, goal: &Goal) -> Chain {
     let local_pose = |joint: u32| posing.local_pose(Some(overrides), joint, &posing.step_of(joint));
     let mut chain = [Link { gap: Affine::IDENTITY, local: Transform::IDENTITY }; LINKS];
@@ -60,8 +66,7 @@ pub(crate) fn solve_goals<'a>(posing: &Posing, block: &'a [Quad]) -> Overrides<'
     let instance = &posing.inputs.instance;
     // How far the pelvis moves along the world's Y. Never above 0.
     let mut drop = 0.0_f32;
-    for index in 0..read::<GoalsHead>(block, 0).count {
-        let goal: Goal = read(block, 1 + index * GOAL_QUADS);
+    for goal in goals_of(block) {
         let weight = faded(&goal.fade, goal.seconds, posing.inputs.now);
         if weight <= 0.0 {
             continue;

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3, Vec4};
 
 use super::affine::{mix_rotations, mix_transforms, same_side};
-use super::channel::{Cursor, first_frame, sample_clip, seek};
+use super::channel::{Cursor, first_frame, only_turns, sample_clip, seek};
 use super::quad::{Block, Quad, read, word};
 use super::record::{Actor, OWN_TRACKS, base_tracks_of, layer_tracks_of, time_of};
 use super::track::{ADD_FROM_FIRST, REPLACE, REST_CLIP, TRACKS, Time, Track, phase_at, weight_at};
@@ -34,6 +34,14 @@ pub(crate) struct Playheads<'a> {
     base: usize,
     count: usize,
     rest_clip: &'a [Quad],
+}
+
+impl Playheads<'_> {
+    /// Whether every track leaves a joint's translation and scale at rest.
+    #[inline]
+    pub fn only_turn(&self, joint: u32) -> bool {
+        self.all[..self.count].iter().all(|playhead| only_turns(playhead.cursor.clip, joint))
+    }
 }
 
 pub(crate) fn track_of(actor: &Actor, pool: &[Quad], index: usize) -> Track {

@@ -173,6 +173,14 @@ pub(crate) struct Reach {
     pub whole: f32,
 }
 
+impl Reach {
+    /// From a joint to the furthest thing that it moves, in model space.
+    #[inline]
+    pub fn around(&self, joint: usize) -> f32 {
+        self.radius[joint] * self.scale[joint] * self.magnified[joint]
+    }
+}
+
 pub(crate) fn corners(around: Bounds) -> [Vec3; 8] {
     std::array::from_fn(|i| Vec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), around.max, around.min))
 }

@@ -16,7 +16,7 @@ use crate::asset::Transform;
 pub(crate) struct Posing<'a> {
     pub inputs: &'a PoseInputs<'a>,
     head: RigHead,
-    playheads: Playheads<'a>,
+    pub playheads: Playheads<'a>,
 }
 
 impl<'a> Posing<'a> {

@@ -54,7 +54,7 @@ impl Actors {
         let (mut own, mut growth) = (reach.whole, 1.0);
         for track in self.table.tracks(slot).filter(|track| track.flags & (ADD_FROM_FIRST | ADD_FROM_REST) != 0) {
             let Some((clip, _)) = slot_clip(track.clip) else { continue };
-            let swing = kind.swings[clip];
+            let swing = kind.swing(clip);
             (own, growth) = ((own + swing.travel * growth) * swing.growth, growth * swing.growth);
         }
         own *= if record.goals != 0 { WITH_GOALS } else { 1.0 };

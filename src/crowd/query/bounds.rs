@@ -1,95 +1,114 @@
 //! The room that an actor may take at the last update, found without posing it.
 
-use glam::{DVec3, Vec3Swizzles};
+use glam::{DVec3, Vec3, Vec3A, Vec3Swizzles};
 
 use crate::crowd::actors::Actors;
-use crate::crowd::extents::Extent;
-use crate::pose::record::{base_tracks_of, time_of};
+use crate::crowd::extents::{Cylinder, Extent};
+use crate::crowd::hub::SAME_SCALE;
+use crate::crowd::kinds::Kind;
+use crate::pose::goal::{LOOSE_TIP, PELVIS};
+use crate::pose::goals::goals_of;
+use crate::pose::quad::read;
+use crate::pose::record::{base_tracks_of, depth_of, kind_of, layer_tracks_of, time_of};
+use crate::pose::supplied::Supplied;
 use crate::pose::tilt::{is_tilted, rotation_of};
-use crate::pose::track::weight_at;
+use crate::pose::track::{ADD_FROM_FIRST, ADD_FROM_REST, Track, phase_at, slot_clip, weight_at};
 
 /// As a share of a character's size. A kind's reach is that of its source clips, from which the baked ones stray by 0.2%.
 pub(super) const SLACK: f32 = 0.01;
 
-/// An upright one, around an actor. All its numbers are finite.
-#[derive(Clone, Copy)]
-pub(super) struct Cylinder {
-    pub centre: DVec3,
-    pub radius: f32,
-    pub half_height: f32,
-    pub slot: u32,
+/// What is known of a pose.
+pub(super) enum Room<'a> {
+    /// It is all one clip's, at some phase.
+    Clip(&'a Extent, u32),
+    /// It is within this, which planted feet may take down the world's Y by as much as `drop`.
+    Sphere { centre: Vec3, radius: f32, drop: f32 },
+    /// No more than culling knows.
+    Unknown,
 }
 
-impl Cylinder {
-    /// The lowest and the highest corner of its box.
-    #[inline]
-    pub fn corners(&self) -> (DVec3, DVec3) {
-        let half = DVec3::new(self.radius.into(), self.half_height.into(), self.radius.into());
-        (self.centre - half, self.centre + half)
+/// The centre and half the size of the box around an upright cylinder. `None` if the slot shows nobody, or a velocity has taken it to infinity.
+#[inline]
+pub(super) fn box_around(actors: &Actors, slot: u32) -> Option<(DVec3, Vec3A)> {
+    let table = &actors.table;
+    if !table.is_visible(slot) {
+        return None;
+    }
+    // A rider is within the bounds of the actor at the bottom.
+    let rides = depth_of(table.records[slot as usize].info) > 0;
+    let root = if rides { table.carriers_from(slot).last()? } else { slot };
+    let (mut centre, placement) = (actors.twin().position(root), &table.placements[root as usize]);
+    let is_upright =
+        !is_tilted(placement.rotation) && rotation_of(placement.rotation).xyz().xz().length_squared() <= 1e-8;
+    let mut stand = |Cylinder { radius, low, high }| {
+        centre.y += f64::from(low.midpoint(high) * placement.scale);
+        Vec3A::new(radius, (high - low) / 2.0, radius) * placement.scale
+    };
+    let half = match if rides { Room::Unknown } else { room_of(actors, slot) } {
+        _ if actors.moves.seated.contains(&slot) => Vec3A::INFINITY,
+        Room::Clip(Extent { cylinder, .. }, _) if is_upright => stand(*cylinder),
+        Room::Clip(&Extent { cylinder: Cylinder { radius, low, high }, .. }, _) => {
+            Vec3A::splat(radius.hypot(high.max(-low)) * placement.scale)
+        }
+        Room::Sphere { centre, radius, drop } if is_upright => {
+            let (low, high) = (centre.y - radius - drop, centre.y + radius);
+            stand(Cylinder { radius: radius + centre.xz().length(), low, high })
+        }
+        Room::Sphere { .. } | Room::Unknown => Vec3A::splat(actors.radius_of(root)),
+    };
+    centre.is_finite().then_some((centre, half * (1.0 + 2.0 * SLACK)))
+}
+
+/// In its own model space.
+#[inline]
+pub(super) fn room_of(actors: &Actors, slot: u32) -> Room<'_> {
+    let (record, pool) = (&actors.table.records[slot as usize], &actors.table.pool);
+    let (kind, elapsed) = (&actors.kinds[kind_of(record.info)], actors.now.since(time_of(record.since)));
+    let (base, lengthening) = (base_tracks_of(record.info), lengthening(actors, kind, slot));
+    let (mut playing, mut last, mut total, mut stray) = (0, Track::REST, 0.0, 0.0);
+    for (index, track) in (0..).zip(actors.table.tracks(slot)) {
+        let weight = weight_at(&track, elapsed);
+        if weight != 0.0 {
+            // What a layer adds is the way between two of its clip's poses.
+            let times = if track.flags & (ADD_FROM_FIRST | ADD_FROM_REST) != 0 { 2.0 } else { 1.0 };
+            stray += times * kind.hub.as_ref().map_or(0.0, |hub| hub.stray(kind, &kind.reach, track.clip));
+            (playing, last, total) = (playing + 1, track, if index < base { total + weight } else { total });
+        }
+    }
+    // Base weights that are all but 0 count alike.
+    if total < 1e-10 || lengthening.is_infinite() {
+        return Room::Unknown;
+    }
+    if playing == 1
+        && record.goals == 0
+        && let Some(extent) = kind.extents.of(kind, &kind.reach, last.clip)
+    {
+        return Room::Clip(extent, phase_at(&last, elapsed));
+    }
+    let forms = || goals_of(pool.block(record.goals)).map(|goal| goal.form);
+    match &kind.hub {
+        Some(hub) if stray.is_finite() && forms().all(|form| form & LOOSE_TIP == 0) => Room::Sphere {
+            centre: hub.place,
+            radius: kind.reach.around(hub.joint) + stray + lengthening,
+            // Culling allows for as much.
+            drop: if forms().any(|form| form == PELVIS) { kind.reach.whole } else { 0.0 },
+        },
+        _ => Room::Unknown,
     }
 }
 
-pub(super) struct Bounder<'a> {
-    actors: &'a Actors,
-    /// Those that it has looked up, by kind and clip slot.
-    extents: Vec<Vec<Option<Option<Extent>>>>,
-}
-
-impl<'a> Bounder<'a> {
-    pub fn new(actors: &'a Actors) -> Self {
-        Self { actors, extents: Vec::new() }
+/// How much further from a joint than its kind's reach an actor's layers can take what that joint moves, in model space.
+/// It is infinite where they scale a joint, or the caller supplies a pose.
+#[inline]
+pub(super) fn lengthening(actors: &Actors, kind: &Kind, slot: u32) -> f32 {
+    let (table, record) = (&actors.table, &actors.table.records[slot as usize]);
+    if record.supplied != 0 && read::<Supplied>(&table.pool.quads, record.supplied).pose != 0 {
+        return f32::INFINITY;
     }
-
-    /// `None` if the slot shows nobody, or a velocity has taken it to infinity.
-    pub fn around(&mut self, slot: u32) -> Option<Cylinder> {
-        let (actors, table) = (self.actors, &self.actors.table);
-        if !table.is_visible(slot) {
-            return None;
-        }
-        // A rider is within the bounds of the actor at the bottom.
-        let rides = table.states[slot as usize].depth > 0;
-        let root = if rides { table.carriers_from(slot).last()? } else { slot };
-        let (origin, placement) = (actors.twin().position(root), &table.placements[root as usize]);
-        let sphere = |radius: f32| (origin, radius, radius);
-        let (centre, radius, half_height) = match if rides { None } else { self.extent_of(slot) } {
-            _ if actors.moves.seated.contains(&slot) => sphere(f32::INFINITY),
-            None => sphere(actors.radius_of(root)),
-            Some(Extent { radius, low, high }) => {
-                let [radius, low, high] = [radius * placement.scale, low * placement.scale, high * placement.scale];
-                if is_tilted(placement.rotation) || rotation_of(placement.rotation).xyz().xz().length() > 1e-4 {
-                    sphere(radius.hypot(high.max(-low)))
-                } else {
-                    (origin + DVec3::Y * f64::from(low.midpoint(high)), radius, (high - low) / 2.0)
-                }
-            }
-        };
-        let widened = |length: f32| (length * (1.0 + 2.0 * SLACK)).min(1e30);
-        centre.is_finite().then_some(Cylinder {
-            centre,
-            radius: widened(radius),
-            half_height: widened(half_height),
-            slot,
-        })
+    if layer_tracks_of(record.info) == 0 {
+        return 0.0;
     }
-
-    /// `None` unless all of its pose is one clip's.
-    fn extent_of(&mut self, slot: u32) -> Option<Extent> {
-        let (actors, record) = (self.actors, &self.actors.table.records[slot as usize]);
-        if record.goals != 0 || record.supplied != 0 {
-            return None;
-        }
-        let (elapsed, base, mut only) = (actors.now.since(time_of(record.since)), base_tracks_of(record.info), None);
-        for (index, track) in (0..).zip(actors.table.tracks(slot)) {
-            // Base weights that are all but 0 count alike.
-            let weight = weight_at(&track, elapsed);
-            if weight != 0.0 && (index >= base || weight < 1e-10 || only.replace(track.clip).is_some()) {
-                return None;
-            }
-        }
-        let (clip, index) = (only?, actors.table.kind_index(slot));
-        let kind = &actors.kinds[index];
-        self.extents.resize(actors.kinds.len(), Vec::new());
-        self.extents[index].resize(kind.clips.len(), None);
-        *self.extents[index][clip as usize].get_or_insert_with(|| kind.extents.of(kind, &kind.reach, clip))
-    }
+    let added = table.tracks(slot).filter(|track| track.flags & (ADD_FROM_FIRST | ADD_FROM_REST) != 0);
+    let swings = added.filter_map(|track| Some(kind.swing(slot_clip(track.clip)?.0)));
+    swings.map(|swing| if swing.growth > 1.0 + SAME_SCALE { f32::INFINITY } else { swing.travel }).sum()
 }

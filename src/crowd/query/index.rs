@@ -1,80 +1,76 @@
-//! Where all actors are, for picking. The first query after an update builds it, so a crowd that nobody asks pays nothing.
+//! Where all actors are, for picking. The first query after an update fits it, so a crowd that nobody asks pays nothing.
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use glam::DVec3;
+use glam::{DVec3, Vec4};
 
-use super::body::Body;
-use super::bounds::{Bounder, Cylinder};
-use super::tree::Tree;
+use super::bounds::box_around;
+use super::tree::{Node, Tree};
 use crate::crowd::actors::Actors;
+
+/// A small query opens no more nodes of a sorted tree. Any beyond these count as wasted.
+const FAIR_NODES: usize = 32;
+/// For each slot, a sort takes about as long as opening this many nodes.
+const SORT_NODES: usize = 8;
 
 /// Holds the index of the last query.
 #[derive(Default)]
-pub(crate) struct LazyIndex(Mutex<Option<Arc<Index>>>);
-
-pub(super) struct Index {
-    /// That of the actors' moves, and how many of those it has seen.
-    epoch: u64,
-    moves: usize,
-    tree: Tree,
-    /// For each of the tree's cylinders, once a query has come near it.
-    bodies: Vec<Mutex<Option<Box<Body>>>>,
+pub(crate) struct LazyIndex {
+    kept: Mutex<Arc<Index>>,
+    /// Nodes since the last sort. The next comes when they have cost as much as it will, however the actors move.
+    wasted: AtomicUsize,
 }
 
-/// An actor that a query may meet.
-pub(super) struct Candidate<'a> {
-    pub cylinder: Cylinder,
-    /// `None` for one that has moved since the index was built.
-    body: Option<&'a Mutex<Option<Box<Body>>>>,
+#[derive(Clone, Default)]
+struct Index {
+    /// That of the actors' moves, and how many of those it has seen.
+    epoch: Option<u64>,
+    moves: usize,
+    tree: Tree,
 }
 
 impl LazyIndex {
-    pub(super) fn get(&self, actors: &Actors) -> Arc<Index> {
-        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        kept.take_if(|index| index.epoch != actors.moves.epoch);
-        kept.get_or_insert_with(|| Arc::new(Index::new(actors))).clone()
+    fn get(&self, actors: &Actors) -> Arc<Index> {
+        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        let (epoch, count) = (Some(actors.moves.epoch), actors.table.states.len());
+        let sorts = self.wasted.load(Relaxed) > SORT_NODES * count;
+        if sorts || kept.epoch != epoch {
+            let index = Arc::make_mut(&mut kept);
+            if sorts && index.epoch == epoch {
+                index.tree.sort();
+                self.wasted.store(0, Relaxed);
+            }
+            index.tree.fit(count, |slot| box_around(actors, slot));
+            (index.epoch, index.moves) = (epoch, actors.moves.slots.len());
+        }
+        kept.clone()
     }
-}
 
-impl Index {
-    fn new(actors: &Actors) -> Self {
-        let (mut bounder, mut cylinders) = (Bounder::new(actors), Vec::with_capacity(actors.table.states.len()));
-        cylinders.extend((0..actors.table.states.len() as u32).filter_map(|slot| bounder.around(slot)));
-        let bodies = cylinders.iter().map(|_| Mutex::default()).collect();
-        Self { epoch: actors.moves.epoch, moves: actors.moves.slots.len(), tree: Tree::new(&cylinders), bodies }
-    }
-
-    /// As [`Tree::search`]. A candidate may have been despawned, and one that has moved twice comes twice.
-    pub fn search(
+    /// As [`Tree::search`], with a test that is made for the tree's origin. One that has moved twice since it was fitted
+    /// comes twice.
+    pub(super) fn search<Meet: Fn(&Node) -> (u32, Vec4)>(
         &self,
         actors: &Actors,
-        distance: impl Fn(DVec3, DVec3) -> Option<f64>,
-        mut visit: impl FnMut(Candidate) -> f64,
+        meet: impl FnOnce(DVec3) -> Meet,
+        mut visit: impl FnMut(u32, [DVec3; 2]) -> f64,
     ) {
-        let (moved, mut limit) = (&actors.moves.slots[self.moves..], f64::INFINITY);
-        let mut bounder = Bounder::new(actors);
-        for &slot in moved {
-            limit = bounder.around(slot).map_or(limit, |cylinder| visit(Candidate { cylinder, body: None }));
+        let (index, mut limit) = (self.get(actors), f64::INFINITY);
+        let (moved, meet) = (&actors.moves.slots[index.moves..], meet(index.tree.origin));
+        for &slot in moved.iter().filter(|&&slot| actors.is_present(slot)) {
+            if let Some(corners) = box_around(actors, slot).and_then(|around| index.tree.test(around, &meet)) {
+                limit = visit(slot, corners);
+            }
         }
-        self.tree.search(distance, |index| {
-            let cylinder = self.tree.cylinders[index];
-            if !moved.contains(&cylinder.slot) {
-                limit = visit(Candidate { cylinder, body: Some(&self.bodies[index]) });
+        let opened = index.tree.search(meet, limit, |slot, corners| {
+            if !moved.contains(&slot) && actors.is_present(slot) {
+                limit = visit(slot, corners);
             }
             limit
         });
-    }
-}
-
-impl Candidate<'_> {
-    pub fn with_body<T>(&self, actors: &Actors, query: impl FnOnce(&mut Body) -> T) -> T {
-        let new = || Body::new(actors, self.cylinder.slot);
-        match self.body {
-            Some(kept) => {
-                query(kept.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(|| Box::new(new())))
-            }
-            None => query(&mut new()),
+        if opened > FAIR_NODES {
+            self.wasted.fetch_add(opened - FAIR_NODES, Relaxed);
         }
     }
 }

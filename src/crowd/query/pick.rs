@@ -3,12 +3,15 @@
 //! A body is a box for each joint of each part that it shows. An index finds the actors whose bounds a query meets,
 //! and those are posed only where that leaves the answer open.
 
-use glam::{DVec3, Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3, Vec4};
 
-use super::index::{Candidate, LazyIndex};
+use super::body::search_body;
+use super::index::LazyIndex;
 use super::ray::Ray;
 use super::region::Region;
+use super::tree::Node;
 use crate::crowd::actors::Actors;
+use crate::crowd::actors::twin::to_world;
 use crate::crowd::handles::{ActorId, JointId};
 use crate::crowd::view::View;
 
@@ -34,21 +37,18 @@ impl Picker<'_> {
     pub fn cast_ray(&self, origin: DVec3, direction: Vec3, counts: impl Fn(ActorId) -> bool) -> Option<Hit> {
         let (actors, ray) = (self.actors, Ray::new(origin, direction.as_dvec3())?);
         let (mut best, mut limit) = (None, f64::INFINITY);
-        let visit = |candidate: Candidate| {
-            let slot = candidate.cylinder.slot;
-            if ray.may_enter(&candidate.cylinder, limit) && actors.is_present(slot) && counts(actors.table.id(slot)) {
-                let nearest = candidate.with_body(actors, |body| {
-                    let mut probe = ray.probe(&body.to_world, limit);
-                    body.search(actors, &mut probe);
-                    probe.nearest.map(|(distance, joint)| (distance, slot, joint))
-                });
+        let visit = |slot: u32, corners| {
+            if ray.may_enter_cylinder(corners) && counts(actors.table.id(slot)) {
+                let mut probe = ray.probe(&to_world(&actors.twin().instance(slot)), limit);
+                search_body(actors, slot, &mut probe);
+                let nearest = probe.nearest.map(|(distance, joint)| (distance, slot, joint));
                 if let Some(hit) = nearest.filter(|&hit| best.is_none_or(|best| hit < best)) {
                     (best, limit) = (Some(hit), hit.0);
                 }
             }
             limit
         };
-        self.index.get(actors).search(actors, |low, high| ray.enters_box(low, high), visit);
+        self.index.search(actors, |origin| ray.meeting(origin), visit);
         best.map(|(distance, slot, index)| Hit {
             actor: actors.table.id(slot),
             joint: JointId { owner: actors.kind_of(slot).owner, index },
@@ -57,28 +57,30 @@ impl Picker<'_> {
     }
 
     pub fn actors_in_box(&self, min: DVec3, max: DVec3) -> Vec<ActorId> {
-        self.actors_in(&Region::of_box(min, max))
+        let region = Region::of_box(min, max);
+        self.actors_in(&region, |origin| region.meeting(origin))
     }
 
     pub fn actors_in_rectangle(&self, view: &View, min: Vec2, max: Vec2) -> Vec<ActorId> {
-        self.actors_in(&Region::of_rectangle(view, min, max))
+        let region = Region::of_rectangle(view, min, max);
+        self.actors_in(&region, |origin| region.meeting(origin))
     }
 
     /// In the order of their slots.
-    fn actors_in<const N: usize>(&self, region: &Region<N>) -> Vec<ActorId> {
+    fn actors_in<const N: usize, Meet: Fn(&Node) -> (u32, Vec4)>(
+        &self,
+        region: &Region<N>,
+        meeting: impl FnOnce(DVec3) -> Meet,
+    ) -> Vec<ActorId> {
         let (actors, mut found) = (self.actors, Vec::new());
-        let visit = |candidate: Candidate| {
-            let ((low, high), slot) = (candidate.cylinder.corners(), candidate.cylinder.slot);
-            if region.touches_box(low, high) && actors.is_present(slot) {
-                let is_in = match region.holds_box(low, high) {
-                    true => self.shows_a_part(slot),
-                    false => candidate.with_body(actors, |body| body.search(actors, &mut region.probe(&body.to_world))),
-                };
-                found.extend(is_in.then(|| actors.table.id(slot)));
-            }
+        self.index.search(actors, meeting, |slot, [low, high]| {
+            let is_in = match region.holds_box(low, high) {
+                true => self.shows_a_part(slot),
+                false => search_body(actors, slot, &mut region.probe(&to_world(&actors.twin().instance(slot)))),
+            };
+            found.extend(is_in.then(|| actors.table.id(slot)));
             f64::INFINITY
-        };
-        self.index.get(actors).search(actors, |low, high| region.touches_box(low, high).then_some(0.0), visit);
+        });
         found.sort_unstable();
         found.dedup();
         found

@@ -1,39 +1,51 @@
-//! Where a ray enters boxes, cylinders and bodies.
+//! Where a ray enters boxes and bodies.
 
-use glam::{Affine3A, DAffine3, DVec3, Vec3A, Vec3Swizzles};
+use glam::{Affine3A, DAffine3, DVec3, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
 use super::body::Probe;
-use super::bounds::Cylinder;
+use super::tree::{Node, ROUNDING};
 use crate::asset::Bounds;
+use crate::crowd::extents::Corners;
 
 /// In world space.
 pub(super) struct Ray {
     origin: DVec3,
     /// Of unit length.
     direction: DVec3,
-    /// Of the direction's parts. It is finite, so that its product with 0 is a number.
-    inverse: DVec3,
 }
 
 impl Ray {
     pub fn new(origin: DVec3, direction: DVec3) -> Option<Self> {
-        let direction = direction.try_normalize().filter(|_| origin.is_finite())?;
-        Some(Self { origin, direction, inverse: direction.recip().clamp(DVec3::splat(-1e200), DVec3::splat(1e200)) })
+        Some(Self { origin, direction: direction.try_normalize().filter(|_| origin.is_finite())? })
     }
 
-    #[inline]
-    pub fn enters_box(&self, low: DVec3, high: DVec3) -> Option<f64> {
-        let (a, b) = ((low - self.origin) * self.inverse, (high - self.origin) * self.inverse);
-        let (enters, leaves) = (a.min(b).max_element().max(0.0), a.max(b).min_element());
-        (enters <= leaves).then_some(enters)
+    /// For a tree with some origin: which boxes it may enter, and no nearer than what.
+    pub fn meeting(&self, origin: DVec3) -> impl Fn(&Node) -> (u32, Vec4) {
+        // It is finite, so that its product with 0 is a number.
+        let inverse = self.direction.as_vec3().recip().clamp(Vec3::splat(-1e30), Vec3::splat(1e30));
+        let start = (self.origin - origin).as_vec3();
+        // Rounding can only bring a near side nearer, and take a far one further.
+        let ahead = (start * ROUNDING).copysign(inverse);
+        let [near, far] = [1.0, -1.0].map(|sign: f32| {
+            [start + sign * ahead, inverse * (1.0 - sign * ROUNDING)].map(|each| each.to_array().map(Vec4::splat))
+        });
+        let goes_down = inverse.to_array().map(|part| part < 0.0);
+        move |Node(sides): &Node| {
+            let (mut enters, mut leaves) = (Vec4::ZERO, Vec4::INFINITY);
+            for (axis, goes_down) in goes_down.into_iter().enumerate() {
+                enters = enters.max((sides[usize::from(goes_down)][axis] - near[0][axis]) * near[1][axis]);
+                leaves = leaves.min((sides[usize::from(!goes_down)][axis] - far[0][axis]) * far[1][axis]);
+            }
+            (enters.cmple(leaves).bitmask(), enters)
+        }
     }
 
+    /// Whether its line passes through the upright cylinder in a box with a square floor.
     #[inline]
-    pub fn may_enter(&self, cylinder: &Cylinder, limit: f64) -> bool {
-        let ((low, high), level) = (cylinder.corners(), self.direction.xz());
-        let aside = level.perp_dot((cylinder.centre - self.origin).xz());
-        aside * aside <= f64::from(cylinder.radius).powi(2) * level.length_squared()
-            && self.enters_box(low, high).is_some_and(|distance| distance <= limit)
+    pub fn may_enter_cylinder(&self, [low, high]: [DVec3; 2]) -> bool {
+        let (level, radius) = (self.direction.xz(), (high - low).xz().max_element() / 2.0);
+        let aside = level.perp_dot((low.midpoint(high) - self.origin).xz());
+        aside * aside <= radius * radius * level.length_squared()
     }
 
     /// For one actor, and as far as `limit`.
@@ -42,7 +54,8 @@ impl Ray {
         let start = to_actor.dot(self.direction).max(0.0);
         let origin = (to_model * (self.direction * start - to_actor)).as_vec3a();
         let direction = (to_model * self.direction).as_vec3a();
-        RayProbe { origin, direction, pace: direction.length_recip(), start, limit, nearest: None }
+        let inverse = direction.recip().clamp(Vec3A::splat(-1e30), Vec3A::splat(1e30));
+        RayProbe { origin, direction, inverse, pace: direction.length_recip(), start, limit, nearest: None }
     }
 }
 
@@ -51,6 +64,8 @@ pub(super) struct RayProbe {
     /// Its point nearest to the actor, so that floats hold only short distances.
     origin: Vec3A,
     direction: Vec3A,
+    /// Of the direction's parts, and finite.
+    inverse: Vec3A,
     /// The distance along it for a unit of model space.
     pace: f32,
     /// How far along the whole ray `origin` is.
@@ -68,6 +83,13 @@ impl Probe for RayProbe {
         centre.distance_squared(self.origin + self.direction * along) <= radius * radius
     }
 
+    #[inline]
+    fn may_meet_box(&self, corners: Corners) -> bool {
+        let [a, b] = corners.map(|corner| (corner - self.origin) * self.inverse);
+        a.min(b).max_element().max(-self.start as f32) <= a.max(b).min_element().min((self.limit - self.start) as f32)
+    }
+
+    #[inline]
     fn meet(&mut self, joint: u32, to_model: &Affine3A, around: Bounds) -> bool {
         let to_joint = to_model.matrix3.inverse();
         let (origin, direction) = (to_joint * (self.origin - to_model.translation), to_joint * self.direction);

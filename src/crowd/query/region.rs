@@ -1,9 +1,11 @@
 //! A box of the world or a rectangle of a view, as the space between some pairs of planes.
 
-use glam::{Affine3A, DAffine3, DVec3, Vec2, Vec3A, Vec4};
+use glam::{Affine3A, DAffine3, DVec3, Vec2, Vec3, Vec3A, Vec4};
 
 use super::body::Probe;
+use super::tree::{Node, ROUNDING};
 use crate::asset::Bounds;
+use crate::crowd::extents::Corners;
 use crate::crowd::view::View;
 
 /// The points whose product with a normal, of unit length or zero, is from `low` to `high`.
@@ -26,6 +28,16 @@ impl Region<3> {
         let slab = |axis: usize| Slab { normal: DVec3::AXES[axis], low: min[axis], high: max[axis] };
         Self { origin: DVec3::ZERO, slabs: [0, 1, 2].map(slab) }
     }
+
+    /// For a tree with some origin: which boxes it may touch.
+    pub fn meeting(&self, origin: DVec3) -> impl Fn(&Node) -> (u32, Vec4) {
+        let ends = |axis: usize| [self.slabs[axis].low, self.slabs[axis].high].map(|end| (end - origin[axis]) as f32);
+        let ends = [0, 1, 2].map(|axis| ends(axis).map(Vec4::splat));
+        move |Node([low, high]): &Node| {
+            let along = |axis: usize| high[axis].cmpge(ends[axis][0]) & low[axis].cmple(ends[axis][1]);
+            ((along(0) & along(1) & along(2)).bitmask(), Vec4::ZERO)
+        }
+    }
 }
 
 impl Region<5> {
@@ -39,15 +51,24 @@ impl Region<5> {
         });
         Self { origin: view.eye(), slabs }
     }
+
+    /// For a tree with some origin: which boxes it may touch.
+    pub fn meeting(&self, origin: DVec3) -> impl Fn(&Node) -> (u32, Vec4) {
+        let planes = self.slabs.map(|Slab { normal, low, .. }| {
+            let low = (low - normal.dot(origin - self.origin)) as f32;
+            (normal.as_vec3(), Vec4::splat(low - low.abs() * ROUNDING))
+        });
+        move |Node(sides): &Node| {
+            let touching = |&(normal, low): &(Vec3, Vec4)| {
+                let furthest = |axis: usize| sides[usize::from(normal[axis] > 0.0)][axis] * normal[axis];
+                (furthest(0) + furthest(1) + furthest(2)).cmpge(low).bitmask()
+            };
+            (planes.iter().map(touching).fold(u32::MAX, |all, touching| all & touching), Vec4::ZERO)
+        }
+    }
 }
 
 impl<const N: usize> Region<N> {
-    #[inline]
-    pub fn touches_box(&self, low: DVec3, high: DVec3) -> bool {
-        let (centre, half) = (low.midpoint(high) - self.origin, (high - low) / 2.0);
-        self.slabs.iter().all(|slab| slab.touches(centre, slab.normal.abs().dot(half)))
-    }
-
     pub fn holds_box(&self, low: DVec3, high: DVec3) -> bool {
         let (centre, half) = (low.midpoint(high) - self.origin, (high - low) / 2.0);
         self.slabs.iter().all(|slab| slab.touches(centre, -slab.normal.abs().dot(half)))
@@ -96,6 +117,13 @@ impl<const N: usize> Probe for RegionProbe<N> {
         radius.is_infinite() || self.0.iter().all(|slab| slab.touches(centre, radius * slab.length))
     }
 
+    #[inline]
+    fn may_meet_box(&self, [low, high]: Corners) -> bool {
+        let (centre, half) = (low.midpoint(high), (high - low) / 2.0);
+        self.0.iter().all(|slab| slab.touches(centre, slab.normal.abs().dot(half)))
+    }
+
+    #[inline]
     fn meet(&mut self, _: u32, to_model: &Affine3A, around: Bounds) -> bool {
         let (centre, half) = (to_model.transform_point3a(around.centre().into()), Vec3A::from(around.extent()) / 2.0);
         let axes = to_model.matrix3.transpose();

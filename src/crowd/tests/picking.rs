@@ -3,16 +3,16 @@
 use std::collections::{BTreeMap, HashSet};
 
 use fastrand::Rng;
-use glam::{DAffine3, DVec2, DVec3, Quat, Vec2, Vec3};
+use glam::{DAffine3, DVec2, DVec3, Quat, Vec2, Vec3, Vec4};
 
 use super::stage::Stage;
 use super::toys::{KNIGHT, at, chain, linear, real, slider};
 use crate::asset::{Bounds, Character, Clip, Target, Transform};
 use crate::doctor::monkey::{EVERY_TRICK, Monkey};
-use crate::graph::Play;
+use crate::graph::{Layer, Play};
 use crate::pose::random::vector;
 use crate::pose::shape::corners;
-use crate::{ActorId, Crowd, Ground, Lod, Placement, View};
+use crate::{ActorId, Crowd, Ground, Limb, Lod, Placement, View};
 
 /// The vertices of one part that one joint moves.
 struct Piece {
@@ -109,6 +109,17 @@ fn assert_queries_match(crowd: &Crowd, actors: &[ActorId], random: &mut Rng) -> 
     found
 }
 
+fn assert_every_corner_is_found(crowd: &Crowd, actors: &[ActorId]) {
+    for piece in every_piece(crowd, actors) {
+        let middle = piece.to_world.transform_point3(piece.around.centre().into());
+        for corner in piece.corners() {
+            assert!(crowd.actors_in_box(corner - 1e-4, corner + 1e-4).contains(&piece.actor), "{corner}");
+            let hit = crowd.cast_ray(corner.lerp(middle, 0.05), (corner - middle).as_vec3(), |it| it == piece.actor);
+            assert!(hit.is_some() || piece.around.extent().min_element() < 1e-3, "{corner}");
+        }
+    }
+}
+
 #[test]
 fn queries_equal_a_visit_to_every_actor_after_updates_and_after_changes_between_them() {
     let (mut stage, mut random) = (Stage::new(), Rng::with_seed(1));
@@ -145,11 +156,63 @@ fn queries_equal_that_visit_for_actors_that_play_one_clip_upright_or_tilted() {
     for frame in 0..4 {
         stage.update(f64::from(frame) * 0.37);
         assert!(assert_queries_match(&stage.crowd, &actors, &mut random) > 120);
-        for piece in every_piece(&stage.crowd, &actors) {
-            for corner in piece.corners() {
-                assert!(stage.crowd.actors_in_box(corner - 1e-4, corner + 1e-4).contains(&piece.actor), "{corner}");
-            }
+        assert_every_corner_is_found(&stage.crowd, &actors);
+    }
+}
+
+#[test]
+fn every_corner_is_found_in_each_blend_and_layer_of_clips_that_carry_the_body_far_from_its_place() {
+    // Its root has no surface, and its head is so small that a bound has little room to spare.
+    let mut mast = chain(&[("root", Transform::IDENTITY), ("pelvis", at(Vec3::Y * 3.0)), ("head", at(Vec3::Y))]);
+    mast.meshes.remove(0);
+    let tipped = |angle| Vec4::from(Quat::from_rotation_z(angle));
+    let moves = [
+        (Target::Rotation(0), tipped(-0.7), tipped(0.7)),
+        (Target::Rotation(0), tipped(1.8), tipped(1.8)),
+        (Target::Rotation(0), tipped(-1.8), tipped(-1.8)),
+        (Target::Translation(1), Vec4::new(-4.0, 3.0, 0.0, 0.0), Vec4::new(4.0, 3.0, 0.0, 0.0)),
+        (Target::Translation(2), Vec4::NEG_Y * 2.0, Vec4::Y * 2.0),
+        (Target::Scale(0), Vec4::ONE, Vec4::splat(3.0)),
+    ];
+    let clip = |index: usize| {
+        let (target, from, to) = moves[index];
+        Clip::new(index.to_string(), vec![linear(target, &[(0.0, from), (1.0, to)])])
+    };
+    let (mut stage, mut actors) = (Stage::new(), Vec::new());
+    // A kind's reach covers all that its actors play, so each pair of clips has a kind of its own.
+    for pair in (0..6).flat_map(|below| (0..6).map(move |above| [below, above])) {
+        let clips = vec![clip(pair[0]), Clip { name: "above".into(), ..clip(pair[1]) }];
+        let kind = stage.crowd.add_character(&Character { clips, ..mast.clone() }).unwrap();
+        let plays = Vec::from_iter(stage.crowd.clips(kind).unwrap().map(Play::new));
+        for layer in [None, Some(Layer::replace(plays[1].weight(0.5))), Some(Layer::add(plays[1]))] {
+            actors.push(stage.crowd.spawn(kind, Placement::at(DVec3::Z * 50.0 * actors.len() as f64)).unwrap());
+            let mut actor = stage.crowd.actor(actors[actors.len() - 1]).unwrap();
+            match layer {
+                Some(layer) => actor.play(plays[0], 0.0).unwrap().layer(0, layer, 0.0).unwrap(),
+                None => actor.blend(&plays, 0.0).unwrap(),
+            };
         }
+    }
+    for seconds in [0.0, 0.5, 0.99] {
+        stage.update(seconds);
+        assert_every_corner_is_found(&stage.crowd, &actors);
+    }
+}
+
+#[test]
+fn every_corner_is_found_of_people_who_plant_their_feet_on_a_steep_slope() {
+    let (mut stage, person) = (Stage::new(), crate::people().remove(0));
+    stage.crowd.set_ground(Some(&Ground::new(DVec2::splat(-50.0), 100.0, 2, vec![0.0, 500.0, 0.0, 500.0]).unwrap()));
+    let kind = stage.crowd.add_character(&person).unwrap();
+    let (walk, legs) = (stage.crowd.clip(kind, "walk").unwrap(), Limb::legs(&person).unwrap());
+    let row = (0..8).map(|index| Placement::at(DVec3::Z * 5.0 * f64::from(index)).yaw(index as f32).on_ground());
+    let actors = stage.crowd.spawn_many(kind, &Vec::from_iter(row)).unwrap();
+    for &actor in &actors {
+        stage.crowd.actor(actor).unwrap().play(walk, 0.0).unwrap().plant_feet(&legs, 1.0, 0.0).unwrap();
+    }
+    for seconds in [0.0, 0.3] {
+        stage.update(seconds);
+        assert_every_corner_is_found(&stage.crowd, &actors);
     }
 }
 
