@@ -16,6 +16,10 @@ const LOOMING_REACH = 64.0;
 // What an actor had in the last frame stands until its size is off by this factor.
 const KEPT_WITHIN = 1.1;
 
+// From above, an actor that stands covers less, and an error is a larger share of it. So between these sines of a camera's
+// elevation, 45° and 60°, what a mesh may be off by falls to half.
+const STEEP = vec2f(0.707, 0.866);
+
 // A view, as culling needs it. Positions are relative to its eye, which is at its cell plus its offset.
 struct Eye {
     // Each faces inwards, with a normal of unit length or none.
@@ -34,7 +38,9 @@ struct Eye {
     watches: f32,
     // The size below which an actor may be splats, which is 0 in a view with no far field, and the pixels that a speck may be off by.
     splat_pixels: f32,
-    @size(8) speck_tolerance: f32,
+    speck_tolerance: f32,
+    // For a view with no perspective, the sine of the angle at which it looks down or up.
+    dip: f32,
 }
 
 @group(0) @binding(2) var<uniform> eyes: array<Eye, VIEWS>;
@@ -101,17 +107,20 @@ fn cull(body: Body, kind: u32, before: State, may_splat: bool, may_share: bool) 
         let nearest = max(dot(depth, vec4f(middle, 1.0)) - perspective * body.girth, 0.0);
         // In model space.
         let pixel = min(nearest / zoom, 1e24);
-        let allowed = eyes[view].tolerance * pixel;
         let had = bits(before.levels, 4u * view, 4u) - 1u;
-        let level = clamp(level_in(had, coarsest), level_for(errors, allowed * slack.x), level_for(errors, allowed));
-        let clear = dot(eyes[view].near, vec4f(from_eye + body.centre, 1.0)) > body.radius;
-        let mesh = select(level, OUTSIDE, (level == 0u) & clear & body.keeps_sides & (kinds[kind].solids != 0u));
-
         let far_pixel = pixel * select(slack.x, 1.0, had - SPLATS <= FAR_LEVELS);
         let reach = min(body.radius, 1e24) * eyes[view].focal;
         let is_small = (size < eyes[view].splat_pixels * far_pixel) & (reach < WIDEST_REACH * nearest);
-        let is_alike = (level + FAR_LEVELS > coarsest) & (kinds[kind].splat_error <= eyes[view].tolerance * far_pixel);
-        let is_far = may_splat & is_small & is_alike;
+        let suits_splats = may_splat & is_small & (kinds[kind].splat_error <= eyes[view].tolerance * far_pixel);
+
+        let sine = select(middle.y / max(length(middle), 1e-9), eyes[view].dip, perspective == 0.0);
+        let steepness = saturate((abs(sine) - STEEP.x) / (STEEP.y - STEEP.x));
+        let care = 1.0 - select(0.5 * eyes[view].watches * steepness, 0.0, suits_splats);
+        let allowed = eyes[view].tolerance * pixel * care;
+        let level = clamp(level_in(had, coarsest), level_for(errors, allowed * slack.x), level_for(errors, allowed));
+        let clear = dot(eyes[view].near, vec4f(from_eye + body.centre, 1.0)) > body.radius;
+        let mesh = select(level, OUTSIDE, (level == 0u) & clear & body.keeps_sides & (kinds[kind].solids != 0u));
+        let is_far = suits_splats & (level + FAR_LEVELS > coarsest);
         let is_tiny = is_far & (level == coarsest) & (kinds[kind].speck_error < eyes[view].speck_tolerance * pixel * select(slack.x, 1.0, had == SPECKS));
         if body.drawn & (depth_inside(view, from_eye + body.centre) >= -body.radius) {
             in_views |= 1u << (4u * view);

@@ -18,7 +18,7 @@ use crate::pose::shape::Shape;
 use crate::threads;
 
 /// Raise it with any change to what baking or coarsening gives, or to how that is stored.
-pub(super) const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
 
 pub(super) struct Cache<'a> {
     character: &'a Character,

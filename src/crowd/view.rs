@@ -214,7 +214,7 @@ impl View {
             watches: self.watches().into(),
             splat_pixels: if has_far_field { SPLAT_PIXELS } else { 0.0 },
             speck_tolerance: SPECK_TOLERANCE.min(tolerance),
-            padding: 0,
+            dip: z.truncate().normalize_or_zero().y,
         }
     }
 }
@@ -253,7 +253,7 @@ pub(crate) struct Eye {
     pub watches: f32,
     pub splat_pixels: f32,
     pub speck_tolerance: f32,
-    pub padding: u32,
+    pub dip: f32,
 }
 
 #[cfg(test)]

@@ -14,14 +14,14 @@ const OVER_RELAXATION: f32 = 1.4;
 
 /// Gives the error in unit space, or `None` if the draft can't be made to look like the character.
 pub(super) fn fit(model: &Model, views: &Views, draft: &mut Draft) -> Option<f32> {
-    let mut masks = silhouettes(model, views, draft);
+    let mut masks = views.silhouettes(model, draft);
     if draft.seamless && draft.triangles.len() < FINER_THAN_PICTURES {
         let reach = (1.2 * error(views, &masks)).clamp(2.0, 24.0);
         // Small drafts have the farthest to go, and take the least time.
         for _ in 0..(800 / draft.triangles.len() + 1).min(6) {
             follow_outlines(model, views, draft, reach);
         }
-        masks = silhouettes(model, views, draft);
+        masks = views.silhouettes(model, draft);
     }
     let missing = |masks: &[Mask]| views.area - masks.iter().map(|mask| mask.area() as f32).sum::<f32>();
     for _ in 0..4 {
@@ -30,17 +30,11 @@ pub(super) fn fit(model: &Model, views: &Views, draft: &mut Draft) -> Option<f32
         }
         let outline = masks.iter().map(Mask::outline).sum::<f32>().max(views.outline / 2.0);
         inflate(model, draft, 1.2 * missing(&masks) / outline * views.pixel);
-        masks = silhouettes(model, views, draft);
+        masks = views.silhouettes(model, draft);
     }
     // Close up there is more to lose than the outline, and the pictures can't show the smallest errors.
     let least = 0.06 / (draft.triangles.len() as f32).sqrt();
     (missing(&masks).abs() < 0.15 * views.area).then(|| (error(views, &masks) * views.pixel).max(least))
-}
-
-fn silhouettes(model: &Model, views: &Views, draft: &Draft) -> Vec<Mask> {
-    let mut masks = Vec::new();
-    views.each(model, draft, |canvas, _, _| masks.push(canvas.mask()));
-    masks
 }
 
 /// In pixels: about the distance that 95% of the outlines are within, and 98.5% of what they enclose.

@@ -1,6 +1,6 @@
 //! Silhouettes, with a bit for each pixel.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles};
 
 /// Pixels along each side of a picture.
 pub(super) const SIDE: usize = u128::BITS as usize;
@@ -21,19 +21,24 @@ fn pixel_from(coordinate: f32) -> usize {
 }
 
 /// Gives each row that a triangle crosses, with its first pixel and the one after its last.
+#[inline]
 pub(super) fn scan([a, b, c]: [Vec3; 3], mut span: impl FnMut(usize, usize, usize)) {
-    let (a, b) = if a.y <= b.y { (a, b) } else { (b, a) };
-    let (b, c) = if b.y <= c.y { (b, c) } else { (c, b) };
-    let (a, b) = if a.y <= b.y { (a, b) } else { (b, a) };
+    let in_order = |a: Vec3A, b: Vec3A| {
+        let is_sorted = a.yyy().cmple(b.yyy());
+        (Vec3A::select(is_sorted, a, b), Vec3A::select(is_sorted, b, a))
+    };
+    let (a, b) = in_order(a.into(), b.into());
+    let (b, c) = in_order(b, c.into());
+    let (a, b) = in_order(a, b);
     let (first, middle, last) = (pixel_from(a.y), pixel_from(b.y), pixel_from(c.y));
     if first == last {
         return;
     }
-    let slope = |from: Vec3, to: Vec3| (to.x - from.x) / (to.y - from.y);
+    let slope = |from: Vec3A, to: Vec3A| (to.x - from.x) / (to.y - from.y);
     let (long, below, above) = (slope(a, c), slope(a, b), slope(b, c));
     for row in first..last {
         let y = row as f32 + 0.5;
-        let short = if row < middle { below } else { above };
+        let short = [above, below][usize::from(row < middle)];
         let (one, other) = (pixel_from(a.x + long * (y - a.y)), pixel_from(b.x + short * (y - b.y)));
         span(row, one.min(other), one.max(other));
     }
@@ -72,12 +77,14 @@ impl Mask {
     }
 
     pub fn area(&self) -> u32 {
-        self.0.iter().map(|row| row.count_ones()).sum()
+        self.beyond(&Self::EMPTY)
     }
 
     /// The pixels that this covers and the other doesn't.
     pub fn beyond(&self, other: &Self) -> u32 {
-        self.0.iter().zip(&other.0).map(|(own, other)| (own & !other).count_ones()).sum()
+        // Compilers count several words at once, and wider numbers one by one.
+        let [own, other] = [self, other].map(|mask| bytemuck::cast_slice::<_, u64>(&mask.0));
+        own.iter().zip(other).map(|(own, other)| (own & !other).count_ones()).sum()
     }
 
     /// Wider by a pixel along the axes, and along the diagonals if asked. Taking turns grows a near circle.

@@ -7,6 +7,7 @@ use super::draft::Draft;
 use super::mask::{self, Mask, SIDE};
 use super::model::{Model, POSES, WIDEST};
 use crate::asset::{Bounds, Character};
+use crate::threads;
 
 /// The directions that each pose is seen from.
 const DIRECTIONS: usize = 2;
@@ -25,11 +26,18 @@ pub(super) struct Sample {
     /// Where it is in unit space: at rest, and in its picture's pose.
     pub rest: Vec3,
     pub posed: Vec3,
-    pub pose: usize,
+    /// Counted over all the poses.
+    pub view: usize,
     /// Of its triangle in that pose, on either side.
     pub facet: Vec3,
     /// The one that moves it most.
     pub binding: usize,
+}
+
+impl Sample {
+    pub fn pose(&self) -> usize {
+        self.view / DIRECTIONS
+    }
 }
 
 pub(super) struct View {
@@ -70,7 +78,7 @@ impl Views {
             let middle = SIDE as f32 / 2.0 + (index as f32 * 0.618).fract();
             let camera = Affine3A::from_mat3_translation(turn * pixel.recip(), middle - bounds.centre() / pixel);
             canvas.aim(camera, posed);
-            let sample = |seen| sample(model, full, &normals, (index / DIRECTIONS, posed), seen);
+            let sample = |seen| sample(model, full, &normals, (index, posed), seen);
             let seen = canvas.nearest_where(|seen| !see_through || is_solid(model, full, seen, sample));
             let samples = seen.into_iter().map(sample).collect();
             View { camera, mask: canvas.mask(), samples }
@@ -83,6 +91,19 @@ impl Views {
         let area = poses.iter().flatten().map(|view| view.mask.area() as f32).sum();
         let outline = poses.iter().flatten().map(|view| view.mask.outline()).sum();
         (area > 0.0 && outline > 0.0).then_some(Self { poses, pixel, area, outline })
+    }
+
+    /// A draft's, in each view.
+    pub fn silhouettes(&self, model: &Model, draft: &Draft) -> Vec<Mask> {
+        let (blank, poses) = (Canvas::new(model, draft), Vec::from_iter(self.poses.iter().zip(&model.poses)));
+        let in_pose = |&(views, palette): &(&Vec<View>, &Vec<Affine3A>)| {
+            let (mut canvas, posed) = (blank.clone(), draft.posed(model, palette));
+            Vec::from_iter(views.iter().map(|view| {
+                canvas.aim(view.camera, &posed);
+                canvas.mask()
+            }))
+        };
+        threads::map(&poses, in_pose).concat()
     }
 
     /// Aims a canvas of a draft as each view was aimed, and gives it with the view and its pose.
@@ -130,7 +151,7 @@ fn is_solid(model: &Model, full: &Draft, seen: Seen, sample: impl Fn(Seen) -> Sa
     least.is_none_or(|least| sample(seen).tint.w * material.base_colour.w >= least)
 }
 
-fn sample(model: &Model, full: &Draft, normals: &[Vec3], (pose, points): (usize, &[Vec3]), seen: Seen) -> Sample {
+fn sample(model: &Model, full: &Draft, normals: &[Vec3], (view, points): (usize, &[Vec3]), seen: Seen) -> Sample {
     let corners = full.triangles[seen.triangle];
     let [a, b, c] = full.corners(corners).map(|point| point.source);
     let [x, y, z] = seen.shares.to_array();
@@ -146,7 +167,7 @@ fn sample(model: &Model, full: &Draft, normals: &[Vec3], (pose, points): (usize,
     let nearest = [a, b, c][seen.shares.max_position()];
     let heaviest = model.mesh(nearest).influences[nearest.vertex].iter().max_by(|a, b| a.1.total_cmp(&b.1));
     let binding = heaviest.map_or(0, |(binding, _)| binding);
-    Sample { pixel: seen.pixel, mesh: a.mesh, texel, tint, normal, uv, rest, posed, pose, facet, binding }
+    Sample { pixel: seen.pixel, mesh: a.mesh, texel, tint, normal, uv, rest, posed, view, facet, binding }
 }
 
 /// The nearest triangle at a pixel.
@@ -158,6 +179,7 @@ pub(super) struct Seen {
 }
 
 /// A draft as one view sees it.
+#[derive(Clone)]
 pub(super) struct Canvas<'a> {
     triangles: &'a [[u32; 3]],
     two_sided: Vec<bool>,
@@ -173,9 +195,16 @@ impl<'a> Canvas<'a> {
     }
 
     fn aim(&mut self, camera: Affine3A, posed: &[Vec3]) {
-        self.points = posed.iter().map(|&point| camera.transform_point3(point)).collect();
-        let drawn = (0..self.triangles.len()).filter(|&it| self.two_sided[it] || mask::facing(self.corners(it)) > 0.0);
-        self.drawn = drawn.collect();
+        self.points.clear();
+        self.points.extend(posed.iter().map(|&point| camera.transform_point3(point)));
+        // Which way a triangle faces can't be predicted, so this has no branch on it.
+        self.drawn.resize(self.triangles.len(), 0);
+        let mut count = 0;
+        for (triangle, &two_sided) in self.two_sided.iter().enumerate() {
+            self.drawn[count] = triangle;
+            count += usize::from(two_sided || mask::facing(self.corners(triangle)) > 0.0);
+        }
+        self.drawn.truncate(count);
     }
 
     /// In pixels.

@@ -142,7 +142,7 @@ fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {
         [&CLASSIFY, &POSE, &READ_VERTICES, &GATHER, &ACTORS, &BACKDROP, &SPLAT].map(|shader| parse(shader).0);
     same_layout!(select, "Command", Command: arguments);
     same_layout!(select, "GpuPlacement", GpuPlacement: cell since offset scale rotation velocity spin);
-    same_layout!(select, "Eye", Eye: planes depth near cell focal offset tolerance watches splat_pixels speck_tolerance);
+    same_layout!(select, "Eye", Eye: planes depth near cell focal offset tolerance watches splat_pixels speck_tolerance dip);
     same_layout!(select, "Kind", KindUniform: middle radius errors size girth shared_clips entries first_slot slots first_entry solids splat_error speck_error);
     same_layout!(gather, "Gathered", Gathered: instance entry);
     for (name, bytes) in [("State", buffers::STATE_BYTES), ("Cluster", buffers::CLUSTER_BYTES)] {

@@ -100,6 +100,10 @@ fn people() -> Cast {
     Cast { character: crate::people().remove(0), clips: ["walk"; 2], scale: 1.0, dress }
 }
 
+fn humanoids() -> Cast {
+    Cast { character: real(HUMANOID), clips: ["#45", "#13"], scale: 1.0, dress: |_, _| {} }
+}
+
 fn foxes() -> Cast {
     Cast { character: real(FOX), clips: ["#1", "#2"], scale: 0.012, dress: |_, _| {} }
 }
@@ -107,7 +111,7 @@ fn foxes() -> Cast {
 #[test]
 #[cfg_attr(no_corpus, ignore = "there is no corpus")]
 fn the_benchmarks_humanoids_keep_their_bulk_and_colour() {
-    assert_bands_match(&Cast { character: real(HUMANOID), clips: ["#45", "#13"], scale: 1.0, dress: |_, _| {} });
+    assert_bands_match(&humanoids());
 }
 
 #[test]
@@ -133,8 +137,15 @@ fn people_in_their_own_colours_keep_their_bulk_and_colour() {
 }
 
 #[test]
-fn splats_keep_their_bulk_and_colour_from_above() {
-    assert_bands_match_from(&people(), 2.0, &[(1 << 26, &[384, 96])]);
+fn peoples_meshes_and_splats_keep_their_bulk_and_colour_from_above() {
+    assert_bands_match_from(&people(), 2.0, &[(1 << 26, &[768, 384, 96])]);
+}
+
+#[test]
+#[cfg_attr(no_corpus, ignore = "there is no corpus")]
+fn the_meshes_and_splats_of_humanoids_and_foxes_keep_their_bulk_and_colour_from_above() {
+    assert_bands_match_from(&humanoids(), 2.0, &[(1 << 26, &[768, 192])]);
+    assert_bands_match_from(&foxes(), 2.0, &[(1 << 26, &[768, 192])]);
 }
 
 #[test]

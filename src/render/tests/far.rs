@@ -92,11 +92,8 @@ fn it_keeps_its_clip_its_phase_its_heading_its_colour_and_its_rider_and_has_moti
         shot.options.motion_format = Some(wgpu::TextureFormat::Rg16Float);
         let picture = shot.take(&mut stage);
         let (from, to) = (DVec3::NEG_X, DVec3::NEG_X * 1.5);
-        assert!(
-            is_red(picture.at(to)) && picture.at(to + DVec3::Y)[1] > 100 && picture.at(from) == CLEAR,
-            "{}",
-            stage.name
-        );
+        let [own, riders, left] = [to, to + DVec3::Y, from].map(|point| picture.at(point));
+        assert!(is_red(own) && riders[1] > 100 && left == CLEAR, "{own:?}, {riders:?}, {left:?} on {}", stage.name);
         let expected = (shot.view.project(to).unwrap() - shot.view.project(from).unwrap()) * Vec2::new(0.5, -0.5);
         for found in [to, to + DVec3::Y].map(|point| picture.motion_at(point)) {
             assert!(found.distance(expected) < 2e-3, "{found} for {expected} on {}", stage.name);

@@ -1,7 +1,7 @@
 //! Fits a character's splats to the pictures of its full mesh.
 //!
 //! 1. `pieces` gathers the pixels of those pictures into pieces that each move with one bone, and gives each an ellipsoid.
-//! 2. Each ellipsoid is made thicker or thinner, until it shows in as many pixels as its piece does.
+//! 2. Each ellipsoid is made thicker or thinner, until it shows in as many pixels as its piece does, from each side.
 //! 3. `swatches` shares a piece's colours out among the patches of its ellipsoid.
 //! 4. `likeness` measures how the whole body differs from its speck.
 
@@ -66,18 +66,23 @@ fn fit_to(model: &Model, views: &Views, most: usize) -> Option<Splats> {
         model.poses.iter().map(pose).collect()
     };
     for step in 0..STEPS {
-        let seen =
-            Vec::from_iter(draw(views, &posed(&pieces), BANDS).0.iter().map(|hits| hits.iter().sum::<u32>() as f32));
+        let splats = posed(&pieces);
+        let drawn = draw(views, &splats, BANDS);
+        let seen = Vec::from_iter(drawn.by_view.iter().map(|by_view| by_view.iter().sum::<f32>()));
         let all = pieces.iter().map(|piece| piece.samples.len() as f32).sum::<f32>() / seen.iter().sum::<f32>();
-        for (piece, seen) in pieces.iter_mut().zip(seen) {
+        for (index, (piece, seen)) in pieces.iter_mut().zip(seen).enumerate() {
             // The last steps only make the whole cover as much.
             let own = if step + 2 < STEPS { piece.samples.len() as f32 / seen.max(1.0) / all } else { 1.0 };
             let growth = (all * own.sqrt()).clamp(0.6, 1.4);
-            piece.shape *= Affine3A::from_scale(Vec3::new(growth.powf(0.8), growth.powf(0.2), growth.powf(0.8)));
+            let shapes = splats.iter().map(|pose| pose[index]);
+            let flat =
+                if step + 2 < STEPS { flattening(views, shapes, &piece.samples, &drawn.by_view[index]) } else { 1.0 };
+            let width = growth.powf(0.8);
+            piece.shape *= Affine3A::from_scale(Vec3::new(width * flat, growth.powf(0.2), width / flat));
         }
     }
     let (splats, mut painter) = (posed(&pieces), Painter::new(model));
-    let (hits, masks) = draw(views, &splats, BANDS);
+    let Drawn { hits, masks, .. } = draw(views, &splats, BANDS);
     let mut splat = |shape: Affine3A, binding: usize, samples: &[&Sample], hits: &Hits| {
         let swatches = painter.paint(samples, (model.rest[binding] * shape).inverse(), hits);
         Splat { shape: shape.into(), binding: binding as u32, part: BODY, padding: [0; 2], swatches }
@@ -92,14 +97,46 @@ fn fit_to(model: &Model, views: &Views, most: usize) -> Option<Splats> {
     };
     let specks = Vec::from_iter(splats.iter().zip(&model.poses).map(speck_of));
     let samples = Vec::from_iter(pieces.iter().flat_map(|it| it.samples.iter().copied()));
-    all.push(splat(axes, trunk, &samples, &draw(views, &specks, SPECK_BANDS).0[0]));
+    all.push(splat(axes, trunk, &samples, &draw(views, &specks, SPECK_BANDS).hits[0]));
 
     let error = (fit::error(views, &masks) * views.pixel).max(LEAST_ERROR) * model.size;
     Some(Splats { error, all, likeness: likeness(views, &specks) }).filter(|splats| splats.suit(model.character))
 }
 
-/// Draws some ellipsoids of each pose in its views. Gives how many samples show each of their swatches, and the silhouettes.
-fn draw(views: &Views, poses: &[Vec<Affine3A>], bands: usize) -> (Vec<Hits>, Vec<Mask>) {
+/// How much wider along X, and thinner along Z, an ellipsoid must be to share its samples out among the views more as its piece does.
+/// It has a shape for each pose.
+fn flattening(views: &Views, shapes: impl Iterator<Item = Affine3A>, samples: &[&Sample], seen: &[f32]) -> f32 {
+    let (mut wanted, total) = (vec![0.0; seen.len()], seen.iter().sum::<f32>());
+    samples.iter().for_each(|sample| wanted[sample.view] += total / samples.len() as f32);
+    // A piece that some view misses may be a patch of a surface, which would part from its neighbours.
+    if wanted.contains(&0.0) {
+        return 1.0;
+    }
+    let to_eyes = views.poses.iter().zip(shapes).flat_map(|(views, shape)| {
+        views
+            .iter()
+            .map(move |view| Vec3::from(shape.matrix3.inverse() * view.camera.matrix3.row(2)).normalize_or_zero())
+    });
+    // Stretching an axis by a small share adds that share to the area, but for the part that points at the eye.
+    let (mut stiffness, mut force) = (0.02 * total + 1.0, 0.0);
+    for ((to_eye, wanted), seen) in to_eyes.zip(wanted).zip(seen) {
+        let gain = to_eye.z * to_eye.z - to_eye.x * to_eye.x;
+        (stiffness, force) = (stiffness + gain * gain * seen, force + gain * (wanted - seen));
+    }
+    1.0 + (force / stiffness).clamp(-0.1, 0.1)
+}
+
+/// Some ellipsoids in all the views.
+struct Drawn {
+    /// For each ellipsoid, how many samples show each of its swatches, and how many show it in each view.
+    hits: Vec<Hits>,
+    by_view: Vec<Vec<f32>>,
+    masks: Vec<Mask>,
+}
+
+/// It takes the ellipsoids of each pose.
+fn draw(views: &Views, poses: &[Vec<Affine3A>], bands: usize) -> Drawn {
+    let mut by_view = vec![vec![0.0; views.poses.iter().flatten().count()]; poses[0].len()];
     let (mut hits, mut masks) = (vec![vec![0; 4 * bands]; poses[0].len()], Vec::new());
     let mut nearest = vec![(f32::MIN, 0_u16, 0_u16); SIDE * SIDE / 2];
     for (view, splats) in views.poses.iter().zip(poses).flat_map(|(views, it)| views.iter().map(move |view| (view, it)))
@@ -123,8 +160,9 @@ fn draw(views: &Views, poses: &[Vec<Affine3A>], bands: usize) -> (Vec<Hits>, Vec
         for pixel in covered {
             let (_, splat, swatch) = std::mem::replace(&mut nearest[pixel], (f32::MIN, 0, 0));
             hits[usize::from(splat)][usize::from(swatch)] += 1;
+            by_view[usize::from(splat)][masks.len()] += 1.0;
         }
         masks.push(mask);
     }
-    (hits, masks)
+    Drawn { hits, by_view, masks }
 }

@@ -80,8 +80,8 @@ pub(super) fn gather<'a>(model: &Model, views: &'a Views, most: usize) -> Vec<Pi
         (Vec::from_iter(seeds.iter().map(|seed| seed.0)), Vec::from_iter(seeds.iter().map(to_rest)));
     let cluster = |(bone, (_, samples)): (usize, (usize, Vec<&'a Sample>))| {
         let mut by_pose = [Moments::NONE; POSES];
-        for &&Sample { pose, posed, .. } in &samples {
-            let posed = posed.as_dvec3();
+        for sample in &samples {
+            let (pose, posed) = (sample.pose(), sample.posed.as_dvec3());
             by_pose[pose] = by_pose[pose].and(Moments { count: 1.0, first: posed, second: outer(posed, posed) });
         }
         let carried = |to_rest: &Vec<Affine3A>| {
