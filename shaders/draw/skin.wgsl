@@ -1,6 +1,7 @@
 // Morphs and skins a vertex from an actor's palette.
 
 import package::record::affine::{Affine, compose, handedness, move_point, origin};
+import super::palettes::palette_entry;
 import super::vertex::{SHARE_BITS, SHARE_STEP, Vertex, WHOLE_SHARE, annex, batch, is_long, is_rigid, normal_of};
 
 struct Skinned {
@@ -9,15 +10,13 @@ struct Skinned {
     normal: vec3f,
 }
 
-@group(0) @binding(3) var<storage> palettes: array<Affine>;
-
 // The weights come heaviest first, and the first is not 0. Most vertices have one or two, so it ends at the first 0.
 fn influences(start: Affine, first_entries: vec4u, first_weights: vec4f) -> Affine {
     var sum = start;
     var entries = first_entries;
     var weights = first_weights;
     loop {
-        let m = palettes[entries.x];
+        let m = palette_entry(entries.x);
         sum = Affine(sum.x + m.x * weights.x, sum.y + m.y * weights.x, sum.z + m.z * weights.x);
         continuing {
             entries = entries.yzww;
@@ -56,7 +55,7 @@ fn skin(vertex: Vertex, palette: u32, placed: Affine) -> Skinned {
         for (var at = record + 3u; at < end; at += 2u) {
             let moves = annex[at];
             let turns = annex[at + 1u];
-            let weight = dot(origin(palettes[palette + moves.w]), vec3f(vec3u(turns.w) == vec3u(0u, 1u, 2u)));
+            let weight = dot(origin(palette_entry(palette + moves.w)), vec3f(vec3u(turns.w) == vec3u(0u, 1u, 2u)));
             position += bitcast<vec3f>(moves.xyz) * weight;
             normal += bitcast<vec3f>(turns.xyz) * weight;
         }

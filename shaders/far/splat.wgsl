@@ -3,8 +3,9 @@
 import package::draw::dress::{PAINT, dress_of, dressed_colour, is_hidden, treatment_of};
 import package::draw::dye::treated;
 import package::draw::output::motion_of;
+import package::draw::palettes::palette_entry;
 import package::draw::placed::{instances, last_instances, lists};
-import package::draw::skin::{move_normal, palettes};
+import package::draw::skin::move_normal;
 import package::draw::vertex::{annex, batch};
 import package::draw::view::{from_eye, view};
 import package::record::actor::Instance;
@@ -39,7 +40,7 @@ fn shape_of(splat: u32, instance: Instance) -> Affine {
         entry = instance.palette + annex[splat + 3u].x;
         bound = Affine(bitcast<vec4f>(annex[splat]), bitcast<vec4f>(annex[splat + 1u]), bitcast<vec4f>(annex[splat + 2u]));
     }
-    let placed = compose(instance.to_cell, compose(palettes[entry], bound));
+    let placed = compose(instance.to_cell, compose(palette_entry(entry), bound));
     let position = from_eye(instance.cell, origin(placed));
     return Affine(vec4f(placed.x.xyz, position.x), vec4f(placed.y.xyz, position.y), vec4f(placed.z.xyz, position.z));
 }
@@ -86,7 +87,7 @@ fn draw_splat(actor: u32, instance: Instance, splat: u32, is_speck: bool) {
     let is_body = is_whole_body(splat);
     var likeness = vec4f(0.0, 0.0, 0.0, 1.0);
     if is_body {
-        likeness = likeness_of(shape, palettes[instance.palette - 2u].x.xy);
+        likeness = likeness_of(shape, palette_entry(instance.palette - 2u).x.xy);
     }
     let ellipse = ellipse_of(shape, select(1.0, 1.0 + batch.likeness.stretch, is_body), likeness.w, is_speck);
     var span = next_span(ellipse, ellipse.rows.x, is_speck);

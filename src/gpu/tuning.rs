@@ -12,6 +12,8 @@ pub(crate) struct Tuning {
     /// Whether the first places of the FK stack are registers, and two clips are read at once. That takes about 48 more,
     /// which halves a GPU's occupancy.
     pub spends_registers: bool,
+    /// Whether the renderer reads palettes from a copy in a texture. Llvmpipe reads a buffer word by word, and a texel at once.
+    pub mirrors_palettes: bool,
     /// Whether a thread's loops stop after 65,535 rounds in all, as llvmpipe's do.
     pub limits_loops: bool,
     /// Whether several threads may build pipelines. GL has one context, and gives up on a thread that waits long for it.
@@ -28,14 +30,21 @@ impl Tuning {
         lean_builds: false,
         grouped_counts: true,
         spends_registers: false,
+        mirrors_palettes: false,
         limits_loops: false,
         parallel_builds: true,
         builds_ahead: true,
         shades_samples: true,
     };
     /// For Mesa's software adapter, which is called lavapipe on Vulkan.
-    pub const LLVMPIPE: Self =
-        Self { lean_builds: true, grouped_counts: false, spends_registers: true, limits_loops: true, ..Self::GPU };
+    pub const LLVMPIPE: Self = Self {
+        lean_builds: true,
+        grouped_counts: false,
+        spends_registers: true,
+        mirrors_palettes: true,
+        limits_loops: true,
+        ..Self::GPU
+    };
 
     pub fn of(adapter: &wgpu::AdapterInfo) -> Self {
         let tuning = if adapter.name.contains("llvmpipe") { Self::LLVMPIPE } else { Self::GPU };

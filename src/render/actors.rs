@@ -7,8 +7,8 @@ use super::variant::{Colouring, Output, Shape, Variant};
 use super::{RenderOptions, materials};
 use crate::bake::mesh::Purpose;
 use crate::crowd::draw::DrawLists;
-use crate::crowd::residency::meshes::Meshes;
-use crate::crowd::skinning;
+use crate::crowd::passes::mirror_layout;
+use crate::crowd::residency::meshes::{Meshes, batch_layout};
 use crate::error::CrowdError;
 use crate::gpu::{Pipelines, RenderPipeline, bindings};
 
@@ -26,9 +26,7 @@ pub(super) struct ActorDraws {
 
 impl ActorDraws {
     pub fn new(device: &wgpu::Device, light_layout: &wgpu::BindGroupLayout, options: &RenderOptions) -> Self {
-        let ([crowd_layout, batch_layout], material_layout) =
-            (skinning::bind_group_layouts(device), materials::layout(device));
-        let groups = [&crowd_layout, &batch_layout, &material_layout, light_layout];
+        let groups = [&mirror_layout(device), &batch_layout(device), &materials::layout(device), light_layout];
         Self {
             options: options.clone(),
             far: FarDraws::new(device, light_layout),
@@ -77,7 +75,8 @@ impl ActorDraws {
         for draw in crowd.draws(view, purpose)? {
             let (kind, batch) = (draw.source(), draw.batch());
             if bound.replace(kind.owner) != Some(kind.owner) {
-                draw.bind_kind(pass);
+                pass.set_bind_group(0, crowd.passes.mirror_group.as_ref(), &[view as u32 * bindings::UNIFORM_STRIDE]);
+                draw.bind_meshes(pass);
             }
             let colouring = match crowd.passes.is_dressed {
                 false if batch.plain => Colouring::Plain,

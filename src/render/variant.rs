@@ -50,6 +50,7 @@ pub(crate) struct Variant {
     /// Whether it is blended, on an adapter that can cover some of a pixel's samples.
     per_sample: bool,
     glossy: bool,
+    mirrored: bool,
     /// Whether it samples the base colour, the metallic-roughness and the occlusion maps, the normal and the emission.
     maps: [bool; 4],
 }
@@ -78,13 +79,15 @@ impl Variant {
             blended,
             per_sample: blended && tuning.shades_samples,
             glossy,
+            mirrored: tuning.mirrors_palettes,
             maps: [base, metal_rough, normal, emissive],
         }
     }
 
     pub fn build(self, output: &Output, options: &RenderOptions) -> RenderBuild {
-        let Self { shape: Shape { two_sided, long, colouring }, cut_out, blended, per_sample, glossy, maps } = self;
+        let Self { shape: Shape { two_sided, long, colouring }, cut_out, blended, per_sample, glossy, maps, .. } = self;
         let mut placing = vec![("LONG", long.into()), ("DRESSED", (colouring == Colouring::Dressed).into())];
+        placing.push(("MIRRORED", self.mirrored.into()));
         let mut shading = vec![("CUT_OUT", cut_out.into()), ("GLOSSY", glossy.into())];
         shading.extend(
             ["BASE_MAP", "METALLIC_ROUGHNESS_MAP", "NORMAL_MAP", "EMISSIVE_MAP"].into_iter().zip(maps.map(u32::from)),

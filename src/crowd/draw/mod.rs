@@ -99,7 +99,8 @@ impl<'a> Draw<'a> {
 
     /// Binds groups 0 and 1 and the buffers, and draws with the pipeline that the pass has.
     pub fn record(&self, pass: &mut wgpu::RenderPass) {
-        self.bind_kind(pass);
+        self.lists.bind_view(pass, self.view);
+        self.bind_meshes(pass);
         self.record_batch(pass);
     }
 
@@ -118,10 +119,9 @@ impl<'a> Draw<'a> {
         }
     }
 
-    /// What all of a kind's draws in one view share.
-    pub(crate) fn bind_kind(&self, pass: &mut wgpu::RenderPass) {
+    /// What all of a kind's draws share.
+    pub(crate) fn bind_meshes(&self, pass: &mut wgpu::RenderPass) {
         let meshes = self.source();
-        self.lists.bind_view(pass, self.view);
         pass.set_vertex_buffer(0, meshes.buffers.vertices.slice(..));
         pass.set_index_buffer(meshes.buffers.indices.slice(..), wgpu::IndexFormat::Uint32);
     }

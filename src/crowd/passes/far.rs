@@ -45,7 +45,8 @@ pub(crate) fn far_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
 
 /// For all of a kind's far actors, and on some adapters, a lean one for specks that have no props.
 pub(crate) fn builds(tuning: Tuning, motion: bool) -> Vec<Build> {
-    let build = |lone: u32| shaders::SPLAT.build("draw_splats", &[("MOVING", motion.into()), ("LONE_SPECKS", lone)]);
+    let [moving, mirrored] = [("MOVING", motion.into()), ("MIRRORED", tuning.mirrors_palettes.into())];
+    let build = |lone: u32| shaders::SPLAT.build("draw_splats", &[moving, mirrored, ("LONE_SPECKS", lone)]);
     (0..=tuning.lean_builds.into()).map(build).collect()
 }
 

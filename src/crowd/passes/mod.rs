@@ -10,6 +10,7 @@ pub(crate) mod select;
 pub(crate) mod sort;
 pub(crate) mod tables;
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use bytemuck::Zeroable;
@@ -51,6 +52,9 @@ pub(crate) struct Passes {
     occlusion: [OnceLock<OcclusionPass>; 2],
     /// Group 0 of every draw, at a view's dynamic offset. `None` before the first update.
     pub draw_group: Option<wgpu::BindGroup>,
+    /// The same, with the palettes' mirror.
+    pub mirror_group: Option<wgpu::BindGroup>,
+    mirrors: bool,
 }
 
 /// Those of [`Passes::draw_group`]: the view, lists, instances, palettes, two textures of colours, the ground, the last
@@ -66,16 +70,31 @@ pub(crate) fn draw_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
     bindings::layout_with(device, &draw_entries())
 }
 
+/// That of [`Passes::mirror_group`].
+pub(crate) fn mirror_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
+    let (shared, stages) = (draw_entries(), wgpu::ShaderStages::VERTEX | wgpu::ShaderStages::COMPUTE);
+    let mirror = (shared.len() as u32, Slot::Texture(wgpu::TextureSampleType::Uint));
+    bindings::layout_with(device, &[shared, bindings::entries(stages, [mirror].into_iter())].concat())
+}
+
+fn begin<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    label: &str,
+    timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
+) -> wgpu::ComputePass<'a> {
+    encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes })
+}
+
 impl Passes {
     /// `motion` says whether the last frame's placements and palettes are kept.
     pub fn new(gpu: &mut Gpu, motion: bool) -> Self {
         let (buffers, pose, cache) =
             (Buffers::new(gpu), PosePass::new(gpu, Needs { motion, ..Needs::default() }), &gpu.pipelines);
         let (far, select) = cache.both(
-            || FarPass::new(cache, [draw_layout(cache.device()), batch_layout(cache.device())], motion),
+            || FarPass::new(cache, [mirror_layout(cache.device()), batch_layout(cache.device())], motion),
             || SelectPass::new(cache, &buffers, motion),
         );
-        let (sort, views, counts, [coarsens, is_dressed, is_hilly], timestamps, occlusion, draw_group) =
+        let (sort, views, counts, [coarsens, is_dressed, is_hilly], timestamps, occlusion, [draw_group, mirror_group]) =
             Default::default();
         Self {
             buffers,
@@ -92,6 +111,8 @@ impl Passes {
             far,
             occlusion,
             draw_group,
+            mirror_group,
+            mirrors: cache.tuning().mirrors_palettes,
         }
     }
 
@@ -136,18 +157,17 @@ impl Passes {
 
     pub fn record(&mut self, encoder: &mut wgpu::CommandEncoder, residency: &Residency) {
         let timestamps = self.timestamps.take();
-        let descriptor = |label, number: u32| wgpu::ComputePassDescriptor {
-            label: Some(label),
-            timestamp_writes: timestamps.as_ref().map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
+        let writes = |number: u32| {
+            timestamps.as_ref().map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
                 query_set,
                 beginning_of_pass_write_index: Some(first + 2 * number),
                 end_of_pass_write_index: Some(first + 2 * number + 1),
-            }),
+            })
         };
         encoder.clear_buffer(&self.buffers.tallies.buffer, 0, None);
         self.far.clear(encoder);
-        self.select_in(&mut encoder.begin_compute_pass(&descriptor("select", 0)));
-        self.pose_in(&mut encoder.begin_compute_pass(&descriptor("pose", 1)), residency, 0..self.views.len());
+        self.select_in(&mut begin(encoder, "select", writes(0)));
+        self.pose(encoder, residency, 0..self.views.len(), writes(1));
     }
 
     /// The view that still has its second phase to come.
@@ -179,12 +199,12 @@ impl Passes {
         for (first, words) in [(FIRST_POSE_LIST, POSE_LISTS), (counts, self.sort.counts as usize)] {
             encoder.clear_buffer(&self.buffers.tallies.buffer, 4 * first as u64, Some(4 * words as u64));
         }
-        let mut pass =
-            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("reveal"), ..Default::default() });
+        let mut pass = begin(encoder, "reveal", None);
         let occlusion = self.occlusion(&gpu.pipelines, depth.sample_count());
         occlusion.record(&mut pass, &self.select, &self.frame, &occlusion.bind(&gpu.device, depth));
         self.select_in(&mut pass);
-        self.pose_in(&mut pass, residency, self.views.len()..self.views.len() + 1);
+        drop(pass);
+        self.pose(encoder, residency, self.views.len()..self.views.len() + 1, None);
     }
 
     fn select_in(&self, pass: &mut wgpu::ComputePass) {
@@ -192,14 +212,35 @@ impl Passes {
     }
 
     /// Then fills the far fields of some views.
-    fn pose_in(&self, pass: &mut wgpu::ComputePass, residency: &Residency, views: std::ops::Range<usize>) {
+    fn pose(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        residency: &Residency,
+        views: Range<usize>,
+        timestamps: Option<wgpu::ComputePassTimestampWrites>,
+    ) {
+        let (tables, palettes) = (&self.buffers.tables, &residency.palettes);
+        if !self.mirrors || views.is_empty() {
+            let mut pass = begin(encoder, "pose", timestamps);
+            self.pose.record(&mut pass, tables, &self.counts);
+            return self.splat_in(&mut pass, residency, views);
+        }
+        let start =
+            timestamps.clone().map(|both| wgpu::ComputePassTimestampWrites { end_of_pass_write_index: None, ..both });
+        let end =
+            timestamps.map(|both| wgpu::ComputePassTimestampWrites { beginning_of_pass_write_index: None, ..both });
+        self.pose.record(&mut begin(encoder, "pose", start), tables, &self.counts);
+        palettes.mirror.copy_from(encoder, &palettes.buffer);
+        self.splat_in(&mut begin(encoder, "far field", end), residency, views);
+    }
+
+    fn splat_in(&self, pass: &mut wgpu::ComputePass, residency: &Residency, views: Range<usize>) {
         let tables = &self.buffers.tables;
-        self.pose.record(pass, tables, &self.counts);
         for (view, field) in views.filter_map(|view| Some((view, self.far_field(view)?))) {
             let kinds = residency.meshes.iter().enumerate();
             let kinds = kinds.filter(|(kind, meshes)| self.has_lists(*kind, meshes));
             let kinds = kinds.filter(|(_, meshes)| meshes.packed.splats.is_some());
-            pass.set_bind_group(0, self.draw_group.as_ref(), &[view as u32 * UNIFORM_STRIDE]);
+            pass.set_bind_group(0, self.mirror_group.as_ref(), &[view as u32 * UNIFORM_STRIDE]);
             let kinds = kinds.map(|(kind, meshes)| (meshes, tables.far_command(view, kind)));
             self.far.record(pass, field, &tables.commands.buffer, kinds);
         }
@@ -248,6 +289,8 @@ impl Passes {
             if palettes.sides > 1 { buffers.previous.binding() } else { buffers.instances.binding() },
             appearances.custom.binding(),
         ];
+        let with_mirror = resources.iter().cloned().chain([palettes.mirror.binding()]);
+        self.mirror_group = Some(bindings::group(device, &mirror_layout(device), with_mirror));
         self.draw_group = Some(bindings::group(device, &draw_layout(device), resources));
     }
 }

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use crate::error::CrowdError;
-use crate::gpu::{Gpu, Ranges, storage_buffer};
+use crate::gpu::{Gpu, QuadTexture, Ranges, storage_buffer};
 use crate::pose::affine::Affine;
 
 const ENTRY: u64 = size_of::<Affine>() as u64;
@@ -57,11 +57,15 @@ pub(crate) struct Palettes {
     waiting: Vec<(u32, Arc<[Affine]>)>,
     pub buffer: wgpu::Buffer,
     pub owners: wgpu::Buffer,
+    /// It has room for the buffer where [`Tuning::mirrors_palettes`](crate::gpu::Tuning::mirrors_palettes) holds.
+    pub mirror: QuadTexture,
 }
 
 impl Palettes {
-    pub fn new(gpu: &Gpu, budget: u64, keeps_previous: bool) -> Self {
-        let budget = budget.min(gpu.binding_limit / 8 * 7);
+    pub fn new(gpu: &mut Gpu, budget: u64, keeps_previous: bool) -> Self {
+        let mirrored = gpu.pipelines.tuning().mirrors_palettes.then(|| u64::from(QuadTexture::limit(gpu)) * ENTRY / 3);
+        let limit = gpu.binding_limit.min(mirrored.unwrap_or(u64::MAX));
+        let budget = budget.min(limit / 8 * 7);
         Self {
             budget,
             sides: 1 + u32::from(keeps_previous),
@@ -69,15 +73,16 @@ impl Palettes {
             planned: Layout::default(),
             built: Layout::default(),
             shared: Ranges::from_one(),
-            shared_limit: (gpu.binding_limit - budget) / ENTRY,
+            shared_limit: (limit - budget) / ENTRY,
             waiting: Vec::new(),
             buffer: storage_buffer(&gpu.device, "palettes", 0),
             owners: storage_buffer(&gpu.device, "owners", 0),
+            mirror: QuadTexture::new(gpu, "palettes", 0),
         }
     }
 
     /// A pool with the same budget, as far as another device allows, and nothing in it.
-    pub fn emptied_on(&self, gpu: &Gpu) -> Self {
+    pub fn emptied_on(&self, gpu: &mut Gpu) -> Self {
         Self::new(gpu, self.budget, self.sides > 1)
     }
 
@@ -171,6 +176,9 @@ impl Palettes {
     fn rebuild(&mut self, gpu: &mut Gpu, encoder: &mut wgpu::CommandEncoder) {
         let buffer = storage_buffer(&gpu.device, "palettes", u64::from(self.planned.end) * ENTRY);
         let owners = storage_buffer(&gpu.device, "owners", u64::from(self.slots()) * OWNER);
+        if gpu.pipelines.tuning().mirrors_palettes {
+            self.mirror = QuadTexture::new(gpu, "palettes", 3 * buffer.size().div_ceil(ENTRY) as u32);
+        }
         // The queue's writes come before the encoder's copies, so the old buffer must have what is copied over them.
         for (address, palettes) in &self.waiting {
             let copied = palettes.len().min(self.built.shared_room.saturating_sub(*address) as usize);
@@ -194,8 +202,13 @@ impl Palettes {
         (self.buffer, self.owners, self.built, gpu.rebind) = (buffer, owners, self.planned.clone(), true);
     }
 
-    pub fn bytes(&self) -> u64 {
+    /// Without the mirror.
+    pub fn pool_bytes(&self) -> u64 {
         self.buffer.size() + self.owners.size()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.pool_bytes() + self.mirror.bytes()
     }
 }
 

@@ -38,15 +38,15 @@ fn a_removed_kind_gives_its_memory_back_and_leaves_the_others_posed() {
         // Its neighbour's shared palettes lie above its own, and are still needed.
         let horde = muster(&mut stage, &slider(), 3000);
         stage.update_for(0.0, &view);
-        let (before, palettes) = (stage.crowd.gpu_bytes(), stage.crowd.palette_bytes());
+        let (before, palettes) = (stage.crowd.gpu_bytes(), stage.crowd.residency.palettes.pool_bytes());
 
         stage.crowd.remove_character(people).unwrap();
         assert!(stage.crowd.draws(0).unwrap().all(|draw| draw.kind() != people));
         stage.update_for(0.05, &view);
-        assert!(stage.crowd.palette_bytes() < (1 << 17) + (palettes - (1 << 17)) / 10);
+        assert!(stage.crowd.residency.palettes.pool_bytes() < (1 << 17) + (palettes - (1 << 17)) / 10);
         stage.crowd.remove_character(horde).unwrap();
         assert_eq!(stage.work(0.1, &view).triangles, 12);
-        let (after, shrunk) = (stage.crowd.gpu_bytes(), stage.crowd.palette_bytes());
+        let (after, shrunk) = (stage.crowd.gpu_bytes(), stage.crowd.residency.palettes.pool_bytes());
         assert_eq!((stage.crowd.len(), stage.crowd.cache_counts().clips, Arc::strong_count(&source)), (1, 1, 1));
         assert_eq!(
             stage.crowd.spawn(people, Placement::default()),
