@@ -8,7 +8,7 @@ use glam::{Quat, Vec3};
 use crate::asset::Character;
 use crate::crowd::{ActorId, Crowd, KindId, Placement};
 use crate::drive::Mover;
-use crate::error::CrowdError;
+use crate::error::{CrowdError, keep_first};
 use crate::graph::{Graph, Parameter};
 
 /// How a character is made to stand on a mover's position, in metres.
@@ -104,7 +104,7 @@ impl Follower {
         self.newcomers.clear();
         let (mut result, mut seen) = (Ok(()), 0);
         for mover in movers {
-            result = result.and(self.tell(crowd, mover, &mut seen));
+            keep_first(&mut result, self.tell(crowd, mover, &mut seen));
         }
         if seen < self.followed.len() {
             let leavers = self.followed.extract_if(|_, followed| followed.round != self.round);
@@ -112,7 +112,7 @@ impl Follower {
             // The map's order differs from run to run, and the order of leaving decides which slots newcomers get.
             leavers.sort_unstable_by_key(|&(id, _)| id);
             for (_, actor) in leavers {
-                result = result.and(crowd.despawn(actor));
+                keep_first(&mut result, crowd.despawn(actor));
             }
         }
         result

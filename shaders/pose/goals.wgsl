@@ -36,7 +36,7 @@ fn goal_at(at: u32) -> Goal {
 // Counted from 1.
 fn override_of(joint: u32) -> u32 {
     let overridden = goals_block + 1u + GOAL_QUADS * goals.count;
-    return bits(lane(pool[overridden + joint / 16u], joint / 4u), joint % 4u * 8u, 8u);
+    return bits(pool[overridden + joint / 16u][joint / 4u % 4u], joint % 4u * 8u, 8u);
 }
 
 fn override_bit(index: u32) -> vec2u {

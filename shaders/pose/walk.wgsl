@@ -112,9 +112,8 @@ fn write_entries(step: Step, model: Affine, palette: u32) {
     let end = bound + min(socket, 1u);
     if entry < end {
         loop {
-            let inverse_bind = library_affine(rig + (entries_head & 0xffffu) + 3u * min(entry, max(bound, 1u) - 1u));
             let at = select((entries_head >> 16u) + socket - 1u, entry, entry < bound);
-            palettes[palette + at] = compose(model, choose(IDENTITY, inverse_bind, entry < bound));
+            palettes[palette + at] = compose(model, library_affine(rig + (entries_head & 0xffffu) + 3u * at));
             entry++;
             if entry >= end {
                 break;
@@ -139,18 +138,32 @@ fn begin_actor(actor: u32, info: u32, elapsed: Time) -> bool {
     return still;
 }
 
+// Down a limb, each joint's parent is the one before. A software adapter goes through those in a loop of their own, and saves
+// the stack's work. On a GPU, threads with other skeletons would wait for that loop.
 fn walk(actor: u32) {
     let palette = instances[actor].palette;
     var model = IDENTITY;
     var joint = rig_head.first;
     loop {
-        let step = step_of(joint);
-        model = compose(recall(bits(step.links, 12u, 4u), model), to_affine(local_pose(joint, step)));
-        keep(bits(step.links, 16u, 4u), model);
-        write_entries(step, model, palette);
-        joint = bits(step.links, 0u, 12u);
+        var links: u32;
+        loop {
+            // This never holds. With one way out, llvmpipe goes on changing the values of threads that have left the loop.
+            if IN_REGISTERS && joint == NO_JOINT {
+                break;
+            }
+            let step = step_of(joint);
+            model = compose(model, to_affine(local_pose(joint, step)));
+            write_entries(step, model, palette);
+            links = step.links;
+            joint = bits(links, 0u, 12u);
+            if !IN_REGISTERS || bits(links, 12u, 8u) != (PREVIOUS | (NOWHERE << 4u)) {
+                break;
+            }
+        }
         if joint == NO_JOINT {
             break;
         }
+        keep(bits(links, 16u, 4u), model);
+        model = recall(bits(links, 12u, 4u), model);
     }
 }

@@ -23,9 +23,7 @@ fn the_lists_hold_the_actors_in_view_in_order_and_the_slots_are_used() {
 
 #[test]
 fn blended_tracks_match_the_twin() {
-    passes_unless_broken("blended", |text| {
-        text.replace("compose(recall(bits(step.links, 12u, 4u), model),", "compose(model,")
-    });
+    passes_unless_broken("blended", |text| text.replace("model = recall(bits(links, 12u, 4u), model);", ""));
 }
 
 #[test]

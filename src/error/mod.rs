@@ -125,3 +125,13 @@ impl CrowdError {
         if holds { Ok(()) } else { Err(Self::OutOfRange { what, allowed }) }
     }
 }
+
+/// For a loop that goes on after an error. [`Result::and`] would copy a whole error in each round, where there is none too.
+#[inline]
+pub(crate) fn keep_first<E>(first: &mut Result<(), E>, next: Result<(), E>) {
+    if let Err(error) = next
+        && first.is_ok()
+    {
+        *first = Err(error);
+    }
+}

@@ -132,6 +132,9 @@ impl Gpu {
             .request_device(&descriptor)
             .await
             .map_err(|error| DeviceError::Unusable(adapter.get_info().name, error.to_string()))?;
+        if adapter.get_info().device_type == wgpu::DeviceType::Cpu {
+            keep_freed_memory();
+        }
         let (fault, lost) = (Arc::new(OnceLock::new()), Arc::new(AtomicBool::new(false)));
         let (on_error, on_loss, is_lost) = (Arc::clone(&fault), Arc::clone(&fault), Arc::clone(&lost));
         device.on_uncaptured_error(Arc::new(move |error| {
@@ -197,5 +200,13 @@ impl Gpu {
 
     pub(super) fn failure(&self, fault: &str) -> DeviceError {
         DeviceError::Failed(self.name(), fault.into())
+    }
+}
+
+/// A software adapter frees megabytes after each draw, and glibc would hand them back to the system, only to fault them in again.
+/// It keeps up to twice the largest block that it has seen freed, of at most 32 MiB: see `M_MMAP_THRESHOLD` in mallopt(3).
+fn keep_freed_memory() {
+    if cfg!(all(target_os = "linux", target_env = "gnu")) {
+        std::hint::black_box(Vec::<u8>::with_capacity(31 << 20));
     }
 }

@@ -63,11 +63,6 @@ pub(crate) struct Cursor<'a> {
     pub t: f32,
 }
 
-pub(crate) fn first_frame(clip: &[Quad]) -> Cursor<'_> {
-    let head: ClipHead = read(clip, 0);
-    Cursor { clip, before: head.rows, after: head.rows, t: 0.0 }
-}
-
 /// `t` of the way from one of a clip's frames to the next, if there is one.
 pub(crate) fn at_frame(clip: &[Quad], frame: u32, t: f32) -> Cursor<'_> {
     let head: ClipHead = read(clip, 0);
@@ -116,7 +111,7 @@ fn unproject(point: Vec3) -> Vec4 {
 }
 
 /// Writes one channel's value into `local`, and gives the address of the joint's next header, or 0.
-#[inline]
+#[inline(always)]
 fn read_channel(cursor: &Cursor, at: u32, local: &mut Transform) -> u32 {
     let header: Header = read(cursor.clip, at);
     let key = |row: u32| {

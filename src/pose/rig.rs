@@ -17,9 +17,9 @@ use crate::asset::{Character, Transform};
 pub(crate) const NO_JOINT: u32 = 0xfff;
 /// Parents that the walk can hold on to. With the largest subtree last, that is enough for 8,000 joints.
 pub(crate) const STACK: usize = 11;
-/// As a step's source: the joint is a root. As its place to keep: none.
+/// As a joint's source: it is a root. As its place to keep: none.
 pub(crate) const NOWHERE: u32 = 15;
-/// As a step's source: the joint's parent is the one just walked.
+/// As a joint's source: its parent is the one just walked.
 pub(crate) const PREVIOUS: u32 = 14;
 
 /// The first quad of a rig. A [`Step`] for each joint follows it.
@@ -30,7 +30,7 @@ pub(crate) struct RigHead {
     pub first: u32,
     /// The address of a word for each joint.
     pub parents: u32,
-    /// The address of an [`Affine`] for each palette entry but the sockets.
+    /// The address of an [`Affine`] for each palette entry. A socket's is the identity.
     pub inverse_binds: u32,
     /// The palette entry of the first socket.
     pub sockets: u32,
@@ -40,7 +40,7 @@ pub(crate) struct RigHead {
 #[repr(C)]
 pub(crate) struct Step {
     pub translation: Vec3,
-    /// 12 bits: the next joint of the walk. 4 bits: where on the stack the parent is. 4 bits: where to keep this joint.
+    /// 12 bits: the next joint of the walk. 4 bits: where on the stack its parent is. 4 bits: where to keep this joint.
     /// 12 bits: its socket, counted from 1.
     pub links: u32,
     pub scale: Vec3,
@@ -199,10 +199,10 @@ impl Rig {
             entries: 0,
         };
         let mut steps: Vec<Step> = self.joints.iter().map(step).collect();
-        let mut next = NO_JOINT;
+        let (mut next, mut its_source) = (NO_JOINT, NOWHERE);
         for (joint, source, keep) in self.walk().into_iter().rev() {
-            steps[joint].links = next | source << 12 | keep << 16;
-            next = joint as u32;
+            steps[joint].links = next | its_source << 12 | keep << 16;
+            (next, its_source) = (joint as u32, source);
         }
         for (socket, &joint) in self.sockets.iter().enumerate() {
             steps[joint].links |= (socket as u32 + 1) << 20;
@@ -211,7 +211,12 @@ impl Rig {
             steps[joint].entries = entry as u32 | ((steps[joint].entries >> 16) + 1) << 16;
         }
         let parents: Vec<u32> = self.joints.iter().map(|joint| joint.parent.map_or(NO_JOINT, |p| p as u32)).collect();
-        let inverse_binds: Vec<Affine> = self.entries.iter().map(|&(_, matrix)| matrix).collect();
+        let inverse_binds: Vec<Affine> = self
+            .entries
+            .iter()
+            .map(|&(_, matrix)| matrix)
+            .chain(self.sockets.iter().map(|_| Affine::IDENTITY))
+            .collect();
 
         let mut quads = vec![Quad::default()];
         append(&mut quads, &steps);

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3, Vec4};
 
 use super::affine::{mix_rotations, mix_transforms, same_side};
-use super::channel::{Cursor, first_frame, only_turns, sample_clip, seek};
+use super::channel::{Cursor, at_frame, only_turns, sample_clip, seek};
 use super::quad::{Block, Quad, read, word};
 use super::record::{Actor, OWN_TRACKS, base_tracks_of, layer_tracks_of, time_of};
 use super::track::{ADD_FROM_FIRST, REPLACE, REST_CLIP, TRACKS, Time, Track, phase_at, weight_at};
@@ -44,6 +44,7 @@ impl Playheads<'_> {
     }
 }
 
+#[inline]
 pub(crate) fn track_of(actor: &Actor, pool: &[Quad], index: usize) -> Track {
     match index.checked_sub(OWN_TRACKS) {
         None => actor.tracks[index],
@@ -72,7 +73,7 @@ pub(crate) fn cue<'a>(actor: &Actor, pool: &[Quad], kind: KindBlocks<'a>, now: T
     Playheads { all, base, count, rest_clip: &kind.clips[REST_CLIP as usize] }
 }
 
-#[inline]
+#[inline(always)]
 fn blend_base(playheads: &Playheads, joint: u32, rest: &Transform) -> Transform {
     let (mut translation, mut rotation, mut scale) = (Vec3::ZERO, Vec4::ZERO, Vec3::ZERO);
     for playhead in &playheads.all[..playheads.base] {
@@ -106,10 +107,10 @@ fn apply_layer(playheads: &Playheads, index: usize, joint: u32, rest: &Transform
         return mix_transforms(below, &local, weight);
     }
     let clip = if playhead.flags & ADD_FROM_FIRST != 0 { playhead.cursor.clip } else { playheads.rest_clip };
-    add(below, &sample_clip(&first_frame(clip), joint, rest), &local, weight)
+    add(below, &sample_clip(&at_frame(clip, 0, 0.0), joint, rest), &local, weight)
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn sample_tracks(playheads: &Playheads, joint: u32, rest: &Transform) -> Transform {
     let base = blend_base(playheads, joint, rest);
     (playheads.base..playheads.count).fold(base, |below, index| apply_layer(playheads, index, joint, rest, &below))

@@ -94,6 +94,10 @@ impl Track {
     /// All that an actor plays until it is told otherwise.
     pub const REST: Self =
         Self { clip: REST_CLIP, phase: 0, rate: 0.0, flags: 0, weight: 1.0, goal: 1.0, fade: 0.0, mask: 0 };
+
+    pub fn is_additive(&self) -> bool {
+        self.flags & (ADD_FROM_FIRST | ADD_FROM_REST) != 0
+    }
 }
 
 /// How far a rate goes in some time, less the whole cycles. It is all in integers, so it never gets coarser.

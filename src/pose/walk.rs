@@ -38,7 +38,7 @@ impl<'a> Posing<'a> {
     }
 
     /// A joint's local transform before look-at and IK.
-    #[inline]
+    #[inline(always)]
     pub fn animated(&self, joint: u32, step: &Step) -> Transform {
         let rest = Transform { translation: step.translation, rotation: Quat::IDENTITY, scale: step.scale };
         let local = sample_tracks(&self.playheads, joint, &rest);
@@ -55,7 +55,7 @@ impl<'a> Posing<'a> {
     }
 
     /// A joint's local transform with everything applied.
-    #[inline]
+    #[inline(always)]
     pub fn local_pose(&self, overrides: Option<&Overrides>, joint: u32, step: &Step) -> Transform {
         let local = self.animated(joint, step);
         overrides.map_or(local, |overrides| overrides.apply_override(joint, &local))
@@ -80,16 +80,16 @@ pub(crate) fn pose_actor(inputs: &PoseInputs, palette: &mut [Affine]) {
     let (mut joint, mut model) = (posing.head.first, Affine::IDENTITY);
     while joint != NO_JOINT {
         let step = posing.step_of(joint);
-        let parent = match bits(step.links, 12, 4) {
-            PREVIOUS => &model,
-            NOWHERE => &Affine::IDENTITY,
-            kept => &stack[kept as usize],
-        };
-        model = compose(parent, &to_affine(&posing.local_pose(overrides.as_deref(), joint, &step)));
+        model = compose(&model, &to_affine(&posing.local_pose(overrides.as_deref(), joint, &step)));
         if let Some(kept) = stack.get_mut(bits(step.links, 16, 4) as usize) {
             *kept = model;
         }
         posing.write_entries(&step, &model, palette);
         joint = bits(step.links, 0, 12);
+        match bits(step.links, 12, 4) {
+            PREVIOUS => {}
+            NOWHERE => model = Affine::IDENTITY,
+            kept => model = stack[kept as usize],
+        }
     }
 }

@@ -75,7 +75,7 @@ impl ActorDraws {
         for draw in crowd.draws(view, purpose)? {
             let (kind, batch) = (draw.source(), draw.batch());
             if bound.replace(kind.owner) != Some(kind.owner) {
-                pass.set_bind_group(0, crowd.passes.mirror_group.as_ref(), &[view as u32 * bindings::UNIFORM_STRIDE]);
+                crowd.bind_mirrored_view(pass, view);
                 draw.bind_meshes(pass);
             }
             let colouring = match crowd.passes.is_dressed {

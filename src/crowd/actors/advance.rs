@@ -5,10 +5,10 @@ use smallvec::SmallVec;
 use super::Actors;
 use super::event::Event;
 use super::ramp::Ramp;
-use crate::error::CrowdError;
+use crate::error::{CrowdError, keep_first};
 use crate::graph::ClipId;
 use crate::pose::record::time_of;
-use crate::pose::track::{TRACKS, Time, Track, slot_clip};
+use crate::pose::track::{TRACKS, Time, slot_clip};
 
 impl Actors {
     /// Applies what the caller changed, and what is due.
@@ -27,7 +27,7 @@ impl Actors {
         self.take_root_steps();
         for index in 0..self.animator.changed().len() {
             let slot = self.animator.changed()[index];
-            result = result.and(self.take_tracks(slot));
+            keep_first(&mut result, self.take_tracks(slot));
             self.reconsider_bounds(slot);
             if self.table.states[slot as usize].placement.tilts() {
                 self.touch(slot);
@@ -35,7 +35,7 @@ impl Actors {
         }
         for slot in std::mem::take(&mut self.buffered.stale) {
             if self.table.states[slot as usize].serial != 0 {
-                result = result.and(self.take_tracks(slot));
+                keep_first(&mut result, self.take_tracks(slot));
             }
         }
         while let Some(slot) = self.timers.pop(now) {
@@ -49,7 +49,7 @@ impl Actors {
                     self.fading.insert(slot);
                 }
                 self.write_placement(slot);
-                result = result.and(self.write_extras(slot));
+                keep_first(&mut result, self.write_extras(slot));
                 self.reconsider_bounds(slot);
             }
         }
@@ -72,14 +72,14 @@ impl Actors {
     }
 
     /// Writes the tracks that the animator has for an actor, and notes any clips that come and go.
+    #[inline]
     pub(super) fn take_tracks(&mut self, slot: u32) -> Result<(), CrowdError> {
         let ((since, tracks), buffered) = (self.animator.tracks(slot), self.buffered_tracks(slot));
         let tracks = buffered.as_deref().unwrap_or(tracks);
-        let clip = |track: Track| track.clip;
-        if self.table.tracks(slot).map(clip).eq(tracks.iter().copied().map(clip)) {
+        if self.table.has_clips_of(slot, tracks) {
             return self.table.set_tracks(slot, since, tracks);
         }
-        let old: SmallVec<[u32; TRACKS]> = self.table.tracks(slot).map(clip).collect();
+        let old: SmallVec<[u32; TRACKS]> = self.table.tracks(slot).map(|track| track.clip).collect();
         self.table.set_tracks(slot, since, tracks)?;
         let kind = self.table.kind_index(slot);
         for track in tracks {

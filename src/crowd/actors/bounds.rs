@@ -7,8 +7,8 @@ use std::borrow::Cow;
 
 use super::Actors;
 use crate::pose::record::{UNBOUNDED, layer_tracks_of, stretch_of};
-use crate::pose::shape::Reach;
-use crate::pose::track::{ADD_FROM_FIRST, ADD_FROM_REST, slot_clip};
+use crate::pose::shape::{Reach, Swing};
+use crate::pose::track::{Track, slot_clip};
 
 /// Goals keep the bones' lengths, but they move feet that hang from no leg, and drop the pelvis to a lower ground.
 const WITH_GOALS: f32 = 2.0;
@@ -45,6 +45,12 @@ impl Actors {
         }
     }
 
+    /// One for each of an actor's additive layers, from the lowest up.
+    pub fn swings_of(&self, slot: u32) -> impl Iterator<Item = Swing> {
+        let (kind, added) = (self.kind_of(slot), self.table.tracks(slot).filter(Track::is_additive));
+        added.filter_map(|track| Some(kind.swing(slot_clip(track.clip)?.0)))
+    }
+
     /// In the actor's model space.
     fn reach_with_riders(&self, slot: u32) -> f32 {
         let (kind, record) = (self.kind_of(slot), &self.table.records[slot as usize]);
@@ -52,9 +58,7 @@ impl Actors {
         let supplied = extras.and_then(|extras| extras.pose_override.reach(kind));
         let reach: Cow<Reach> = supplied.map_or(Cow::Borrowed(&kind.reach), Cow::Owned);
         let (mut own, mut growth) = (reach.whole, 1.0);
-        for track in self.table.tracks(slot).filter(|track| track.flags & (ADD_FROM_FIRST | ADD_FROM_REST) != 0) {
-            let Some((clip, _)) = slot_clip(track.clip) else { continue };
-            let swing = kind.swing(clip);
+        for swing in self.swings_of(slot) {
             (own, growth) = ((own + swing.travel * growth) * swing.growth, growth * swing.growth);
         }
         own *= if record.goals != 0 { WITH_GOALS } else { 1.0 };

@@ -255,12 +255,22 @@ impl ActorTable {
     }
 
     /// Those that its record has.
+    #[inline]
     pub fn tracks(&self, slot: u32) -> impl Iterator<Item = Track> {
         let record = &self.records[slot as usize];
         let count = base_tracks_of(record.info) + layer_tracks_of(record.info);
         (0..count as usize).map(|index| track_of(record, &self.pool.quads, index))
     }
 
+    /// Whether its record's tracks have the same clips as these, in the same order.
+    #[inline]
+    pub fn has_clips_of(&self, slot: u32, tracks: &[Track]) -> bool {
+        let record = &self.records[slot as usize];
+        (base_tracks_of(record.info) + layer_tracks_of(record.info)) as usize == tracks.len()
+            && (0..tracks.len()).all(|index| track_of(record, &self.pool.quads, index).clip == tracks[index].clip)
+    }
+
+    #[inline]
     pub fn set_tracks(&mut self, slot: u32, since: Time, tracks: &[Track]) -> Result<(), CrowdError> {
         let (own, more) = tracks.split_at(tracks.len().min(OWN_TRACKS));
         let record = self.records.edit(slot);

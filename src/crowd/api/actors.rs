@@ -6,7 +6,7 @@ use crate::crowd::Crowd;
 use crate::crowd::actors::{ActorMut, Event, Ground, Placement, Snapshot};
 use crate::crowd::handles::{ActorId, KindId};
 use crate::crowd::options::Processor;
-use crate::error::CrowdError;
+use crate::error::{CrowdError, keep_first};
 use crate::graph::{Parameter, StateId, Status};
 use crate::pose::floors::Floors;
 use crate::pose::ground::{Field, ground_at};
@@ -63,7 +63,7 @@ impl Crowd {
     pub fn place_many(&mut self, placements: &[(ActorId, Placement)]) -> Result<(), CrowdError> {
         let mut result = Ok(());
         for &(actor, placement) in placements {
-            result = result.and(self.actor(actor).and_then(|mut actor| actor.place(placement).map(drop)));
+            keep_first(&mut result, self.actor(actor).and_then(|mut actor| actor.place(placement).map(drop)));
         }
         result
     }
@@ -88,7 +88,7 @@ impl Crowd {
     ) -> Result<(), CrowdError> {
         let mut result = Ok(());
         for (actor, value) in values {
-            result = result.and(self.actor(actor).and_then(|mut actor| actor.set(parameter, value).map(drop)));
+            keep_first(&mut result, self.actor(actor).and_then(|mut actor| actor.set(parameter, value).map(drop)));
         }
         result
     }

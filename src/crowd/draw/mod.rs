@@ -50,6 +50,11 @@ impl<'a> DrawLists<'a> {
     pub fn bind_view(self, pass: &mut wgpu::RenderPass, view: usize) {
         pass.set_bind_group(0, self.passes.draw_group.as_ref(), &[view as u32 * UNIFORM_STRIDE]);
     }
+
+    /// The same with the palettes' mirror.
+    pub fn bind_mirrored_view(self, pass: &mut wgpu::RenderPass, view: usize) {
+        pass.set_bind_group(0, self.passes.mirror_group.as_ref(), &[view as u32 * UNIFORM_STRIDE]);
+    }
 }
 
 /// One draw call: triangles of one material of one kind of character, for some of the actors in a view.

@@ -54,7 +54,6 @@ pub(crate) struct Passes {
     pub draw_group: Option<wgpu::BindGroup>,
     /// The same, with the palettes' mirror.
     pub mirror_group: Option<wgpu::BindGroup>,
-    mirrors: bool,
 }
 
 /// Those of [`Passes::draw_group`]: the view, lists, instances, palettes, two textures of colours, the ground, the last
@@ -112,7 +111,6 @@ impl Passes {
             occlusion,
             draw_group,
             mirror_group,
-            mirrors: cache.tuning().mirrors_palettes,
         }
     }
 
@@ -220,7 +218,7 @@ impl Passes {
         timestamps: Option<wgpu::ComputePassTimestampWrites>,
     ) {
         let (tables, palettes) = (&self.buffers.tables, &residency.palettes);
-        if !self.mirrors || views.is_empty() {
+        if !self.select.tuning.mirrors_palettes || views.is_empty() {
             let mut pass = begin(encoder, "pose", timestamps);
             self.pose.record(&mut pass, tables, &self.counts);
             return self.splat_in(&mut pass, residency, views);

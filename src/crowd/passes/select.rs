@@ -51,11 +51,12 @@ enum Over {
     Runs,
 }
 
-/// When a stage runs. While there are slots for all, everybody qualifies.
+/// When a stage runs. While there are slots for all, everybody qualifies, and no cluster is settled.
 #[derive(Clone, Copy, PartialEq)]
 enum When {
     First,
     Sharing,
+    SharingInBoth,
     BothPhases,
 }
 
@@ -63,7 +64,7 @@ enum When {
 const STAGES: [(&str, Over, When); 15] = [
     ("survey", Over::Threads(Frame::clusters), When::First),
     ("classify", Over::Listed(Clusters::Awake), When::First),
-    ("settle", Over::Listed(Clusters::Settled), When::BothPhases),
+    ("settle", Over::Listed(Clusters::Settled), When::SharingInBoth),
     ("list_busy", Over::Threads(Frame::clusters), When::First),
     ("bin_coarsely", Over::Listed(Clusters::Busy), When::Sharing),
     ("cut_coarsely", Over::Kinds, When::Sharing),
@@ -133,7 +134,7 @@ pub(super) fn group_of(entry: &str) -> usize {
 
 pub(crate) struct SelectPass {
     pub(super) layouts: [wgpu::BindGroupLayout; GROUPS.len()],
-    tuning: Tuning,
+    pub(super) tuning: Tuning,
     /// In the order of [`builds`].
     pipelines: Vec<ComputePipeline>,
     pub(super) groups: Vec<wgpu::BindGroup>,
@@ -191,7 +192,13 @@ impl SelectPass {
         let (stages, leaner) = self.pipelines.split_at(STAGES.len());
         let leanest = scopes(self.tuning).iter().zip(leaner).find(|(scope, _)| suffices(scope));
         for (&(entry, over, when), pipeline) in STAGES.iter().zip(stages) {
-            if when != When::BothPhases && is_late || when == When::Sharing && !shares {
+            let is_left_out = match when {
+                When::First => is_late,
+                When::Sharing => is_late || !shares,
+                When::SharingInBoth => !shares,
+                When::BothPhases => false,
+            };
+            if is_left_out {
                 continue;
             }
             pass.set_pipeline(leanest.filter(|_| entry == "classify").map_or(pipeline, |(_, lean)| lean));

@@ -24,9 +24,9 @@ pub(super) trait Probe {
 
 /// Gives a probe each piece of a shown part that it may meet, and says whether it ended the search.
 pub(super) fn search_body(actors: &Actors, slot: u32, probe: &mut impl Probe) -> bool {
-    let kind = actors.kind_of(slot);
+    let (kind, lengthening) = (actors.kind_of(slot), lengthening(actors, slot));
     let (hull, slack) = (&kind.shape.hull, SLACK * kind.shape.size);
-    let branches = match room_of(actors, slot) {
+    let branches = match room_of(actors, slot, lengthening) {
         Room::Clip(extent, phase) => Some(extent.branches_at(phase)),
         Room::Sphere { centre, radius, drop: 0.0 } if !probe.may_meet(centre.into(), radius + slack) => return false,
         Room::Sphere { .. } | Room::Unknown => None,
@@ -39,7 +39,7 @@ pub(super) fn search_body(actors: &Actors, slot: u32, probe: &mut impl Probe) ->
     let overrides = posing.overrides();
     let overrides = overrides.as_deref();
     let shifted = overrides.map_or(0.0, |overrides| shifted_by_goals(&posing, overrides, &kind.reach));
-    let leeway = lengthening(actors, kind, slot) + shifted + slack;
+    let leeway = lengthening + shifted + slack;
     // Joints that are posed, and whose children are still to be.
     let mut waiting = SmallVec::<[(Affine3A, &[u32]); 8]>::new();
     let (mut parent, mut joints) = (Affine3A::IDENTITY, &hull.roots[..]);

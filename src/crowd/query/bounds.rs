@@ -5,14 +5,13 @@ use glam::{DVec3, Vec3, Vec3A, Vec3Swizzles};
 use crate::crowd::actors::Actors;
 use crate::crowd::extents::{Cylinder, Extent};
 use crate::crowd::hub::SAME_SCALE;
-use crate::crowd::kinds::Kind;
 use crate::pose::goal::{LOOSE_TIP, PELVIS};
 use crate::pose::goals::goals_of;
 use crate::pose::quad::read;
 use crate::pose::record::{base_tracks_of, depth_of, kind_of, layer_tracks_of, time_of};
 use crate::pose::supplied::Supplied;
 use crate::pose::tilt::{is_tilted, rotation_of};
-use crate::pose::track::{ADD_FROM_FIRST, ADD_FROM_REST, Track, phase_at, slot_clip, weight_at};
+use crate::pose::track::{Track, phase_at, weight_at};
 
 /// As a share of a character's size. A kind's reach is that of its source clips, from which the baked ones stray by 0.2%.
 pub(super) const SLACK: f32 = 0.01;
@@ -44,7 +43,7 @@ pub(super) fn box_around(actors: &Actors, slot: u32) -> Option<(DVec3, Vec3A)> {
         centre.y += f64::from(low.midpoint(high) * placement.scale);
         Vec3A::new(radius, (high - low) / 2.0, radius) * placement.scale
     };
-    let half = match if rides { Room::Unknown } else { room_of(actors, slot) } {
+    let half = match if rides { Room::Unknown } else { room_of(actors, slot, lengthening(actors, slot)) } {
         _ if actors.moves.seated.contains(&slot) => Vec3A::INFINITY,
         Room::Clip(Extent { cylinder, .. }, _) if is_upright => stand(*cylinder),
         Room::Clip(&Extent { cylinder: Cylinder { radius, low, high }, .. }, _) => {
@@ -59,19 +58,16 @@ pub(super) fn box_around(actors: &Actors, slot: u32) -> Option<(DVec3, Vec3A)> {
     centre.is_finite().then_some((centre, half * (1.0 + 2.0 * SLACK)))
 }
 
-/// In its own model space.
+/// In its own model space, given its [`lengthening`].
 #[inline]
-pub(super) fn room_of(actors: &Actors, slot: u32) -> Room<'_> {
+pub(super) fn room_of(actors: &Actors, slot: u32, lengthening: f32) -> Room<'_> {
     let (record, pool) = (&actors.table.records[slot as usize], &actors.table.pool);
     let (kind, elapsed) = (&actors.kinds[kind_of(record.info)], actors.now.since(time_of(record.since)));
-    let (base, lengthening) = (base_tracks_of(record.info), lengthening(actors, kind, slot));
-    let (mut playing, mut last, mut total, mut stray) = (0, Track::REST, 0.0, 0.0);
+    let base = base_tracks_of(record.info);
+    let (mut playing, mut last, mut total) = (0, Track::REST, 0.0);
     for (index, track) in (0..).zip(actors.table.tracks(slot)) {
         let weight = weight_at(&track, elapsed);
         if weight != 0.0 {
-            // What a layer adds is the way between two of its clip's poses.
-            let times = if track.flags & (ADD_FROM_FIRST | ADD_FROM_REST) != 0 { 2.0 } else { 1.0 };
-            stray += times * kind.hub.as_ref().map_or(0.0, |hub| hub.stray(kind, &kind.reach, track.clip));
             (playing, last, total) = (playing + 1, track, if index < base { total + weight } else { total });
         }
     }
@@ -85,22 +81,26 @@ pub(super) fn room_of(actors: &Actors, slot: u32) -> Room<'_> {
     {
         return Room::Clip(extent, phase_at(&last, elapsed));
     }
+    let Some(hub) = &kind.hub else { return Room::Unknown };
+    // What a layer adds is the way between two of its clip's poses.
+    let stray = |track: Track| hub.stray(kind, &kind.reach, track.clip) * if track.is_additive() { 2.0 } else { 1.0 };
+    let stray: f32 = actors.table.tracks(slot).filter(|track| weight_at(track, elapsed) != 0.0).map(stray).sum();
     let forms = || goals_of(pool.block(record.goals)).map(|goal| goal.form);
-    match &kind.hub {
-        Some(hub) if stray.is_finite() && forms().all(|form| form & LOOSE_TIP == 0) => Room::Sphere {
-            centre: hub.place,
-            radius: kind.reach.around(hub.joint) + stray + lengthening,
-            // Culling allows for as much.
-            drop: if forms().any(|form| form == PELVIS) { kind.reach.whole } else { 0.0 },
-        },
-        _ => Room::Unknown,
+    if !stray.is_finite() || forms().any(|form| form & LOOSE_TIP != 0) {
+        return Room::Unknown;
+    }
+    Room::Sphere {
+        centre: hub.place,
+        radius: kind.reach.around(hub.joint) + stray + lengthening,
+        // Culling allows for as much.
+        drop: if forms().any(|form| form == PELVIS) { kind.reach.whole } else { 0.0 },
     }
 }
 
 /// How much further from a joint than its kind's reach an actor's layers can take what that joint moves, in model space.
 /// It is infinite where they scale a joint, or the caller supplies a pose.
 #[inline]
-pub(super) fn lengthening(actors: &Actors, kind: &Kind, slot: u32) -> f32 {
+pub(super) fn lengthening(actors: &Actors, slot: u32) -> f32 {
     let (table, record) = (&actors.table, &actors.table.records[slot as usize]);
     if record.supplied != 0 && read::<Supplied>(&table.pool.quads, record.supplied).pose != 0 {
         return f32::INFINITY;
@@ -108,7 +108,6 @@ pub(super) fn lengthening(actors: &Actors, kind: &Kind, slot: u32) -> f32 {
     if layer_tracks_of(record.info) == 0 {
         return 0.0;
     }
-    let added = table.tracks(slot).filter(|track| track.flags & (ADD_FROM_FIRST | ADD_FROM_REST) != 0);
-    let swings = added.filter_map(|track| Some(kind.swing(slot_clip(track.clip)?.0)));
+    let swings = actors.swings_of(slot);
     swings.map(|swing| if swing.growth > 1.0 + SAME_SCALE { f32::INFINITY } else { swing.travel }).sum()
 }
