@@ -7,7 +7,7 @@ import { after, before, test } from "node:test";
 import { CORPUS, difference, launch, pixels, ROOT, WITH_CORPUS } from "./browser.js";
 
 const PERSON = readFileSync(`${ROOT}/assets/people/person-3.glb`);
-const PHONE = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true };
+const PHONE = { viewport: { width: 360, height: 640 }, deviceScaleFactor: 0.5, hasTouch: true, isMobile: true };
 /** Between the heading and the panel. */
 const CROWD = { clip: { x: 4, y: 130, width: 352, height: 230 } };
 
