@@ -1,12 +1,14 @@
 // Solves an actor's look-at and IK goals into a few local overrides. The twin of src/pose/goals.rs.
 
 import package::record::actor::{Instance, faded, to_fade};
-import package::record::affine::{IDENTITY, NO_TURN, Transform, compose, invert, move_point, move_vector, to_affine};
+import package::record::affine::{
+    Affine, IDENTITY, NO_TURN, Transform, choose, compose, invert, move_point, move_vector, to_affine,
+};
 import package::record::frame::frame;
 import package::record::quad::{bits, lane};
 import super::bindings::{pool, pool_floats};
 import super::feet::{UP, footing};
-import super::goal::{GOAL_QUADS, Goal, GoalsHead, LOOK, PELVIS, PROBE, REACH, chain};
+import super::goal::{GOAL_QUADS, Goal, GoalsHead, LOOK, LOOSE_TIP, PELVIS, PROBE, REACH, chain};
 import super::ik::{LimbTarget, bend_limb, limb_frames};
 import super::look::aim_chain;
 import super::walk::{NO_JOINT, local_pose, parent_of, step_of};
@@ -14,6 +16,9 @@ import super::walk::{NO_JOINT, local_pose, parent_of, step_of};
 // Both are 0 for an actor with no goals.
 var<private> goals_block: u32;
 var<private> goals: GoalsHead;
+// The joint above the last goal, and its matrix. Goals share their ancestors, as legs do the pelvis.
+var<private> base_joint = NO_JOINT;
+var<private> base: Affine;
 
 fn open_goals(block: u32) {
     goals_block = block;
@@ -64,7 +69,8 @@ fn apply_override(joint: u32, local: Transform) -> Transform {
 // One loop does for all the links and their ancestors, so that the code that samples a joint is compiled once.
 fn load_chain(goal: Goal) {
     var link = 0u;
-    var above = NO_JOINT;
+    var above = base_joint;
+    var is_below_base = false;
     var joint = goal.joints.x;
     var gap = IDENTITY;
     loop {
@@ -78,6 +84,7 @@ fn load_chain(goal: Goal) {
         joint = parent_of(joint);
         if joint == NO_JOINT || joint == above {
             chain[link].gap = gap;
+            is_below_base |= (link == 0u) & (joint != NO_JOINT);
             link++;
             above = own;
             joint = lane(goal.joints, link);
@@ -87,6 +94,10 @@ fn load_chain(goal: Goal) {
             break;
         }
     }
+    base = compose(choose(IDENTITY, base, is_below_base), chain[0].gap);
+    chain[0].gap = base;
+    // A loose tip could be above its own limb.
+    base_joint = select(parent_of(goal.joints.x), NO_JOINT, (goal.form & LOOSE_TIP) != 0u);
 }
 
 // Gives how far the pelvis moves along the world's Y, which a probe changes.

@@ -6,7 +6,7 @@ use glam::{Quat, Vec3};
 
 use super::affine::{Affine, compose, invert, move_point, move_vector, to_affine};
 use super::feet::footing;
-use super::goal::{Chain, GOAL_QUADS, Goal, GoalsHead, LINKS, LOOK, Link, OVERRIDES, PELVIS, PROBE, REACH};
+use super::goal::{Chain, GOAL_QUADS, Goal, GoalsHead, LINKS, LOOK, LOOSE_TIP, Link, OVERRIDES, PELVIS, PROBE, REACH};
 use super::ik::{LimbTarget, bend_limb, limb_frames};
 use super::look::aim_chain;
 use super::quad::{Quad, bits, read, word};
@@ -45,19 +45,31 @@ pub(crate) fn goals_of(block: &[Quad]) -> impl Iterator<Item = Goal> {
     (0..count).map(|index| read(block, 1 + index * GOAL_QUADS))
 }
 
-fn load_chain(posing: &Posing, overrides: &Overrides, goal: &Goal) -> Chain {
+/// The joint above the last goal, and its matrix. Goals share their ancestors, as legs do the pelvis.
+struct Base {
+    joint: u32,
+    to_model: Affine,
+}
+
+fn load_chain(posing: &Posing, overrides: &Overrides, goal: &Goal, base: &mut Base) -> Chain {
     let local_pose = |joint: u32| posing.local_pose(Some(overrides), joint, &posing.step_of(joint));
     let mut chain = [Link { gap: Affine::IDENTITY, local: Transform::IDENTITY }; LINKS];
-    let mut above = NO_JOINT;
-    for (link, &joint) in chain.iter_mut().zip(&goal.joints[..goal.links as usize]) {
+    let mut above = base.joint;
+    for (index, (link, &joint)) in chain.iter_mut().zip(&goal.joints[..goal.links as usize]).enumerate() {
         link.local = local_pose(joint);
         let mut parent = posing.parent_of(joint);
         while parent != NO_JOINT && parent != above {
             link.gap = compose(&to_affine(&local_pose(parent)), &link.gap);
             parent = posing.parent_of(parent);
         }
+        if index == 0 && parent != NO_JOINT {
+            link.gap = compose(&base.to_model, &link.gap);
+        }
         above = joint;
     }
+    // A loose tip could be above its own limb.
+    let joint = if goal.form & LOOSE_TIP == 0 { posing.parent_of(goal.joints[0]) } else { NO_JOINT };
+    *base = Base { joint, to_model: chain[0].gap };
     chain
 }
 
@@ -66,12 +78,13 @@ pub(crate) fn solve_goals<'a>(posing: &Posing, block: &'a [Quad]) -> Overrides<'
     let instance = &posing.inputs.instance;
     // How far the pelvis moves along the world's Y. Never above 0.
     let mut drop = 0.0_f32;
+    let mut base = Base { joint: NO_JOINT, to_model: Affine::IDENTITY };
     for goal in goals_of(block) {
         let weight = faded(&goal.fade, goal.seconds, posing.inputs.now);
         if weight <= 0.0 {
             continue;
         }
-        let mut chain = load_chain(posing, &overrides, &goal);
+        let mut chain = load_chain(posing, &overrides, &goal, &mut base);
         // Goals are solved in the space above their first joint, so its ancestors may have any scale.
         let to_cell = compose(&instance.to_cell, &chain[0].gap);
         let to_base = invert(&to_cell);

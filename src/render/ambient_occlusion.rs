@@ -68,7 +68,6 @@ impl AmbientOcclusion {
         Self { halves, search, groups, size }
     }
 
-    /// Builds them, if they aren't built.
     pub fn pipelines(renderer: &Renderer, cache: &Pipelines, shadowed: bool) -> [RenderPipeline; 3] {
         let device = &renderer.device;
         builds(&renderer.options, shadowed).map(|(build, numbers)| {

@@ -41,7 +41,6 @@ fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
     bindings::layout(device, wgpu::ShaderStages::VERTEX, &[Slot::Read])
 }
 
-/// Builds it, if it isn't built.
 pub(crate) fn pipeline(Renderer { device, options, .. }: &Renderer, cache: &Pipelines) -> RenderPipeline {
     cache.render(&build(options), &bindings::pipeline_layout(device, &[&draw_layout(device), &layout(device)]))
 }

@@ -1,11 +1,13 @@
 //! Culling, levels of detail and shared palettes lose nothing that can be seen.
 
+use glam::camera::rh::proj::directx;
 use glam::{DVec3, Vec3};
 
 use super::shot::{CLEAR, Picture, Shot};
 use crate::asset::Transform;
 use crate::crowd::tests::stage::Stage;
 use crate::crowd::tests::toys::{HUMANOID, at, chain, real, slider};
+use crate::crowd::view::facing;
 use crate::graph::{Layer, Play};
 use crate::{ActorId, ActorMut, KindId, Limb, Lod, Placement, Side, TwoBoneIk, View};
 
@@ -164,6 +166,21 @@ fn high_detail_keeps_outlines_within_about_a_pixel_and_the_crowds_bulk() {
         // Among 10,000 an arm is thinner than a pixel, and a lone pixel of a hand is far from all others in either picture.
         assert!(count > 1000 || strays[1] < 0.002);
     }
+}
+
+#[test]
+fn an_orthographic_camera_gets_from_above_the_mesh_that_it_would_from_the_side_at_twice_the_size() {
+    let mut stage = Stage::new().with(|options| options.lod = Lod { repeatable: true, ..Lod::MEDIUM });
+    stage.cast(&crate::people().remove(0));
+    let mut level = |rise: f64, rows: u32| {
+        let eye = DVec3::new(0.0, rise, 1.0).normalize() * 5.0;
+        let lens = directx::orthographic(-2.0, 2.0, -2.0, 2.0, 0.0, 10.0);
+        let work = stage.work(0.0, &[View::new(eye, lens * facing(-eye.as_vec3()), rows)]);
+        work.actors_by_mesh.iter().position(|&actors| actors == 1).unwrap()
+    };
+    let sizes = [16, 32, 64, 128, 256, 512];
+    let [side, above] = [0.5, 4.0].map(|rise| sizes.map(|rows| level(rise, rows)));
+    assert!(side != above && side[1..] == above[..5], "{side:?} and {above:?}");
 }
 
 #[test]

@@ -75,7 +75,9 @@ fn the_panels_list_the_keys_resize_the_crowd_enter_states_and_count_the_work() {
     }
     press(&mut harness, Key::F1);
 
-    harness.get_by_role(Role::Slider).click();
+    let on_slider = harness.get_by_role(Role::Slider).rect().lerp_inside(egui::vec2(0.25, 0.5));
+    harness.drag_at(on_slider);
+    harness.drop_at(on_slider);
     harness.run_steps(3);
     let actors = harness.state().scene.crowd.len();
     assert!(actors > 5 && harness.state().title().contains(&format!("{actors} actors")));
