@@ -15,7 +15,7 @@ use crate::pose::rig::Rig;
 /// The places of the FK stack that can be registers.
 pub(crate) const SHALLOW: u32 = 3;
 /// Lavapipe stops a thread's loops after 65,535 rounds in all. With every track in use a joint takes about 90, and an
-/// actor's goals visit some joints again. Past this many joints, channels are read without a loop, and it takes 18.
+/// actor's goals visit some joints again. Past this many joints, channels are read without a loop, and it takes 20.
 const MOST_JOINTS_IN_LOOPS: usize = 128;
 
 /// The shader's bindings, by number.

@@ -12,7 +12,7 @@ use crate::doctor::monkey::{EVERY_TRICK, Monkey};
 use crate::graph::{Layer, Play};
 use crate::pose::random::vector;
 use crate::pose::shape::corners;
-use crate::{ActorId, Crowd, Ground, Limb, Lod, Placement, View};
+use crate::{ActorId, Crowd, Ground, Limb, Lod, Placement, TwoBoneIk, View};
 
 /// The vertices of one part that one joint moves.
 struct Piece {
@@ -214,6 +214,18 @@ fn every_corner_is_found_of_people_who_plant_their_feet_on_a_steep_slope() {
         stage.update(seconds);
         assert_every_corner_is_found(&stage.crowd, &actors);
     }
+}
+
+#[test]
+fn a_foot_that_hangs_from_the_root_is_found_where_its_leg_has_taken_it() {
+    let bone = at(Vec3::NEG_Y * 0.5);
+    let mut leg = chain(&[("root", at(Vec3::Y)), ("hip", Transform::IDENTITY), ("knee", bone), ("foot", bone)]);
+    (leg.skeleton.joints[3].parent, leg.skeleton.joints[3].rest) = (Some(0), at(Vec3::NEG_Y));
+    let (mut stage, limb) = (Stage::new(), Limb::new(&leg, "hip", "knee", "foot").unwrap());
+    let (kind, actor) = stage.cast(&leg);
+    stage.crowd.actor(actor).unwrap().reach(&limb, TwoBoneIk::to([0.0, 1.0, 0.9]), 0.0).unwrap();
+    assert!(stage.joints((kind, actor), ["foot"], 0.0)[0].distance(DVec3::new(0.0, 1.0, 0.9)) < 1e-3);
+    assert_every_corner_is_found(&stage.crowd, &[actor]);
 }
 
 #[test]
