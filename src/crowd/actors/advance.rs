@@ -74,6 +74,16 @@ impl Actors {
     /// Writes the tracks that the animator has for an actor, and notes any clips that come and go.
     #[inline]
     pub(super) fn take_tracks(&mut self, slot: u32) -> Result<(), CrowdError> {
+        let (since, tracks) = self.animator.tracks(slot);
+        match !self.buffered.has(slot) && self.table.has_clips_of(slot, tracks) {
+            true => self.table.set_tracks(slot, since, tracks),
+            false => self.take_other_tracks(slot),
+        }
+    }
+
+    /// Those with other clips than the record's, or with a placement buffer's gaits. Inlined, it would slow the usual case.
+    #[inline(never)]
+    fn take_other_tracks(&mut self, slot: u32) -> Result<(), CrowdError> {
         let ((since, tracks), buffered) = (self.animator.tracks(slot), self.buffered_tracks(slot));
         let tracks = buffered.as_deref().unwrap_or(tracks);
         if self.table.has_clips_of(slot, tracks) {

@@ -278,7 +278,7 @@ impl ActorTable {
             record.more_tracks = self.pool.replace(record.more_tracks, bytemuck::cast_slice(more))?;
         }
         record.since = since.words();
-        record.tracks.iter_mut().zip(own).for_each(|(stored, track)| *stored = *track);
+        record.tracks = std::array::from_fn(|index| *own.get(index).unwrap_or(&record.tracks[index]));
         let layers = tracks.iter().filter(|track| track.flags & LAYER != 0).count() as u32;
         let counts = (tracks.len() as u32 - layers) << 8 | layers << 12;
         if record.info & 0xff00 != counts {

@@ -64,10 +64,13 @@ pub(super) fn room_of(actors: &Actors, slot: u32, lengthening: f32) -> Room<'_> 
     let (record, pool) = (&actors.table.records[slot as usize], &actors.table.pool);
     let (kind, elapsed) = (&actors.kinds[kind_of(record.info)], actors.now.since(time_of(record.since)));
     let base = base_tracks_of(record.info);
-    let (mut playing, mut last, mut total) = (0, Track::REST, 0.0);
+    let (mut playing, mut last, mut total, mut stray) = (0, Track::REST, 0.0, 0.0);
     for (index, track) in (0..).zip(actors.table.tracks(slot)) {
         let weight = weight_at(&track, elapsed);
         if weight != 0.0 {
+            // What a layer adds is the way between two of its clip's poses.
+            let times = if track.is_additive() { 2.0 } else { 1.0 };
+            stray += times * kind.hub.as_ref().map_or(0.0, |hub| hub.stray(kind, &kind.reach, track.clip));
             (playing, last, total) = (playing + 1, track, if index < base { total + weight } else { total });
         }
     }
@@ -81,19 +84,15 @@ pub(super) fn room_of(actors: &Actors, slot: u32, lengthening: f32) -> Room<'_> 
     {
         return Room::Clip(extent, phase_at(&last, elapsed));
     }
-    let Some(hub) = &kind.hub else { return Room::Unknown };
-    // What a layer adds is the way between two of its clip's poses.
-    let stray = |track: Track| hub.stray(kind, &kind.reach, track.clip) * if track.is_additive() { 2.0 } else { 1.0 };
-    let stray: f32 = actors.table.tracks(slot).filter(|track| weight_at(track, elapsed) != 0.0).map(stray).sum();
     let forms = || goals_of(pool.block(record.goals)).map(|goal| goal.form);
-    if !stray.is_finite() || forms().any(|form| form & LOOSE_TIP != 0) {
-        return Room::Unknown;
-    }
-    Room::Sphere {
-        centre: hub.place,
-        radius: kind.reach.around(hub.joint) + stray + lengthening,
-        // Culling allows for as much.
-        drop: if forms().any(|form| form == PELVIS) { kind.reach.whole } else { 0.0 },
+    match &kind.hub {
+        Some(hub) if stray.is_finite() && forms().all(|form| form & LOOSE_TIP == 0) => Room::Sphere {
+            centre: hub.place,
+            radius: kind.reach.around(hub.joint) + stray + lengthening,
+            // Culling allows for as much.
+            drop: if forms().any(|form| form == PELVIS) { kind.reach.whole } else { 0.0 },
+        },
+        _ => Room::Unknown,
     }
 }
 
