@@ -6,7 +6,6 @@ use glam::{DVec3, Vec3};
 
 use super::table::error::{Fault, TableCause, TableError, quoted};
 use super::table::{Schema, Table};
-use crate::asset::srgb::LINEAR;
 
 const X: usize = 0;
 const Y: usize = 1;
@@ -124,5 +123,6 @@ pub(crate) fn colour(cell: &str) -> Option<Vec3> {
     let is_hex = digits.len() == 6 && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
     let named = COLOURS.iter().find(|(name, _)| cell.eq_ignore_ascii_case(name)).map(|&(_, srgb)| srgb);
     let [_, srgb @ ..] = named.or(u32::from_str_radix(&digits, 16).ok().filter(|_| is_hex))?.to_be_bytes();
-    Some(Vec3::from(srgb.map(|byte| LINEAR[usize::from(byte)])).min(Vec3::ONE))
+    let linear = |value: f32| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) };
+    Some(Vec3::from(srgb.map(|byte| linear(f32::from(byte) / 255.0))).min(Vec3::ONE))
 }
