@@ -5,17 +5,19 @@
 use wesl::{CompileOptions, Mangler, ModulePath, NoMangler, Wesl};
 
 /// Each WGSL module that is written to `OUT_DIR`, the file that it starts from, and the conditions that hold in it.
-const SHADERS: [(&str, &str, &[&str]); 22] = [
+const SHADERS: [(&str, &str, &[&str]); 24] = [
     ("scatter", "record::scatter", &[]),
     ("gather", "record::gather", &[]),
     ("locomotion", "select::locomotion", &[]),
     ("clusters", "select::clusters", &[]),
     ("classify", "select::classify", &[]),
+    ("lean_classify", "select::classify", &["LEAN"]),
     ("select", "select::entries", &[]),
     ("sort", "select::sort", &[]),
     ("occlusion", "select::occlusion", &[]),
     ("pose", "pose::entries", &["DEEP"]),
     ("shallow_pose", "pose::entries", &[]),
+    ("lean_pose", "pose::entries", &["LEAN"]),
     ("unrolled_pose", "pose::entries", &["DEEP", "UNROLLED"]),
     ("read_vertices", "draw::read_vertices", &[]),
     ("actors", "draw::actors", &["MIRROR"]),

@@ -10,6 +10,14 @@ pub(crate) fn map<T: Sync, R: Send>(items: &[T], job: impl Fn(&T) -> R + Sync + 
     return items.iter().map(job).collect();
 }
 
+/// As [`map`], for a few long jobs. A core that is free can take any that hasn't started.
+pub(crate) fn map_each<T: Sync, R: Send>(items: &[T], job: impl Fn(&T) -> R + Sync + Send) -> Vec<R> {
+    #[cfg(feature = "threads")]
+    return items.par_iter().with_max_len(1).map(job).collect();
+    #[cfg(not(feature = "threads"))]
+    return map(items, job);
+}
+
 pub(crate) fn join<A: Send, B: Send>(one: impl FnOnce() -> A + Send, other: impl FnOnce() -> B + Send) -> (A, B) {
     #[cfg(feature = "threads")]
     return rayon::join(one, other);

@@ -146,18 +146,32 @@ fn draw_all_splats(actor: u32, instance: Instance, is_speck: bool) {
     }
 }
 
+// The place in the lists of a thread's actor, counted from the start of one list. The specks follow the splats.
+fn place_from(list: u32, thread: u32) -> u32 {
+    return lists[2u * (view.lists + batch.list + list)] + thread;
+}
+
+fn end_of_specks() -> u32 {
+    return lists[2u * (view.lists + batch.list + SPECKS) + 1u];
+}
+
 @compute @workgroup_size(WORKGROUP)
 fn draw_splats(@builtin(global_invocation_id) id: vec3u) {
-    let own = view.lists + batch.list;
-    let at = lists[2u * (own + select(SPLATS, SPECKS, LONE_SPECKS))] + id.x;
-    if at >= lists[2u * (own + SPECKS) + 1u] {
+    let at = place_from(SPLATS, id.x);
+    if at >= end_of_specks() {
         return;
     }
     let actor = lists[at];
-    let instance = instances[actor];
-    if LONE_SPECKS {
-        draw_splat(actor, instance, batch.splats.z, true);
-    } else {
-        draw_all_splats(actor, instance, at >= lists[2u * (own + SPECKS)]);
+    draw_all_splats(actor, instances[actor], at >= place_from(SPECKS, 0u));
+}
+
+// With LONE_SPECKS.
+@compute @workgroup_size(WORKGROUP)
+fn draw_specks(@builtin(global_invocation_id) id: vec3u) {
+    let at = place_from(SPECKS, id.x);
+    if at >= end_of_specks() {
+        return;
     }
+    let actor = lists[at];
+    draw_splat(actor, instances[actor], batch.splats.z, true);
 }

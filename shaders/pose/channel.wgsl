@@ -40,11 +40,6 @@ fn clip_head(clip: u32) -> ClipHead {
     return ClipHead(quad.x, quad.y, quad.z, quad.w);
 }
 
-fn first_frame(clip: u32) -> Cursor {
-    let rows = clip_head(clip).rows;
-    return Cursor(clip, rows, rows, 0.0);
-}
-
 fn seek(clip: u32, phase: u32) -> Cursor {
     let head = clip_head(clip);
     // Ends on the last frame that isn't after the phase. The first frame is at 0.
@@ -94,29 +89,61 @@ fn unproject(p: vec3f) -> vec4f {
     return vec4f(p * scale, scale - 1.0);
 }
 
-fn read_key(header: Header, row: u32) -> vec4f {
-    let quad = library_quad(row + bits(header.place, 7u, 14u));
+fn decode(header: Header, key: vec4u) -> vec4f {
+    @if(!LEAN)
     if PACKED && (header.form & PACKED_KEYS) != 0u {
-        return unpack(header, quad);
+        return unpack(header, key);
     }
-    return bitcast<vec4f>(quad);
+    return bitcast<vec4f>(key);
 }
 
-// Writes one channel's value into `local`, and gives the address of the joint's next header, or 0. The rotation has
-// yet to be normalised.
+fn header_at(clip: u32, at: u32) -> Header {
+    let quad = library_quad(clip + at);
+    return Header(quad.x, quad.y, quad.zw);
+}
+
+fn property_of(header: Header) -> u32 {
+    return bits(header.form, 28u, 2u);
+}
+
+// The address of the joint's next header, or 0.
+fn next_of(header: Header) -> u32 {
+    return bits(header.form, 15u, 13u);
+}
+
+fn key_address(header: Header, clip: u32, row: u32) -> u32 {
+    return clip + select(row, 0u, (header.form & CONSTANT) != 0u) + bits(header.place, 7u, 14u);
+}
+
+// A rotation has yet to be normalised.
+fn value_at(cursor: Cursor, header: Header) -> vec4f {
+    let before = decode(header, library_quad(key_address(header, cursor.clip, cursor.before)));
+    let after = decode(header, library_quad(key_address(header, cursor.clip, cursor.after)));
+    let far_side = (property_of(header) == ROTATION) & (dot(before, after) < 0.0);
+    return before + (select(after, -after, far_side) - before) * cursor.t;
+}
+
+// Writes one channel's value into `local`, and gives the address of the next header.
 fn read_channel(cursor: Cursor, at: u32, local: ptr<function, Transform>) -> u32 {
-    let quad = library_quad(cursor.clip + at);
-    let header = Header(quad.x, quad.y, quad.zw);
-    let rows = cursor.clip + select(vec2u(cursor.before, cursor.after), vec2u(), (header.form & CONSTANT) != 0u);
-    let before = read_key(header, rows.x);
-    let after = read_key(header, rows.y);
-    let property = bits(header.form, 28u, 2u);
-    let far_side = (property == ROTATION) & (dot(before, after) < 0.0);
-    let value = before + (select(after, -after, far_side) - before) * cursor.t;
+    let header = header_at(cursor.clip, at);
+    let value = value_at(cursor, header);
+    let property = property_of(header);
     (*local).rotation = select((*local).rotation, value, property == ROTATION);
     (*local).translation = select((*local).translation, value.xyz, property == TRANSLATION);
     (*local).scale = select((*local).scale, value.xyz, property == SCALE);
-    return bits(header.form, 15u, 13u);
+    return next_of(header);
+}
+
+fn sample_clip(cursor: Cursor, joint: u32, rest: Transform) -> Transform {
+    var local = rest;
+    var at = 1u + joint;
+    loop {
+        at = read_channel(cursor, at, &local);
+        if at == 0u {
+            break;
+        }
+    }
+    return normalised(local);
 }
 
 // Reads two clips in one loop. One that runs out of channels reads its last again. Later headers lie further on.

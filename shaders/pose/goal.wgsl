@@ -1,16 +1,13 @@
 // A look-at or IK goal, and its joints in this frame. Its twin, src/pose/goal.rs, describes each field.
 
 import package::record::actor::Fade;
-import package::record::affine::{Affine, Transform};
+import package::record::affine::{Affine, Transform, choose};
 
 const LINKS = 4u;
+const FIRST_GOAL = 2u;
 const GOAL_QUADS = 8u;
 
-const PROBE = 0u;
-const PELVIS = 1u;
-const PLANT = 2u;
-const LOOK = 3u;
-const REACH = 4u;
+const PLANT = 1u;
 
 const HAS_POLE = 8u;
 const LEVEL_TIP = 16u;
@@ -18,9 +15,14 @@ const LOOSE_TIP = 32u;
 const TIP_MISSES_DROP = 64u;
 
 struct GoalsHead {
+    first_gaze: u32,
+    first_reach: u32,
     count: u32,
-    overrides: u32,
-    solved: vec2u,
+    pelvis: u32,
+    nodes: u32,
+    trunk: u32,
+    branches: u32,
+    scratch: u32,
 }
 
 struct Goal {
@@ -44,4 +46,28 @@ struct Link {
     local: Transform,
 }
 
+// Indexed only by constants, so that it can live in registers.
 var<private> chain: array<Link, LINKS>;
+
+fn choose_link(no: Link, yes: Link, takes_gap: bool, takes_local: bool) -> Link {
+    let local = Transform(
+        select(no.local.translation, yes.local.translation, takes_local),
+        select(no.local.rotation, yes.local.rotation, takes_local),
+        select(no.local.scale, yes.local.scale, takes_local),
+    );
+    return Link(choose(no.gap, yes.gap, takes_gap), local);
+}
+
+// Sets a link's gap, and its local transform only if `has_local`.
+fn set_link(index: u32, link: Link, has_local: bool) {
+    chain[0] = choose_link(chain[0], link, index == 0u, has_local & (index == 0u));
+    chain[1] = choose_link(chain[1], link, index == 1u, has_local & (index == 1u));
+    chain[2] = choose_link(chain[2], link, index == 2u, has_local & (index == 2u));
+    chain[3] = choose_link(chain[3], link, index == 3u, has_local & (index == 3u));
+}
+
+fn link_at(index: u32) -> Link {
+    let is_odd = (index & 1u) != 0u;
+    let first_pair = choose_link(chain[0], chain[1], is_odd, is_odd);
+    return choose_link(first_pair, choose_link(chain[2], chain[3], is_odd, is_odd), index > 1u, index > 1u);
+}

@@ -3,10 +3,12 @@
 // Everything here is in the space above the chain's first joint.
 
 import package::record::affine::{
-    Affine, IDENTITY, compose, conjugate, move_point, move_vector, multiply, origin, rotate, share_of, to_affine,
+    Affine, IDENTITY, choose, compose, conjugate, move_point, move_vector, multiply, origin, rotate, share_of, to_affine,
 };
 import package::record::angle::{PI, angle_of, sine_cosine, wide_sine_cosine};
-import super::goal::{Goal, chain};
+import package::record::quad::lane;
+import super::goal::{Goal, link_at};
+import super::trunk::set_rotation;
 import super::turn::{across, arc, direction, partly, turned};
 
 // Past this yaw the gaze comes back to the front, so that it doesn't snap over when a target crosses behind.
@@ -49,21 +51,32 @@ fn whole_turn(goal: Goal, pivot: vec3f, last: Affine, aim: vec3f) -> vec4f {
 fn aim_chain(goal: Goal, aim: vec3f, weight: f32) {
     // The frame of the joint before, with its whole turn.
     var above = IDENTITY;
-    for (var link = 0u; link < goal.links; link++) {
-        var parent = IDENTITY;
-        if link != 0u {
-            parent = compose(above, chain[link].gap);
-        }
-        var local = chain[link].local;
+    var index = 0u;
+    loop {
+        let link = link_at(index);
+        let parent = choose(compose(above, link.gap), IDENTITY, index == 0u);
+        var local = link.local;
         var last = compose(parent, to_affine(local));
-        for (var below = link + 1u; below < goal.links; below++) {
-            last = compose(last, compose(chain[below].gap, to_affine(chain[below].local)));
+        var below = index + 1u;
+        if below < goal.links {
+            loop {
+                let lower = link_at(below);
+                last = compose(last, compose(lower.gap, to_affine(lower.local)));
+                below++;
+                if below >= goal.links {
+                    break;
+                }
+            }
         }
         let whole = whole_turn(goal, move_point(parent, local.translation), last, aim);
-        let turn = partly(whole, goal.shares[link]);
-        let before = local.rotation;
-        local.rotation = turned(parent, before, turn);
+        let turn = partly(whole, bitcast<f32>(lane(bitcast<vec4u>(goal.shares), index)));
+        local.rotation = turned(parent, link.local.rotation, turn);
         above = compose(parent, to_affine(local));
-        chain[link].local.rotation = multiply(partly(multiply(local.rotation, conjugate(before)), weight), before);
+        let weighed = partly(multiply(local.rotation, conjugate(link.local.rotation)), weight);
+        set_rotation(lane(goal.joints, index), multiply(weighed, link.local.rotation));
+        index++;
+        if index >= goal.links {
+            break;
+        }
     }
 }

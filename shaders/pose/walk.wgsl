@@ -1,15 +1,17 @@
 // Poses one actor: a single walk of its skeleton samples, runs FK and writes the palette. Its twin is src/pose/walk.rs,
 // and src/pose/rig.rs describes the steps.
 
-import package::record::actor::{RIGGED, kind_of};
-import package::record::affine::{Affine, IDENTITY, NO_TURN, Transform, choose, compose, to_affine};
+import package::record::actor::{RIGGED, SIMPLE, kind_of};
+import package::record::affine::{Affine, IDENTITY, Transform, choose, compose, to_affine};
 import package::record::quad::bits;
 import package::record::track::Time;
 import super::bindings::{TIER, actors, addresses_of, instances, palettes};
-import super::goals::{apply_override, goals_block, open_goals};
+import super::layers::Rest;
 import super::library::{library_affine, library_quad, library_word};
-import super::sample::{cue, sample_tracks};
+import super::playheads::cue;
+import super::sample::sample_tracks;
 import super::supplied::{apply_supplied, supplied_has_settled};
+import super::trunk::{Local, NO_JOINT, goals, goals_block, local_of, model_of, node_at, open_goals, set_local, set_model};
 
 // Whether the first places of the stack are kept apart, where they can be registers.
 override IN_REGISTERS = false;
@@ -17,7 +19,6 @@ override IN_REGISTERS = false;
 @if(DEEP) const IN_MEMORY = true;
 @if(!DEEP) const IN_MEMORY = false;
 
-const NO_JOINT = 0xfffu;
 const STACK = 11u;
 // Those first places. A person needs 2 or 3.
 const SHALLOW = 3u;
@@ -26,7 +27,7 @@ const PREVIOUS = 14u;
 
 struct RigHead {
     first: u32,
-    parents: u32,
+    ends: u32,
     inverse_binds: u32,
     sockets: u32,
 }
@@ -77,29 +78,16 @@ fn keep(place: u32, model: Affine) {
 }
 
 fn step_of(joint: u32) -> Step {
-    let first = library_quad(rig + 1u + 2u * joint);
-    let second = library_quad(rig + 2u + 2u * joint);
+    let first = library_quad(rig + 1u + 3u * joint);
+    let second = library_quad(rig + 2u + 3u * joint);
     return Step(bitcast<vec3f>(first.xyz), first.w, bitcast<vec3f>(second.xyz), second.w);
-}
-
-fn parent_of(joint: u32) -> u32 {
-    return library_word(rig + rig_head.parents, joint);
 }
 
 // A joint's local transform before look-at and IK.
 fn animated(joint: u32, step: Step) -> Transform {
-    let local = sample_tracks(joint, Transform(step.translation, NO_TURN, step.scale));
+    let local = sample_tracks(Rest(joint, step.translation, step.scale, rig + 3u + 3u * joint));
     if TIER == RIGGED && supplied_block != 0u {
         return apply_supplied(supplied_block, joint, local);
-    }
-    return local;
-}
-
-// A joint's local transform with everything applied.
-fn local_pose(joint: u32, step: Step) -> Transform {
-    let local = animated(joint, step);
-    if TIER == RIGGED {
-        return apply_override(joint, local);
     }
     return local;
 }
@@ -130,20 +118,22 @@ fn begin_actor(actor: u32, info: u32, elapsed: Time) -> bool {
     rig_head = RigHead(head.x, head.y, head.z, head.w);
     entries_head = rig_head.inverse_binds | (rig_head.sockets << 16u);
     var still = cue(actor, info, kind, elapsed);
+    if TIER != SIMPLE {
+        open_goals(actors[actor].goals);
+        still &= goals_block == 0u;
+    }
     if TIER == RIGGED {
         supplied_block = actors[actor].supplied;
-        open_goals(actors[actor].goals);
-        still &= (goals_block == 0u) & (supplied_block == 0u || supplied_has_settled(supplied_block));
+        still &= supplied_block == 0u || supplied_has_settled(supplied_block);
     }
     return still;
 }
 
 // Down a limb, each joint's parent is the one before. A software adapter goes through those in a loop of their own, and saves
 // the stack's work. On a GPU, threads with other skeletons would wait for that loop.
-fn walk(actor: u32) {
-    let palette = instances[actor].palette;
-    var model = IDENTITY;
-    var joint = rig_head.first;
+fn walk_branch(first: u32, end: u32, parent: Affine, palette: u32) {
+    var model = parent;
+    var joint = first;
     loop {
         var links: u32;
         loop {
@@ -152,7 +142,7 @@ fn walk(actor: u32) {
                 break;
             }
             let step = step_of(joint);
-            model = compose(model, to_affine(local_pose(joint, step)));
+            model = compose(model, to_affine(animated(joint, step)));
             write_entries(step, model, palette);
             links = step.links;
             joint = bits(links, 0u, 12u);
@@ -160,10 +150,61 @@ fn walk(actor: u32) {
                 break;
             }
         }
-        if joint == NO_JOINT {
+        if joint == end {
             break;
         }
         keep(bits(links, 16u, 4u), model);
         model = recall(bits(links, 12u, 4u), model);
+    }
+}
+
+// Poses every joint that isn't of the trunk. With no goals, the whole skeleton is one branch.
+fn walk(actor: u32) {
+    let palette = instances[actor].palette;
+    var branch = 0u;
+    loop {
+        var first = rig_head.first;
+        var end = NO_JOINT;
+        var parent = IDENTITY;
+        if TIER != SIMPLE && goals_block != 0u {
+            let node = node_at(goals.trunk + branch);
+            end = library_word(rig + rig_head.ends, node.joint);
+            first = select(end, node.joint, branch < goals.branches);
+            parent = model_of(node.parent);
+        }
+        if TIER == SIMPLE || first != end {
+            walk_branch(first, end, parent, palette);
+        }
+        branch++;
+        if TIER == SIMPLE || branch >= goals.branches {
+            break;
+        }
+    }
+}
+
+fn sample_trunk() {
+    var index = 0u;
+    loop {
+        let node = node_at(index);
+        set_local(index, Local(animated(node.joint, step_of(node.joint)), node.parent));
+        index++;
+        if index >= goals.trunk {
+            break;
+        }
+    }
+}
+
+// Runs FK on the trunk and writes its part of the palette. Its matrices stay in the pool, for the branches.
+fn walk_trunk(palette: u32) {
+    var index = 0u;
+    loop {
+        let node = node_at(index);
+        let model = compose(model_of(node.parent), to_affine(local_of(index).transform));
+        set_model(index, model);
+        write_entries(step_of(node.joint), model, palette);
+        index++;
+        if index >= goals.trunk {
+            break;
+        }
     }
 }

@@ -106,7 +106,7 @@ impl Monkey {
         Ok(())
     }
 
-    fn steer(&mut self, crowd: &mut Crowd, kind: usize, actor: ActorId) -> Result<(), Failure> {
+    pub fn steer(&mut self, crowd: &mut Crowd, kind: usize, actor: ActorId) -> Result<(), Failure> {
         let (target, pole) = (self.target(crowd, actor)?, self.target(crowd, actor)?);
         let (fade, weight) = (self.fade(), between(&mut self.random, -0.2, 1.5).clamp(0.0, 1.0));
         // The first 9 joints are a chain. The last of a larger skeleton may hang anywhere, which makes a loose tip.
@@ -128,7 +128,7 @@ impl Monkey {
         Ok(())
     }
 
-    fn ride(&mut self, crowd: &mut Crowd, _: usize, actor: ActorId) -> Result<(), Failure> {
+    pub fn ride(&mut self, crowd: &mut Crowd, _: usize, actor: ActorId) -> Result<(), Failure> {
         let (kind, carrier) = self.actors[self.random.usize(..self.actors.len())];
         let joint = self.random.usize(..self.kinds[kind].1.skeleton.joints.len());
         let joint = crowd.joint(self.kinds[kind].0, &format!("#{joint}"))?;

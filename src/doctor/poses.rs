@@ -73,8 +73,9 @@ pub(super) fn layers(pipelines: &Pipelines) -> Result<(), Failure> {
     compare_after(pipelines, &tricks, TOLERANCE)
 }
 
-/// Together with every other feature.
+/// In a crowd with no supplied pose, which takes another build, and then together with every other feature.
 pub(super) fn goals(pipelines: &Pipelines) -> Result<(), Failure> {
+    compare_after(pipelines, &[Monkey::blend, Monkey::layer, Monkey::steer, Monkey::ride], SOLVED_TOLERANCE)?;
     compare_after(pipelines, EVERY_TRICK, SOLVED_TOLERANCE)
 }
 

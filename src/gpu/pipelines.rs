@@ -104,7 +104,7 @@ impl Pipelines {
 
     /// Does a job that builds pipelines for each of some items, on all cores if the adapter allows that.
     pub(crate) fn for_all<T: Sync, R: Send>(&self, items: &[T], job: impl Fn(&T) -> R + Sync + Send) -> Vec<R> {
-        if self.0.tuning.parallel_builds { threads::map(items, job) } else { items.iter().map(job).collect() }
+        if self.0.tuning.parallel_builds { threads::map_each(items, job) } else { items.iter().map(job).collect() }
     }
 
     /// As [`Self::for_all`], for two different jobs.

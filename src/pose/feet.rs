@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
-use super::affine::{Affine, invert, move_point, move_vector, origin};
+use super::affine::{Affine, move_vector, origin};
 use super::floors::floor_under;
 use super::ground::ground_at;
 use super::ik::LimbTarget;
@@ -12,13 +12,12 @@ use super::turn::{arc, carry, partly};
 pub(crate) struct Footing {
     /// How far the ankle goes up from where the clip has it, in world units.
     pub lift: f32,
-    pub reach: LimbTarget,
+    normal: Vec3,
 }
 
-/// `ankle` is in the space that `to_cell` starts from, and has already moved up by `drop`.
-pub(crate) fn footing(inputs: &PoseInputs, to_cell: &Affine, ankle: Vec3, drop: f32, weight: f32) -> Footing {
+/// `in_clip` is where the clip has the ankle, less the cell.
+pub(crate) fn footing(inputs: &PoseInputs, in_clip: Vec3, weight: f32) -> Footing {
     let (cell, standing) = (inputs.instance.cell, origin(&inputs.instance.to_cell));
-    let in_clip = move_point(to_cell, ankle) - Vec3::Y * drop;
     let ground = match &inputs.field.floors {
         Some(floors) => {
             floor_under(&floors.0, cell, standing, in_clip, move_vector(&inputs.instance.to_cell, Vec3::Z).xz())
@@ -28,10 +27,12 @@ pub(crate) fn footing(inputs: &PoseInputs, to_cell: &Affine, ankle: Vec3, drop: 
     let normal = Vec3::new(-ground.y, 1.0, -ground.z).normalize();
     // The ankle is to be as far from the slope as it was from the floor.
     let clearance = (in_clip.y - standing.y) * (1.0 / normal.y - 1.0);
-    let lift = (ground.x + clearance) * weight;
+    Footing { lift: (ground.x + clearance) * weight, normal }
+}
 
-    let to_base = invert(to_cell);
-    let tilt = carry(&to_base, partly(arc(Vec3::Y, normal, Vec3::X), weight));
-    let aim = ankle + move_vector(&to_base, Vec3::Y * (lift - drop));
-    Footing { lift, reach: LimbTarget { aim, pole: Vec3::ZERO, tilt, weight: 1.0 } }
+/// `ankle` is in the space that `to_base` leads to, and has already moved up by `drop`.
+pub(crate) fn plant(foot: &Footing, to_base: &Affine, ankle: Vec3, drop: f32, weight: f32) -> LimbTarget {
+    let tilt = carry(to_base, partly(arc(Vec3::Y, foot.normal, Vec3::X), weight));
+    let aim = ankle + move_vector(to_base, Vec3::Y * (foot.lift - drop));
+    LimbTarget { aim, pole: Vec3::ZERO, tilt, weight: 1.0 }
 }

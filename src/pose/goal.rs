@@ -10,22 +10,10 @@ use crate::asset::Transform;
 
 /// The most joints in one goal.
 pub(crate) const LINKS: usize = 4;
-/// The most joints that an actor's goals override.
-pub(crate) const OVERRIDES: usize = 64;
-
-// What a goal does, in the lowest 3 bits of its `form`.
-/// Finds how far a leg needs the pelvis to drop.
-pub(crate) const PROBE: u32 = 0;
-/// Drops the pelvis.
-pub(crate) const PELVIS: u32 = 1;
-/// Puts a leg's foot on the ground.
-pub(crate) const PLANT: u32 = 2;
-/// Turns a chain to look at the target.
-pub(crate) const LOOK: u32 = 3;
-/// Bends a limb to reach the target.
-pub(crate) const REACH: u32 = 4;
 
 // The flags of a limb's `form`.
+/// It puts its foot on the ground, and has no target.
+pub(crate) const PLANT: u32 = 1;
 pub(crate) const HAS_POLE: u32 = 8;
 /// The tip keeps its orientation, and doesn't turn with the limb.
 pub(crate) const LEVEL_TIP: u32 = 16;
@@ -34,24 +22,31 @@ pub(crate) const LOOSE_TIP: u32 = 32;
 /// The tip isn't below the pelvis either.
 pub(crate) const TIP_MISSES_DROP: u32 = 64;
 
-/// The start of an actor's block, from which addresses count. Its [`Goal`]s follow, and then a byte for each joint: its
-/// override, counted from 1.
+/// The start of an actor's block, from which addresses count. Its [`Goal`]s follow: the legs', the gazes and the reaches.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct GoalsHead {
+    pub first_gaze: u32,
+    pub first_reach: u32,
     pub count: u32,
-    /// The address of two quads for each override, where the shader keeps a translation and a rotation.
-    pub overrides: u32,
-    /// Where it keeps a bit for each of those that it has written in this frame.
-    pub solved: [u32; 2],
+    /// The node that drops so that the lowest foot reaches, or `NO_JOINT`.
+    pub pelvis: u32,
+    /// The address of [`TrunkPlan::words`](super::trunk::TrunkPlan::words).
+    pub nodes: u32,
+    /// How many of those are the trunk's, and how many are branches.
+    pub trunk: u32,
+    pub branches: u32,
+    /// The address of room for each node, where the shader keeps its transform.
+    pub scratch: u32,
 }
 
+pub(crate) const FIRST_GOAL: u32 = (size_of::<GoalsHead>() / size_of::<Quad>()) as u32;
 pub(crate) const GOAL_QUADS: u32 = (size_of::<Goal>() / size_of::<Quad>()) as u32;
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Goal {
-    /// From the root down. A limb has its upper joint, its middle one and its tip.
+    /// From the root down. A limb has its upper joint, its middle one and its tip. In a block, these are nodes of the trunk.
     pub joints: [u32; LINKS],
     /// For a look: how much of the turn that is left each joint takes.
     pub shares: [f32; LINKS],

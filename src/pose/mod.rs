@@ -26,5 +26,6 @@ pub(crate) mod shape;
 pub(crate) mod supplied;
 pub(crate) mod tilt;
 pub(crate) mod track;
+pub(crate) mod trunk;
 pub(crate) mod turn;
 pub(crate) mod walk;

@@ -22,14 +22,14 @@ pub(crate) const NOWHERE: u32 = 15;
 /// As a joint's source: its parent is the one just walked.
 pub(crate) const PREVIOUS: u32 = 14;
 
-/// The first quad of a rig. A [`Step`] for each joint follows it.
+/// The first quad of a rig. For each joint, a [`Step`] follows it, and its rotation at rest, which only additive layers read.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct RigHead {
     /// The joint where the walk starts.
     pub first: u32,
-    /// The address of a word for each joint.
-    pub parents: u32,
+    /// The address of a word for each joint: where the walk goes after that one's subtree. For a joint that isn't walked, itself.
+    pub ends: u32,
     /// The address of an [`Affine`] for each palette entry. A socket's is the identity.
     pub inverse_binds: u32,
     /// The palette entry of the first socket.
@@ -200,7 +200,9 @@ impl Rig {
         };
         let mut steps: Vec<Step> = self.joints.iter().map(step).collect();
         let (mut next, mut its_source) = (NO_JOINT, NOWHERE);
-        for (joint, source, keep) in self.walk().into_iter().rev() {
+        let (walk, sizes, mut ends) = (self.walk(), self.subtree_sizes(), Vec::from_iter(0..steps.len() as u32));
+        for (place, &(joint, source, keep)) in walk.iter().enumerate().rev() {
+            ends[joint] = walk.get(place + sizes[joint]).map_or(NO_JOINT, |&(after, ..)| after as u32);
             steps[joint].links = next | its_source << 12 | keep << 16;
             (next, its_source) = (joint as u32, source);
         }
@@ -210,7 +212,6 @@ impl Rig {
         for (entry, &(joint, _)) in self.entries.iter().enumerate().rev() {
             steps[joint].entries = entry as u32 | ((steps[joint].entries >> 16) + 1) << 16;
         }
-        let parents: Vec<u32> = self.joints.iter().map(|joint| joint.parent.map_or(NO_JOINT, |p| p as u32)).collect();
         let inverse_binds: Vec<Affine> = self
             .entries
             .iter()
@@ -219,10 +220,13 @@ impl Rig {
             .collect();
 
         let mut quads = vec![Quad::default()];
-        append(&mut quads, &steps);
+        for (step, joint) in steps.into_iter().zip(&self.joints) {
+            append(&mut quads, &[step]);
+            append(&mut quads, &[joint.rest.rotation.normalize()]);
+        }
         quads[0] = bytemuck::cast(RigHead {
             first: next,
-            parents: append(&mut quads, &parents),
+            ends: append(&mut quads, &ends),
             inverse_binds: append(&mut quads, &inverse_binds),
             sockets: self.entries.len() as u32,
         });
@@ -249,6 +253,7 @@ fn add_morph_joints(character: &Character, joints: &mut Vec<RigJoint>) -> Vec<(u
 mod tests {
     use super::*;
     use crate::asset::{Binding, Joint, limits};
+    use crate::pose::quad::{read, word};
 
     fn rig(parents: impl Iterator<Item = Option<usize>>, bound: impl Iterator<Item = usize>) -> Rig {
         let mut character = Character::default();
@@ -264,6 +269,14 @@ mod tests {
         let deepest = walk.iter().map(|&(_, _, keep)| keep).filter(|&keep| keep != NOWHERE).max().unwrap();
         assert_eq!(walk.len(), limits::JOINTS);
         assert!((deepest as usize) < STACK);
+    }
+
+    #[test]
+    fn a_subtree_ends_where_the_walk_goes_next_and_one_that_is_not_walked_ends_at_once() {
+        let rig = rig([None, Some(0), Some(0), Some(1), Some(0), None].into_iter(), [2, 3, 5].into_iter());
+        let head: RigHead = read(&rig.quads, 0);
+        assert_eq!(Vec::from_iter(rig.walk().into_iter().map(|(joint, ..)| joint)), [0, 2, 1, 3, 5]);
+        assert_eq!([0, 1, 2, 3, 4, 5].map(|joint| word(&rig.quads, head.ends, joint)), [5, 5, 1, 5, 4, NO_JOINT]);
     }
 
     #[test]

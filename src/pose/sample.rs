@@ -6,7 +6,7 @@ use super::affine::{mix_rotations, mix_transforms, same_side};
 use super::channel::{Cursor, at_frame, only_turns, sample_clip, seek};
 use super::quad::{Block, Quad, read, word};
 use super::record::{Actor, OWN_TRACKS, base_tracks_of, layer_tracks_of, time_of};
-use super::track::{ADD_FROM_FIRST, REPLACE, REST_CLIP, TRACKS, Time, Track, phase_at, weight_at};
+use super::track::{ADD_FROM_FIRST, REPLACE, TRACKS, Time, Track, phase_at, weight_at};
 use crate::asset::Transform;
 
 /// What a kind of character has in the library.
@@ -33,7 +33,6 @@ pub(crate) struct Playheads<'a> {
     all: [Playhead<'a>; TRACKS],
     base: usize,
     count: usize,
-    rest_clip: &'a [Quad],
 }
 
 impl Playheads<'_> {
@@ -70,7 +69,7 @@ pub(crate) fn cue<'a>(actor: &Actor, pool: &[Quad], kind: KindBlocks<'a>, now: T
     for playhead in &mut all[..base] {
         playhead.weight = if total > 1e-20 { playhead.weight / total } else { 1.0 / base as f32 };
     }
-    Playheads { all, base, count, rest_clip: &kind.clips[REST_CLIP as usize] }
+    Playheads { all, base, count }
 }
 
 #[inline(always)]
@@ -106,8 +105,8 @@ fn apply_layer(playheads: &Playheads, index: usize, joint: u32, rest: &Transform
     if playhead.flags & REPLACE != 0 {
         return mix_transforms(below, &local, weight);
     }
-    let clip = if playhead.flags & ADD_FROM_FIRST != 0 { playhead.cursor.clip } else { playheads.rest_clip };
-    add(below, &sample_clip(&at_frame(clip, 0, 0.0), joint, rest), &local, weight)
+    let first_frame = || sample_clip(&at_frame(playhead.cursor.clip, 0, 0.0), joint, rest);
+    add(below, &if playhead.flags & ADD_FROM_FIRST != 0 { first_frame() } else { *rest }, &local, weight)
 }
 
 #[inline(always)]

@@ -4,12 +4,13 @@
 use glam::Quat;
 
 use super::affine::{Affine, compose, to_affine};
-use super::goals::{Overrides, solve_goals};
+use super::goals::solve_goals;
 use super::inputs::PoseInputs;
-use super::quad::{bits, read, word};
+use super::quad::{bits, read};
 use super::rig::{NO_JOINT, NOWHERE, PREVIOUS, RigHead, STACK, Step};
 use super::sample::{Playheads, cue, sample_tracks};
 use super::supplied::apply_supplied;
+use super::trunk::Trunk;
 use crate::asset::Transform;
 
 /// What the shader keeps in private variables.
@@ -30,17 +31,14 @@ impl<'a> Posing<'a> {
 
     #[inline]
     pub fn step_of(&self, joint: u32) -> Step {
-        read(self.inputs.kind.rig, 1 + 2 * joint)
-    }
-
-    pub fn parent_of(&self, joint: u32) -> u32 {
-        word(self.inputs.kind.rig, self.head.parents, joint)
+        read(self.inputs.kind.rig, 1 + 3 * joint)
     }
 
     /// A joint's local transform before look-at and IK.
     #[inline(always)]
     pub fn animated(&self, joint: u32, step: &Step) -> Transform {
-        let rest = Transform { translation: step.translation, rotation: Quat::IDENTITY, scale: step.scale };
+        let rotation: Quat = read(self.inputs.kind.rig, 3 + 3 * joint);
+        let rest = Transform { translation: step.translation, rotation, scale: step.scale };
         let local = sample_tracks(&self.playheads, joint, &rest);
         match self.inputs.actor.supplied {
             0 => local,
@@ -48,17 +46,23 @@ impl<'a> Posing<'a> {
         }
     }
 
-    /// `None` for an actor with no goals.
-    pub fn overrides(&self) -> Option<Box<Overrides<'a>>> {
-        let block = self.inputs.actor.goals as usize;
-        (block != 0).then(|| Box::new(solve_goals(self, &self.inputs.pool[block..])))
+    /// With its goals solved. `None` for an actor with no goals.
+    pub fn trunk(&self) -> Option<Trunk<'a>> {
+        (self.inputs.actor.goals != 0).then(|| {
+            let block = &self.inputs.pool[self.inputs.actor.goals as usize..];
+            let mut trunk = Trunk::sample(block, |joint| self.animated(joint, &self.step_of(joint)));
+            solve_goals(self.inputs, block, &mut trunk);
+            trunk
+        })
     }
 
     /// A joint's local transform with everything applied.
     #[inline(always)]
-    pub fn local_pose(&self, overrides: Option<&Overrides>, joint: u32, step: &Step) -> Transform {
-        let local = self.animated(joint, step);
-        overrides.map_or(local, |overrides| overrides.apply_override(joint, &local))
+    pub fn local_pose(&self, trunk: Option<&Trunk>, joint: u32, step: &Step) -> Transform {
+        match trunk.and_then(|trunk| trunk.local_of_joint(joint)) {
+            Some(solved) => solved,
+            None => self.animated(joint, step),
+        }
     }
 
     #[inline]
@@ -75,12 +79,12 @@ impl<'a> Posing<'a> {
 
 pub(crate) fn pose_actor(inputs: &PoseInputs, palette: &mut [Affine]) {
     let posing = Posing::new(inputs);
-    let overrides = posing.overrides();
+    let trunk = posing.trunk();
     let mut stack = [Affine::IDENTITY; STACK];
     let (mut joint, mut model) = (posing.head.first, Affine::IDENTITY);
     while joint != NO_JOINT {
         let step = posing.step_of(joint);
-        model = compose(&model, &to_affine(&posing.local_pose(overrides.as_deref(), joint, &step)));
+        model = compose(&model, &to_affine(&posing.local_pose(trunk.as_ref(), joint, &step)));
         if let Some(kept) = stack.get_mut(bits(step.links, 16, 4) as usize) {
             *kept = model;
         }

@@ -41,7 +41,6 @@ impl ActorDraws {
         self.outputs.extend(outputs.iter().cloned());
         let mut wanted = HashSet::new();
         for kind in kinds {
-            materials::groups_of(cache, kind);
             for batch in &kind.packed.draws.batches {
                 for output in outputs {
                     let variant = |colouring| variant(cache, kind, (batch.material, batch.solid, colouring), output);
@@ -50,10 +49,11 @@ impl ActorDraws {
             }
         }
         let wanted = Vec::from_iter(wanted.into_iter().filter(|key| !self.pipelines.contains_key(key)));
-        let (built, _) = cache.both(
-            || cache.for_all(&wanted, |key| self.build(cache, key)),
-            || cache.for_all(outputs, |output| self.far.pipeline(cache, output, &self.options)),
-        );
+        let textures_and_far_field = || {
+            kinds.iter().for_each(|kind| _ = materials::groups_of(cache, kind));
+            cache.for_all(outputs, |output| self.far.pipeline(cache, output, &self.options))
+        };
+        let (built, _) = cache.both(|| cache.for_all(&wanted, |key| self.build(cache, key)), textures_and_far_field);
         self.pipelines.extend(wanted.into_iter().zip(built));
     }
 

@@ -66,7 +66,7 @@ pub(crate) fn bake(
         InvalidCharacter::Broken { what: "clip", name: clip.name.clone(), fault }
     })?;
 
-    // Every joint has a rotation, because the rig doesn't hold the rest pose's.
+    // Every joint has a rotation, so that a walk needn't read the rest pose's.
     let mut properties: BTreeMap<(usize, u32), Sources> =
         (0..rig.joints.len()).map(|joint| ((joint, ROTATION), Vec::new())).collect();
     for bounded in channels {

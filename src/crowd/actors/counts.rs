@@ -12,13 +12,15 @@ pub(crate) struct Counts {
     by_kind: [[usize; 2]; KINDS],
     /// Those with more than one base track.
     pub pairs: usize,
+    /// Those with a supplied pose or morph weights, hidden or not.
+    pub supplied: usize,
     /// A count by kind has changed since this was last reset.
     pub changed: bool,
 }
 
 impl Default for Counts {
     fn default() -> Self {
-        Self { by_list: [0; POSE_LISTS], by_kind: [[0; 2]; KINDS], pairs: 0, changed: false }
+        Self { by_list: [0; POSE_LISTS], by_kind: [[0; 2]; KINDS], pairs: 0, supplied: 0, changed: false }
     }
 }
 

@@ -5,8 +5,10 @@ use crate::asset::Skeleton;
 use crate::crowd::kinds::Kind;
 use crate::error::CrowdError;
 use crate::pose::chains::Limb;
-use crate::pose::goal::{Goal, GoalsHead, LEVEL_TIP, LINKS, PELVIS, PLANT, PROBE, TIP_MISSES_DROP};
+use crate::pose::goal::{FIRST_GOAL, Goal, GoalsHead, LEVEL_TIP, PLANT, TIP_MISSES_DROP};
 use crate::pose::quad::{Quad, append};
+use crate::pose::rig::NO_JOINT;
+use crate::pose::trunk::{SCRATCH_QUADS, TrunkPlan};
 
 /// An actor's goals. They are solved in this order: the feet, the gazes, the reaches.
 #[derive(Clone, Default)]
@@ -30,48 +32,46 @@ impl Goals {
 
     /// What `shaders/pose/goals.wgsl` reads. Empty if there are no goals.
     pub fn block(&self, kind: &Kind) -> Vec<Quad> {
-        let feet = self
-            .feet
-            .iter()
-            .flat_map(|(legs, ramp)| foot_goals(&kind.character.skeleton, legs).into_iter().map(|goal| (goal, *ramp)));
+        let skeleton = &kind.character.skeleton;
+        let (legs, planting) = self.feet.as_ref().map_or((&[][..], Ramp::default()), |(legs, ramp)| (legs, *ramp));
+        let pelvis = pelvis_above(skeleton, legs);
+        let plant = |leg: &Limb| {
+            let misses = pelvis.is_some_and(|pelvis| !skeleton.is_below(leg.joints[2], pelvis));
+            (leg.goal(PLANT | LEVEL_TIP | if misses { TIP_MISSES_DROP } else { 0 }), planting)
+        };
         let timed = |(goal, ramp): (Goal, Ramp)| Goal { fade: ramp.fade, seconds: ramp.seconds, ..goal };
-        let goals: Vec<Goal> = feet.chain(self.gazes.iter().chain(&self.reaches).copied()).map(timed).collect();
+        let aimed = self.gazes.iter().chain(&self.reaches).copied();
+        let mut goals: Vec<Goal> = legs.iter().map(plant).chain(aimed).map(timed).collect();
         if goals.is_empty() {
             return Vec::new();
         }
-        let (mut overridden, mut count) = (vec![0_u8; kind.rig.joints.len()], 0);
-        for &joint in goals.iter().flat_map(|goal| &goal.joints[..goal.links as usize]) {
-            if overridden[joint as usize] == 0 {
-                count += 1;
-                overridden[joint as usize] = count;
-            }
+        let trunk =
+            TrunkPlan::new(&kind.rig, goals.iter().flat_map(|goal| &goal.joints[..goal.links as usize]).copied());
+        for joint in goals.iter_mut().flat_map(|goal| &mut goal.joints[..goal.links as usize]) {
+            *joint = trunk.node_of[*joint as usize];
         }
-        let mut block = vec![Quad::default()];
+        let mut block = vec![Quad::default(); FIRST_GOAL as usize];
         append(&mut block, &goals);
-        append(&mut block, &overridden);
-        block[0] = bytemuck::cast(GoalsHead {
+        let head = GoalsHead {
+            first_gaze: legs.len() as u32,
+            first_reach: (legs.len() + self.gazes.len()) as u32,
             count: goals.len() as u32,
-            overrides: append(&mut block, &vec![Quad::default(); 2 * usize::from(count)]),
-            solved: [0; 2],
-        });
+            pelvis: pelvis.map_or(NO_JOINT, |pelvis| trunk.node_of[pelvis]),
+            nodes: append(&mut block, &trunk.words),
+            trunk: trunk.nodes,
+            branches: trunk.words.len() as u32 - trunk.nodes,
+            scratch: block.len() as u32,
+        };
+        block.resize(block.len() + SCRATCH_QUADS * trunk.nodes as usize, Quad::default());
+        block[..FIRST_GOAL as usize].copy_from_slice(bytemuck::cast_slice(&[head]));
         block
     }
 }
 
-/// Each leg finds how far the pelvis must drop, the pelvis drops, and then each leg is solved.
-fn foot_goals(skeleton: &Skeleton, legs: &[Limb]) -> Vec<Goal> {
+/// The lowest joint that all of some legs hang from.
+fn pelvis_above(skeleton: &Skeleton, legs: &[Limb]) -> Option<usize> {
     let mut above_first = legs.iter().take(1).flat_map(|leg| skeleton.lineage(leg.joints[0]));
-    let pelvis = above_first.find(|&joint| legs.iter().all(|leg| skeleton.is_below(leg.joints[0], joint)));
-    let mut goals = Vec::new();
-    if let Some(pelvis) = pelvis {
-        goals.extend(legs.iter().map(|leg| leg.goal(PROBE)));
-        goals.push(Goal { joints: [pelvis as u32; LINKS], links: 1, form: PELVIS, ..Goal::default() });
-    }
-    goals.extend(legs.iter().map(|leg| {
-        let misses = pelvis.is_some_and(|pelvis| !skeleton.is_below(leg.joints[2], pelvis));
-        leg.goal(PLANT | LEVEL_TIP | if misses { TIP_MISSES_DROP } else { 0 })
-    }));
-    goals
+    above_first.find(|&joint| legs.iter().all(|leg| skeleton.is_below(leg.joints[0], joint)))
 }
 
 /// Replaces the goal that has the same joints, or adds one, and gives its ramp.

@@ -9,10 +9,8 @@ use super::ramp::Ramp;
 use crate::crowd::limits;
 use crate::error::CrowdError;
 use crate::pose::chains::{Gaze, Limb};
-use crate::pose::goal::{Goal, HAS_POLE, LINKS, OVERRIDES, REACH};
+use crate::pose::goal::{Goal, HAS_POLE};
 use crate::pose::record::split_position;
-
-const _: () = assert!(1 + 3 * (limits::LEGS + limits::REACHES) + LINKS * limits::GAZES <= OVERRIDES);
 
 /// Bends a limb so that its tip reaches a target.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -84,7 +82,7 @@ impl ActorMut<'_> {
         self.check_limb(limb)?;
         let (cell, offset) = split_position(ik.target);
         let ahead = ik.pole.map_or(Vec3::ZERO, |pole| (pole - cell.as_dvec3()).as_vec3());
-        let goal = Goal { cell, offset, ahead, ..limb.goal(if ik.pole.is_some() { REACH | HAS_POLE } else { REACH }) };
+        let goal = Goal { cell, offset, ahead, ..limb.goal(if ik.pole.is_some() { HAS_POLE } else { 0 }) };
         steer(&mut self.extras().goals.reaches, goal, "reaches", limits::REACHES)?.request(ik.weight, fade);
         Ok(self)
     }

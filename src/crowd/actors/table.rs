@@ -216,6 +216,7 @@ impl ActorTable {
             self.pool.free(block);
         }
         self.recount(slot, record.info, 0);
+        self.counts.supplied -= usize::from(record.supplied != 0);
         self.spilled.remove(&slot);
         self.appearances.clear(slot);
         let state = &mut self.states[slot as usize];
@@ -296,8 +297,11 @@ impl ActorTable {
         field: fn(&mut Actor) -> &mut u32,
         block: &[Quad],
     ) -> Result<(), CrowdError> {
-        let address = field(self.records.edit(slot));
+        let record = self.records.edit(slot);
+        let was_supplied = record.supplied != 0;
+        let address = field(record);
         *address = self.pool.replace(*address, block)?;
+        self.counts.supplied = self.counts.supplied + usize::from(record.supplied != 0) - usize::from(was_supplied);
         self.revise(slot);
         self.classify(slot);
         Ok(())

@@ -69,10 +69,8 @@ impl<'a> Twin<'a> {
     pub fn locals(self, slot: u32, joints: impl Iterator<Item = usize>) -> Vec<Transform> {
         let inputs = self.inputs(slot);
         let posing = Posing::new(&inputs);
-        let overrides = posing.overrides();
-        joints
-            .map(|joint| posing.local_pose(overrides.as_deref(), joint as u32, &posing.step_of(joint as u32)))
-            .collect()
+        let trunk = posing.trunk();
+        joints.map(|joint| posing.local_pose(trunk.as_ref(), joint as u32, &posing.step_of(joint as u32))).collect()
     }
 }
 

@@ -46,8 +46,8 @@ pub(crate) fn far_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
 /// For all of a kind's far actors, and on some adapters, a lean one for specks that have no props.
 pub(crate) fn builds(tuning: Tuning, motion: bool) -> Vec<Build> {
     let [moving, mirrored] = [("MOVING", motion.into()), ("MIRRORED", tuning.mirrors_palettes.into())];
-    let build = |lone: u32| shaders::SPLAT.build("draw_splats", &[moving, mirrored, ("LONE_SPECKS", lone)]);
-    (0..=tuning.lean_builds.into()).map(build).collect()
+    let build = |(entry, lone)| shaders::SPLAT.build(entry, &[moving, mirrored, ("LONE_SPECKS", lone)]);
+    [("draw_splats", 0), ("draw_specks", 1)].into_iter().take(1 + usize::from(tuning.lean_builds)).map(build).collect()
 }
 
 pub(crate) struct FarPass {

@@ -14,8 +14,8 @@ use crate::pose::rig::Rig;
 
 /// The places of the FK stack that can be registers.
 pub(crate) const SHALLOW: u32 = 3;
-/// Lavapipe stops a thread's loops after 65,535 rounds in all. With every track in use a joint takes about 90, and an
-/// actor's goals visit some joints again. Past this many joints, channels are read without a loop, and it takes 20.
+/// Lavapipe stops a thread's loops after 65,535 rounds in all. With every track in use a joint takes about 55, and an
+/// actor's goals visit some joints again. Past this many joints, a track's channels are read in one round, and it takes 20.
 const MOST_JOINTS_IN_LOOPS: usize = 128;
 
 /// The shader's bindings, by number.
@@ -45,7 +45,11 @@ pub(crate) struct Needs {
 ///
 /// The slowest to compile start each half, so that no core is left to finish one alone.
 pub(crate) fn builds(tuning: Tuning, needs: Needs) -> [Build; 6] {
-    let shader = if tuning.spends_registers && !needs.deep { &shaders::SHALLOW_POSE } else { &shaders::POSE };
+    let shader = match needs {
+        _ if needs.deep || !tuning.spends_registers => &shaders::POSE,
+        Needs { packed: false, floors: false, .. } => &shaders::LEAN_POSE,
+        _ => &shaders::SHALLOW_POSE,
+    };
     let build = |entry, tier: Tier, pairs: bool| {
         let constants = [
             ("TIER", tier as u32),
@@ -144,6 +148,8 @@ impl PosePass {
     pub(super) fn record(&self, pass: &mut wgpu::ComputePass, tables: &Tables, counts: &Counts) {
         let [solve, single, pairs, rigged, layered, ride] = &self.pipelines[..] else { return };
         let simple = if counts.pairs > 0 { pairs } else { single };
+        // The layered build walks branches too. It lacks only supplied poses.
+        let rigged = if counts.supplied > 0 { rigged } else { layered };
         let mut dispatch = |pipeline: &ComputePipeline, list: usize| {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, &self.groups[usize::from(list % 4 == RIDERS)], &[list as u32 * UNIFORM_STRIDE]);

@@ -7,9 +7,10 @@ use super::bounds::{Room, SLACK, lengthening, room_of};
 use crate::asset::Bounds;
 use crate::crowd::actors::Actors;
 use crate::crowd::extents::Corners;
-use crate::pose::goal::{LOOSE_TIP, PELVIS};
-use crate::pose::goals::{Overrides, goals_of};
+use crate::pose::goal::LOOSE_TIP;
+use crate::pose::goals::{goals_of, pelvis_of};
 use crate::pose::shape::Reach;
+use crate::pose::trunk::Trunk;
 use crate::pose::walk::Posing;
 
 /// What looks for a piece of a body. It is all in the actor's model space.
@@ -36,9 +37,8 @@ pub(super) fn search_body(actors: &Actors, slot: u32, probe: &mut impl Probe) ->
     }
     let inputs = actors.twin().inputs(slot);
     let posing = Posing::new(&inputs);
-    let overrides = posing.overrides();
-    let overrides = overrides.as_deref();
-    let shifted = overrides.map_or(0.0, |overrides| shifted_by_goals(&posing, overrides, &kind.reach));
+    let trunk = posing.trunk();
+    let shifted = trunk.as_ref().map_or(0.0, |trunk| shifted_by_goals(&posing, trunk, &kind.reach));
     let leeway = lengthening + shifted + slack;
     // Joints that are posed, and whose children are still to be.
     let mut waiting = SmallVec::<[(Affine3A, &[u32]); 8]>::new();
@@ -58,7 +58,7 @@ pub(super) fn search_body(actors: &Actors, slot: u32, probe: &mut impl Probe) ->
             if is_near == Some(false) {
                 continue;
             }
-            let to_model = parent * posing.local_pose(overrides, joint, &step).to_affine();
+            let to_model = parent * posing.local_pose(trunk.as_ref(), joint, &step).to_affine();
             if is_near.is_none() && !reaches(to_model.translation) {
                 continue;
             }
@@ -75,12 +75,13 @@ pub(super) fn search_body(actors: &Actors, slot: u32, probe: &mut impl Probe) ->
 }
 
 /// How far the goals have moved joints in their parents' spaces, all told, in model space.
-fn shifted_by_goals(posing: &Posing, overrides: &Overrides, reach: &Reach) -> f32 {
-    let goals = goals_of(&posing.inputs.pool[posing.inputs.actor.goals as usize..]);
-    let shift = |joint: u32| {
+fn shifted_by_goals(posing: &Posing, trunk: &Trunk, reach: &Reach) -> f32 {
+    let block = &posing.inputs.pool[posing.inputs.actor.goals as usize..];
+    let shift = |node: u32| {
+        let joint = trunk.joint_of(node);
         let animated = posing.animated(joint, &posing.step_of(joint));
-        overrides.apply_override(joint, &animated).translation.distance(animated.translation)
-            * reach.magnified[joint as usize]
+        trunk.locals[node as usize].translation.distance(animated.translation) * reach.magnified[joint as usize]
     };
-    goals.filter(|goal| goal.form == PELVIS || goal.form & LOOSE_TIP != 0).map(|goal| shift(goal.joints[2])).sum()
+    let loose_tips = goals_of(block).filter(|goal| goal.form & LOOSE_TIP != 0).map(|goal| goal.joints[2]);
+    loose_tips.chain(pelvis_of(block)).map(shift).sum()
 }

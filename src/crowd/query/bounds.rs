@@ -5,8 +5,8 @@ use glam::{DVec3, Vec3, Vec3A, Vec3Swizzles};
 use crate::crowd::actors::Actors;
 use crate::crowd::extents::{Cylinder, Extent};
 use crate::crowd::hub::SAME_SCALE;
-use crate::pose::goal::{LOOSE_TIP, PELVIS};
-use crate::pose::goals::goals_of;
+use crate::pose::goal::LOOSE_TIP;
+use crate::pose::goals::{goals_of, pelvis_of};
 use crate::pose::quad::read;
 use crate::pose::record::{base_tracks_of, depth_of, kind_of, layer_tracks_of, time_of};
 use crate::pose::supplied::Supplied;
@@ -84,13 +84,13 @@ pub(super) fn room_of(actors: &Actors, slot: u32, lengthening: f32) -> Room<'_> 
     {
         return Room::Clip(extent, phase_at(&last, elapsed));
     }
-    let forms = || goals_of(pool.block(record.goals)).map(|goal| goal.form);
+    let block = pool.block(record.goals);
     match &kind.hub {
-        Some(hub) if stray.is_finite() && forms().all(|form| form & LOOSE_TIP == 0) => Room::Sphere {
+        Some(hub) if stray.is_finite() && goals_of(block).all(|goal| goal.form & LOOSE_TIP == 0) => Room::Sphere {
             centre: hub.place,
             radius: kind.reach.around(hub.joint) + stray + lengthening,
             // Culling allows for as much.
-            drop: if forms().any(|form| form == PELVIS) { kind.reach.whole } else { 0.0 },
+            drop: if pelvis_of(block).is_some() { kind.reach.whole } else { 0.0 },
         },
         _ => Room::Unknown,
     }

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, Quat, Vec3};
 
 use super::stage::Stage;
 use super::toys::{FOX, HUMANOID, KENNEY, KNIGHT, ROBOT, assert_near, at, chain, real};
-use crate::asset::{Character, Transform};
+use crate::asset::{Character, Joint, Transform};
 use crate::graph::Play;
 use crate::pose::random;
 use crate::{ActorId, ChainError, ClipFormat, Ground, KindId, Limb, Placement, Processor, Side, TwoBoneIk};
@@ -56,6 +56,20 @@ fn a_reachable_target_is_hit_within_a_millimetre_with_the_knee_towards_the_pole_
             let [_, knee, foot] = leg.sanely_reach(TwoBoneIk::to(target).pole(HIP + pole + along));
             assert_near(foot, target, 0.001);
             assert_near((knee - HIP).reject_from(along).normalize(), pole, 0.01);
+        }
+    }
+}
+
+#[test]
+fn what_hangs_from_a_limb_follows_it_even_if_it_moved_nothing_when_the_goal_was_set() {
+    let mut character = chain(&NAMES.map(|name| (name, at(Vec3::NEG_Y))));
+    character.skeleton.joints.extend(["spur", "toe"].map(|name| Joint::new(name, Some(2), Transform::IDENTITY)));
+    for mut stage in Stage::each() {
+        let (who, target) = (stage.cast(&character), DVec3::new(1.0, -2.0, 0.5));
+        let limb = Limb::new(&character, "hip", "knee", "foot").unwrap();
+        stage.crowd.actor(who.1).unwrap().reach(&limb, TwoBoneIk::to(target), 0.0).unwrap();
+        for names in [["foot", "foot"], ["foot", "toe"], ["spur", "toe"]] {
+            stage.joints(who, names, 0.0).into_iter().for_each(|joint| assert_near(joint, target, 0.001));
         }
     }
 }

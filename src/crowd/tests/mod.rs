@@ -12,6 +12,7 @@ mod ground;
 mod hiding;
 mod ik;
 mod kinds;
+mod layers;
 mod look;
 mod misuse;
 mod picking;

@@ -19,8 +19,9 @@ use crate::crowd::view::{Eye, ViewUniform};
 use crate::crowd::{limits, lists};
 use crate::gpu::quad_texture;
 use crate::gpu::shaders::{
-    ACTORS, AMBIENT_OCCLUSION, BACKDROP, CLASSIFY, CLUSTERS, GATHER, LOCOMOTION, MARKINGS, OCCLUSION, POSE, PREFILTER,
-    READ_VERTICES, RESOLVE, SCATTER, SELECT, SHALLOW_POSE, SORT, SPLAT, STEP, SURFACES, Shader, UNROLLED_POSE,
+    ACTORS, AMBIENT_OCCLUSION, BACKDROP, CLASSIFY, CLUSTERS, GATHER, LEAN_CLASSIFY, LEAN_POSE, LOCOMOTION, MARKINGS,
+    OCCLUSION, POSE, PREFILTER, READ_VERTICES, RESOLVE, SCATTER, SELECT, SHALLOW_POSE, SORT, SPLAT, STEP, SURFACES,
+    Shader, UNROLLED_POSE,
 };
 use crate::pose::affine::Affine;
 use crate::pose::channel::{self, ClipHead, Header};
@@ -46,7 +47,7 @@ use crate::render::shadows::{self, Cascade};
 use crate::sim::pass::Found;
 use crate::sim::step::{neighbours, node, record as walking};
 
-static ALL: [&Shader; 21] = [
+static ALL: [&Shader; 23] = [
     &AMBIENT_OCCLUSION,
     &MARKINGS,
     &SURFACES,
@@ -61,6 +62,8 @@ static ALL: [&Shader; 21] = [
     &OCCLUSION,
     &POSE,
     &SHALLOW_POSE,
+    &LEAN_POSE,
+    &LEAN_CLASSIFY,
     &UNROLLED_POSE,
     &READ_VERTICES,
     &ACTORS,
@@ -158,11 +161,11 @@ fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {
     same_layout!(pose, "GroundPlace", GroundPlace: cell offset density);
     same_layout!(pose, "ClipHead", ClipHead: frames phases rows stride);
     same_layout!(pose, "Header", Header: place form base);
-    same_layout!(pose, "RigHead", RigHead: first parents inverse_binds sockets);
+    same_layout!(pose, "RigHead", RigHead: first ends inverse_binds sockets);
     same_layout!(pose, "Step", Step: translation links scale entries);
     same_layout!(pose, "Fade", Fade: since weight goal);
     same_layout!(pose, "Supplied", Supplied: fade seconds pose morphs joints);
-    same_layout!(pose, "GoalsHead", GoalsHead: count overrides solved);
+    same_layout!(pose, "GoalsHead", GoalsHead: first_gaze first_reach count pelvis nodes trunk branches scratch);
     same_layout!(pose, "Goal", Goal: joints shares fade cell form offset seconds axis links ahead yaw_limit up pitch_limit);
     let [locomote, step] = [&LOCOMOTION, &STEP].map(|shader| parse(shader).0);
     same_layout!(locomote, "Source", Source: cell entries offset revision);
@@ -221,7 +224,7 @@ fn shared_constants_have_the_same_values_in_rust_and_wgsl() {
         prefilter: ROUGHEST;
         channel: BASE_BITS ROTATION TRANSLATION SCALE PACKED_KEYS CONSTANT;
         rig: NO_JOINT STACK NOWHERE PREVIOUS;
-        goal: LINKS PROBE PELVIS PLANT LOOK REACH HAS_POLE LEVEL_TIP LOOSE_TIP TIP_MISSES_DROP;
+        goal: LINKS FIRST_GOAL GOAL_QUADS PLANT HAS_POLE LEVEL_TIP LOOSE_TIP TIP_MISSES_DROP;
         lists: POSE_LISTS RIDERS WORKGROUP SHARERS FIRST_POSE_LIST FIRST_KIND POSED KIND_TALLIES PYRAMID_LEVELS;
         limits: VIEWS KINDS COLOUR_ZONES;
         locomotion: ENTRY_BITS GAIT_SPANS;

@@ -21,6 +21,22 @@ fn a_supplied_pose_takes_over_and_fades_back_into_the_clip_that_played_on() {
 }
 
 #[test]
+fn a_supplied_pose_holds_whoever_else_gains_or_loses_one() {
+    let mut stage = Stage::new();
+    let (kind, actor) = stage.cast(&slider());
+    let others = [(); 2].map(|()| stage.crowd.spawn(kind, Default::default()).unwrap());
+    for actor in [actor, others[0], others[1]] {
+        stage.crowd.actor(actor).unwrap().set_pose(&[at(Vec3::Z)], 0.0).unwrap();
+    }
+    stage.update(0.0);
+    stage.crowd.despawn(others[0]).unwrap();
+    stage.crowd.actor(others[1]).unwrap().release_pose(0.0).unwrap();
+    stage.crowd.actor(actor).unwrap().set_pose(&[at(Vec3::Y)], 0.0).unwrap();
+    assert_near(stage.joints((kind, actor), ["slider"], 1.0)[0], Vec3::Y, 1e-5);
+    assert_eq!(stage.crowd.actors.table.counts.supplied, 1);
+}
+
+#[test]
 fn an_actor_s_own_morph_weight_overrides_its_clip_and_applies_before_skinning() {
     let mut character = slider();
     let corner = character.meshes[0].positions[0];

@@ -7,7 +7,7 @@ use glam::{Affine3A, Vec3};
 use super::ChainError;
 use super::anatomy::Anatomy;
 use crate::asset::Character;
-use crate::pose::goal::{Goal, LINKS, LOOK};
+use crate::pose::goal::{Goal, LINKS};
 
 /// Up to 4 joints, each below the one before, that share a turn until an axis of the last points at a target.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -85,7 +85,6 @@ impl Gaze {
             joints: self.joints.map(|joint| joint as u32),
             links: self.links as u32,
             shares: std::array::from_fn(|link| if left(link) > 0.0 { self.shares[link] / left(link) } else { 0.0 }),
-            form: LOOK,
             axis: self.axis.normalize(),
             ahead: self.ahead,
             up: self.up,

@@ -97,12 +97,12 @@ impl Limb {
     }
 
     /// A goal with no target and no weight yet.
-    pub(crate) fn goal(&self, job: u32) -> Goal {
+    pub(crate) fn goal(&self, flags: u32) -> Goal {
         let flag = |set: bool, flag: u32| if set { flag } else { 0 };
         Goal {
             joints: [self.joints[0], self.joints[1], self.joints[2], 0].map(|joint| joint as u32),
             links: 3,
-            form: job | flag(self.level_tip, LEVEL_TIP) | flag(self.loose_tip, LOOSE_TIP),
+            form: flags | flag(self.level_tip, LEVEL_TIP) | flag(self.loose_tip, LOOSE_TIP),
             axis: self.hinge,
             ..Goal::default()
         }
