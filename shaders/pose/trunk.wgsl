@@ -6,11 +6,13 @@ import super::bindings::{pool, pool_floats};
 import super::goal::GoalsHead;
 
 const NO_JOINT = 0xfffu;
+const KEPT = 0x1000000u;
 
 // A joint of the trunk, or the first of a branch.
 struct Node {
     joint: u32,
     parent: u32,
+    is_kept: bool,
 }
 
 // A node's transform in this frame.
@@ -32,7 +34,7 @@ fn open_goals(block: u32) {
 
 fn node_at(index: u32) -> Node {
     let word = pool[goals_block + goals.nodes + index / 4u][index % 4u];
-    return Node(bits(word, 0u, 12u), word >> 12u);
+    return Node(bits(word, 0u, 12u), bits(word, 12u, 12u), (word & KEPT) != 0u);
 }
 
 fn scratch_of(node: u32) -> u32 {

@@ -194,13 +194,19 @@ fn sample_trunk() {
     }
 }
 
-// Runs FK on the trunk and writes its part of the palette. Its matrices stay in the pool, for the branches.
+// Runs FK on the trunk and writes its part of the palette. The matrices that branches start from stay in the pool.
 fn walk_trunk(palette: u32) {
+    var model = IDENTITY;
     var index = 0u;
     loop {
         let node = node_at(index);
-        let model = compose(model_of(node.parent), to_affine(local_of(index).transform));
-        set_model(index, model);
+        if node.parent + 1u != index {
+            model = model_of(node.parent);
+        }
+        model = compose(model, to_affine(local_of(index).transform));
+        if node.is_kept {
+            set_model(index, model);
+        }
         write_entries(step_of(node.joint), model, palette);
         index++;
         if index >= goals.trunk {

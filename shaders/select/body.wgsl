@@ -49,28 +49,48 @@ fn radius_of(info: u32, scale: f32) -> f32 {
     return select(kinds[kind_of(info)].radius * scale * f32(1u << stretch), 1e30, stretch == UNBOUNDED);
 }
 
-fn body_at(root: u32, info: u32, placement: GpuPlacement, to_cell: Affine, scale: f32, flags: u32) -> Body {
+// An actor and all that are under it.
+struct Pile {
+    // The one at the bottom.
+    root: u32,
+    // That of the one on top, in the world.
+    scale: f32,
+    // Those of all their records.
+    flags: u32,
+}
+
+fn pile_under(actor: u32, info: u32, scale: f32) -> Pile {
+    var pile = Pile(actor, scale, info);
+    for (var depth = depth_of(info); depth > 0u; depth--) {
+        let seat = pool[actors[pile.root].ride];
+        pile = Pile(seat.x, pile.scale * bitcast<f32>(seat.z) * placements[seat.x].scale, pile.flags | actors[seat.x].info);
+    }
+    return pile;
+}
+
+// `info`, `placement` and `to_cell` are the root's.
+fn body_at(pile: Pile, info: u32, placement: GpuPlacement, to_cell: Affine) -> Body {
     let radius = radius_of(info, placement.scale);
     let middle = move_point(to_cell, kinds[kind_of(info)].middle);
     let girth = kinds[kind_of(info)].girth * placement.scale;
-    let keeps_sides = tier_of(flags) < RIGGED && depth_of(flags) == 0u;
-    return Body(root, placement.cell, origin(to_cell), radius, middle, girth, scale, (flags & UNDRAWN) == 0u, keeps_sides);
+    let is_drawn = (pile.flags & UNDRAWN) == 0u;
+    let keeps_sides = tier_of(pile.flags) < RIGGED && depth_of(pile.flags) == 0u;
+    return Body(pile.root, placement.cell, origin(to_cell), radius, middle, girth, pile.scale, is_drawn, keeps_sides);
 }
 
 // A rider's place isn't known until its carrier is posed. So all that stand on one actor share that actor's bounds.
-fn body_of(actor: u32, info: u32, placement: GpuPlacement, to_cell: Affine) -> Body {
-    if !RIDING || depth_of(info) == 0u {
-        return body_at(actor, info, placement, to_cell, placement.scale, info);
+fn body_of(actor: u32, info: u32) -> Body {
+    let pile = pile_under(actor, info, placements[actor].scale);
+    let root = actors[pile.root].info;
+    let placement = placements[pile.root];
+    return body_at(pile, root, placement, place(placement, root, frame.now));
+}
+
+// The same for an actor that is already placed.
+fn body_of_placed(actor: u32, info: u32, placement: GpuPlacement, to_cell: Affine) -> Body {
+    @if(!LEAN)
+    if RIDING && depth_of(info) != 0u {
+        return body_of(actor, info);
     }
-    var below = actor;
-    var scale = placement.scale;
-    var flags = info;
-    for (var depth = depth_of(info); depth > 0u; depth--) {
-        let seat = pool[actors[below].ride];
-        below = seat.x;
-        scale *= bitcast<f32>(seat.z) * placements[below].scale;
-        flags |= actors[below].info;
-    }
-    let root = actors[below].info;
-    return body_at(below, root, placements[below], place(placements[below], root, frame.now), scale, flags);
+    return body_at(Pile(actor, placement.scale, info), info, placement, to_cell);
 }

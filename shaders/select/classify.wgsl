@@ -9,7 +9,7 @@ import package::record::state::{
 };
 import super::allot::{has_supplied_pose, score_for};
 import super::bindings::{SHARING, WOKEN, actors, clusters, instances, placements, previous, states};
-import super::body::body_of;
+import super::body::body_of_placed;
 import super::place::place;
 import super::sharing::shared_palette;
 import super::sight::{Seen, VIEW_COUNT, cull};
@@ -85,7 +85,7 @@ fn classify(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index
     }
     let placement = placements[actor];
     var instance = Instance(place(placement, info, frame.now), placement.cell, 0u);
-    let body = body_of(actor, info, placement, instance.to_cell);
+    let body = body_of_placed(actor, info, placement, instance.to_cell);
     let on_gpu = tier_of(info) != HOST;
     let shares = SHARING && (frame.flags & SHARES) != 0u;
     let is_supplied = SHARING && has_supplied_pose(actor);

@@ -11,7 +11,6 @@ import package::record::quad::{bits, lane};
 import package::record::tilt::is_tilted;
 import super::bindings::{AWAKE, FITTED, INSIDE, POSTPONED, SETTLED, WOKEN, actors, clusters, placements};
 import super::body::{Body, body_of, kinds};
-import super::place::place;
 import super::sight::{KEPT_WITHIN, WIDEST_REACH, eyes};
 
 // Coarser meshes and splats stand out a little from the full mesh.
@@ -39,8 +38,7 @@ fn refit(cluster: u32) {
     for (var actor = cluster * WORKGROUP; actor < min((cluster + 1u) * WORKGROUP, frame.actors); actor++) {
         let info = actors[actor].info;
         if (info & ALIVE) != 0u {
-            let placement = placements[actor];
-            let body = body_of(actor, info, placement, place(placement, info, frame.now));
+            let body = body_of(actor, info);
             cell = select(cell, body.cell, places[0].x > places[1].x);
             let centre = vec3f(body.cell - cell) + body.centre;
             // A tilt lifts or sinks the origin, by less than the radius.

@@ -9,6 +9,7 @@ mod flags;
 mod game;
 mod log;
 mod misuse;
+mod opening;
 mod progress;
 #[cfg(feature = "replay")]
 pub mod scripting;

@@ -18,7 +18,7 @@ pub(crate) static GATHER: Shader = shader!("gather");
 pub(crate) static LOCOMOTION: Shader = shader!("locomotion");
 pub(crate) static CLUSTERS: Shader = shader!("clusters");
 pub(crate) static CLASSIFY: Shader = shader!("classify");
-/// For level ground. A driver inlines even the code that an override turns off, so a lean module is quicker to build.
+/// For level ground and no riders. A driver inlines even the code that an override turns off, so a lean module is quicker to build.
 pub(crate) static LEAN_CLASSIFY: Shader = shader!("lean_classify");
 pub(crate) static SELECT: Shader = shader!("select");
 pub(crate) static SORT: Shader = shader!("sort");

@@ -11,12 +11,15 @@ use crate::asset::Transform;
 
 /// Of the shader's, for each node.
 pub(crate) const SCRATCH_QUADS: usize = 3;
+/// A node's matrix is stored, because a branch hangs from it, or a node that isn't the next.
+pub(crate) const KEPT: u32 = 1 << 24;
 
 /// Which joints are in a trunk.
 pub(crate) struct TrunkPlan {
     /// For each joint of the rig, its node or [`NO_JOINT`].
     pub node_of: Vec<u32>,
-    /// 12 bits: a joint. Above those: its parent's node. The nodes are first, in order of joint, and then each branch's first joint.
+    /// 12 bits each: a joint, and its parent's node. Then [`KEPT`]. The nodes are first, in order of joint, and then each
+    /// branch's first joint.
     pub words: Vec<u32>,
     pub nodes: u32,
 }
@@ -41,6 +44,12 @@ impl TrunkPlan {
         }
         let nodes = words.len() as u32;
         words.append(&mut branches);
+        for index in 0..words.len() as u32 {
+            let parent = bits(words[index as usize], 12, 12);
+            if parent != NO_JOINT && (index >= nodes || parent + 1 != index) {
+                words[parent as usize] |= KEPT;
+            }
+        }
         Self { node_of, words, nodes }
     }
 }
@@ -66,7 +75,7 @@ impl<'a> Trunk<'a> {
     }
 
     pub fn parent_of(&self, node: u32) -> u32 {
-        self.words[node as usize] >> 12
+        bits(self.words[node as usize], 12, 12)
     }
 
     /// `None` for a joint of a branch.

@@ -6,12 +6,12 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use crate::app::console;
 use crate::app::flags::film::check_png;
 use crate::app::flags::import::{INPUTS, Import};
 use crate::app::flags::values::{self, Lod, Mode};
 use crate::app::log::ProfileFlag;
 use crate::app::misuse::{misuse, require};
+use crate::app::{console, opening};
 use crate::asset::Clip;
 use crate::benchmark::{Benchmark, Camera, Setup, Tier, WARM_UP, median, milliseconds};
 use crate::offscreen::Gpu;
@@ -99,9 +99,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     arguments.screenshot.as_deref().map_or(Ok(()), check_png)?;
     arguments.profile.obey();
     let start = Instant::now();
-    let character = arguments.import.load(&arguments.model)?;
-    let load_ms = milliseconds(start);
-    let (gpu, setup) = (Gpu::headless()?, arguments.setup(&character)?);
+    let load = || Ok((arguments.import.load(&arguments.model)?, milliseconds(start)));
+    let (gpu, (character, load_ms)) = opening::while_reading(Gpu::headless, load)?;
+    let setup = arguments.setup(&character)?;
     let mut bench = Benchmark::new(&gpu, &character, &setup).with_context(|| format!("{:?}", arguments.model))?;
     let pipelines = gpu.pipelines.built();
     bench.frame()?;

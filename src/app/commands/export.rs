@@ -6,13 +6,13 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::convert::check_glb_name;
-use crate::app::console;
 use crate::app::flags::film::{MOST_FRAMES, USUAL_FPS};
 use crate::app::flags::import::INPUTS;
 use crate::app::flags::scene::SceneFlags;
 use crate::app::flags::values;
 use crate::app::misuse::require;
 use crate::app::progress::Stage;
+use crate::app::{console, opening};
 use crate::files;
 use crate::film::Film;
 use crate::offscreen::Gpu;
@@ -57,7 +57,7 @@ pub fn run(&Arguments { ref out, seconds, time, fps, ref scene }: &Arguments) ->
     if flags.light != LightOptions::default() {
         console::warn("an export has only the actors, so the flags for light are left out");
     }
-    let (models, gpu) = (flags.load()?, Gpu::offline()?);
+    let (gpu, models) = opening::while_reading(Gpu::offline, || flags.load())?;
     let mut scene = flags.scene(&gpu, &models, BUDGET)?;
     let (mut bar, shot) = (console::bar(), flags.camera.as_ref().unwrap_or(&Shot::Still));
     let bytes =

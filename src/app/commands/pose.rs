@@ -11,6 +11,7 @@ use crate::app::console::{self, plain};
 use crate::app::flags::import::Import;
 use crate::app::flags::values::{self, Mode};
 use crate::app::misuse::misuse;
+use crate::app::opening;
 use crate::asset::Bounds;
 use crate::graph::{Layer, Mask, Play};
 use crate::offscreen::Gpu;
@@ -60,8 +61,7 @@ struct Joint {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let character = arguments.import.load(&arguments.model)?;
-    let gpu = Gpu::offline()?;
+    let (gpu, character) = opening::while_reading(Gpu::offline, || arguments.import.load(&arguments.model))?;
     let pose = read(&gpu, &character, arguments).with_context(|| format!("{:?}", arguments.model))?;
     if arguments.json { console::print_json(&pose) } else { console::print(&pose.text()) }
 }

@@ -9,6 +9,7 @@ use crate::app::flags::film::{FilmFlags, Plan, Timing};
 use crate::app::flags::scene::SceneFlags;
 use crate::app::flags::values;
 use crate::app::misuse::require;
+use crate::app::opening;
 use crate::film::Destination;
 use crate::offscreen::Gpu;
 use crate::scene::{Model, Shot};
@@ -44,18 +45,19 @@ pub fn run(Arguments { out, time, fps, shots, film: flags, scene }: &Arguments) 
     let film = flags.plan(destination, timing)?;
     let mut scene = scene.clone();
     scene.casting.motion_vectors = flags.has_motion();
-    shoot(&film, &scene.load()?, &scene)
+    let (gpu, models) = opening::while_reading(Gpu::offline, || scene.load())?;
+    shoot(&gpu, &film, &models, &scene)
 }
 
 /// Takes the one picture that `render` takes by default.
 pub fn still(models: &[Model], scene: &SceneFlags, out: &Path) -> Result<()> {
-    shoot(&FilmFlags::default().plan(Destination::new(out)?, Timing::USUAL)?, models, scene)
+    let film = FilmFlags::default().plan(Destination::new(out)?, Timing::USUAL)?;
+    shoot(&Gpu::offline()?, &film, models, scene)
 }
 
-fn shoot(film: &Plan, models: &[Model], arguments: &SceneFlags) -> Result<()> {
-    let gpu = Gpu::offline()?;
-    let (mut scene, shot) = (arguments.scene_to_film(&gpu, models)?, arguments.camera.as_ref().unwrap_or(&Shot::Still));
-    let wrote = film.shoot(&gpu, (&mut scene, shot), None, &mut console::bar())?;
+fn shoot(gpu: &Gpu, film: &Plan, models: &[Model], arguments: &SceneFlags) -> Result<()> {
+    let (mut scene, shot) = (arguments.scene_to_film(gpu, models)?, arguments.camera.as_ref().unwrap_or(&Shot::Still));
+    let wrote = film.shoot(gpu, (&mut scene, shot), None, &mut console::bar())?;
     console::note(format_args!("{wrote}, with {}", scene.headcount()));
     Ok(())
 }

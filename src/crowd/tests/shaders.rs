@@ -34,6 +34,7 @@ use crate::pose::rig::{self, RigHead, Step};
 use crate::pose::supplied::Supplied;
 use crate::pose::tilt;
 use crate::pose::track::{self, Track};
+use crate::pose::trunk;
 use crate::prepare::dye;
 use crate::render::backdrop::TerrainUniform;
 use crate::render::environment::EnvironmentUniform;
@@ -223,6 +224,7 @@ fn shared_constants_have_the_same_values_in_rust_and_wgsl() {
         limits: LIGHTS LIGHT_SHADOW_MAPS SUN_SHADOW_MAPS;
         prefilter: ROUGHEST;
         channel: BASE_BITS ROTATION TRANSLATION SCALE PACKED_KEYS CONSTANT;
+        trunk: KEPT;
         rig: NO_JOINT STACK NOWHERE PREVIOUS;
         goal: LINKS FIRST_GOAL GOAL_QUADS PLANT HAS_POLE LEVEL_TIP LOOSE_TIP TIP_MISSES_DROP;
         lists: POSE_LISTS RIDERS WORKGROUP SHARERS FIRST_POSE_LIST FIRST_KIND POSED KIND_TALLIES PYRAMID_LEVELS;
