@@ -2,16 +2,16 @@
 //!
 //! It also tells the tests whether they have the corpus of `src/corpus.rs`.
 
+use wesl::syntax::{GlobalDeclaration, TranslationUnit};
 use wesl::{CompileOptions, Mangler, ModulePath, NoMangler, Wesl};
 
 /// Each WGSL module that is written to `OUT_DIR`, the file that it starts from, and the conditions that hold in it.
-const SHADERS: [(&str, &str, &[&str]); 24] = [
+const SHADERS: [(&str, &str, &[&str]); 23] = [
     ("scatter", "record::scatter", &[]),
     ("gather", "record::gather", &[]),
     ("locomotion", "select::locomotion", &[]),
     ("clusters", "select::clusters", &[]),
     ("classify", "select::classify", &[]),
-    ("lean_classify", "select::classify", &["LEAN"]),
     ("select", "select::entries", &[]),
     ("sort", "select::sort", &[]),
     ("occlusion", "select::occlusion", &[]),
@@ -45,6 +45,20 @@ impl Mangler for Prefixed {
     }
 }
 
+/// Removes the functions that no entry point reaches. They are a quarter of the text, which is parsed at every start.
+fn drop_uncalled(module: &mut TranslationUnit) {
+    let (text, count) = (module.to_string(), module.global_declarations.len());
+    module.global_declarations.retain(|declaration| match declaration.node() {
+        GlobalDeclaration::Function(function) if function.attributes.is_empty() => {
+            text.matches(&format!("{}(", function.ident)).count() > 1
+        }
+        _ => true,
+    });
+    if module.global_declarations.len() < count {
+        drop_uncalled(module);
+    }
+}
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=shaders");
     for (name, root, conditions) in SHADERS {
@@ -57,11 +71,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         } else {
             linker.set_custom_mangler(NoMangler)
         };
-        linker
-            .compile(&format!("package::{root}").parse()?)
-            .inspect_err(|error| eprintln!("{error}"))
-            .or(Err(name))?
-            .write_artifact(name);
+        let linked = linker.compile(&format!("package::{root}").parse()?);
+        let mut linked = linked.inspect_err(|error| eprintln!("{error}")).or(Err(name))?;
+        if !mangle_root {
+            drop_uncalled(&mut linked.syntax);
+        }
+        linked.write_artifact(name);
     }
     println!("cargo::rerun-if-changed=proto/throng.proto");
     println!("cargo::rerun-if-env-changed=THRONG_CORPUS");

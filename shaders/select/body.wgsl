@@ -88,7 +88,6 @@ fn body_of(actor: u32, info: u32) -> Body {
 
 // The same for an actor that is already placed.
 fn body_of_placed(actor: u32, info: u32, placement: GpuPlacement, to_cell: Affine) -> Body {
-    @if(!LEAN)
     if RIDING && depth_of(info) != 0u {
         return body_of(actor, info);
     }

@@ -47,7 +47,6 @@ fn place(placement: GpuPlacement, info: u32, now: Time) -> Affine {
     let half_angle = sine_cosine((turns - round(turns)) * PI);
     let rotation = multiply(vec4f(0.0, half_angle.x, 0.0, half_angle.y), rotation_of(placement.rotation));
     var placed = Transform(placement.offset + placement.velocity * passed, rotation, vec3f(placement.scale));
-    @if(!LEAN)
     if HILLY && (info & ON_GROUND) != 0u {
         placed = set_down(placed, placement, passed);
     }

@@ -18,8 +18,6 @@ pub(crate) static GATHER: Shader = shader!("gather");
 pub(crate) static LOCOMOTION: Shader = shader!("locomotion");
 pub(crate) static CLUSTERS: Shader = shader!("clusters");
 pub(crate) static CLASSIFY: Shader = shader!("classify");
-/// For level ground and no riders. A driver inlines even the code that an override turns off, so a lean module is quicker to build.
-pub(crate) static LEAN_CLASSIFY: Shader = shader!("lean_classify");
 pub(crate) static SELECT: Shader = shader!("select");
 pub(crate) static SORT: Shader = shader!("sort");
 pub(crate) static OCCLUSION: Shader = shader!("occlusion");
@@ -28,7 +26,7 @@ pub(crate) static RESOLVE: Shader = shader!("resolve");
 pub(crate) static POSE: Shader = shader!("pose");
 /// Lavapipe takes a third longer over a build that so much as declares the whole stack.
 pub(crate) static SHALLOW_POSE: Shader = shader!("shallow_pose");
-/// The shallow one, for float clips and no floors.
+/// The shallow one, for float clips and no floors. Lavapipe takes time even over code that an override turns off.
 pub(crate) static LEAN_POSE: Shader = shader!("lean_pose");
 pub(crate) static UNROLLED_POSE: Shader = shader!("unrolled_pose");
 pub(crate) static READ_VERTICES: Shader = shader!("read_vertices");

@@ -7,7 +7,7 @@ use crate::crowd::limits::VIEWS;
 use crate::crowd::lists::WORKGROUP;
 use crate::crowd::residency::Residency;
 use crate::gpu::bindings::{self, FLOAT_TEXTURE, Slot};
-use crate::gpu::shaders::{CLASSIFY, CLUSTERS, LEAN_CLASSIFY, SELECT, SORT};
+use crate::gpu::shaders::{CLASSIFY, CLUSTERS, SELECT, SORT};
 use crate::gpu::{Build, ComputePipeline, Pipelines, Tuning};
 
 /// The shaders' bindings, by number.
@@ -105,8 +105,7 @@ pub(crate) fn builds(tuning: Tuning, motion: bool) -> Vec<Build> {
     let classify = |&Scope { places_all, shares, views }: &Scope| {
         let views = ("VIEW_COUNT", views.unwrap_or(VIEWS as u32 + 1));
         let switches = [("RIDING", places_all.into()), ("HILLY", places_all.into()), ("SHARING", shares.into())];
-        if places_all { &CLASSIFY } else { &LEAN_CLASSIFY }
-            .build("classify", &[&switches[..], &[views, motion]].concat())
+        CLASSIFY.build("classify", &[&switches[..], &[views, motion]].concat())
     };
     let mut classifiers = Vec::from_iter(scopes(tuning).iter().map(classify));
     let stage = |&(entry, ..): &(&'static str, Over, When)| match entry {

@@ -19,9 +19,9 @@ use crate::crowd::view::{Eye, ViewUniform};
 use crate::crowd::{limits, lists};
 use crate::gpu::quad_texture;
 use crate::gpu::shaders::{
-    ACTORS, AMBIENT_OCCLUSION, BACKDROP, CLASSIFY, CLUSTERS, GATHER, LEAN_CLASSIFY, LEAN_POSE, LOCOMOTION, MARKINGS,
-    OCCLUSION, POSE, PREFILTER, READ_VERTICES, RESOLVE, SCATTER, SELECT, SHALLOW_POSE, SORT, SPLAT, STEP, SURFACES,
-    Shader, UNROLLED_POSE,
+    ACTORS, AMBIENT_OCCLUSION, BACKDROP, CLASSIFY, CLUSTERS, GATHER, LEAN_POSE, LOCOMOTION, MARKINGS, OCCLUSION, POSE,
+    PREFILTER, READ_VERTICES, RESOLVE, SCATTER, SELECT, SHALLOW_POSE, SORT, SPLAT, STEP, SURFACES, Shader,
+    UNROLLED_POSE,
 };
 use crate::pose::affine::Affine;
 use crate::pose::channel::{self, ClipHead, Header};
@@ -48,7 +48,7 @@ use crate::render::shadows::{self, Cascade};
 use crate::sim::pass::Found;
 use crate::sim::step::{neighbours, node, record as walking};
 
-static ALL: [&Shader; 23] = [
+static ALL: [&Shader; 22] = [
     &AMBIENT_OCCLUSION,
     &MARKINGS,
     &SURFACES,
@@ -64,7 +64,6 @@ static ALL: [&Shader; 23] = [
     &POSE,
     &SHALLOW_POSE,
     &LEAN_POSE,
-    &LEAN_CLASSIFY,
     &UNROLLED_POSE,
     &READ_VERTICES,
     &ACTORS,
