@@ -1,5 +1,5 @@
-// Poses one actor: a single walk of its skeleton samples, runs FK and writes the palette. Its twin is src/pose/walk.rs,
-// and src/pose/rig.rs describes the steps.
+// Poses one actor: a single walk of its skeleton samples, runs FK and writes the palette. With goals, the trunk is walked first,
+// and then each branch. Its twin is src/pose/walk.rs, and src/pose/rig.rs describes the steps.
 
 import package::record::actor::{RIGGED, SIMPLE, kind_of};
 import package::record::affine::{Affine, IDENTITY, Transform, choose, compose, to_affine};

@@ -1,4 +1,5 @@
-//! Blends an actor's tracks and applies its layers, one joint at a time. The twin of `shaders/pose/sample.wgsl`.
+//! Blends an actor's tracks and applies its layers, one joint at a time. The twin of `sample.wgsl`, `playheads.wgsl`
+//! and `layers.wgsl` in `shaders/pose`.
 
 use glam::{Quat, Vec3, Vec4};
 

@@ -1,5 +1,5 @@
 //! Poses one actor: a single walk of its skeleton samples, runs FK and writes the palette. The twin of
-//! `shaders/pose/walk.wgsl`.
+//! `shaders/pose/walk.wgsl`, which takes an actor's [trunk](super::trunk) and its branches apart.
 
 use glam::Quat;
 

@@ -279,6 +279,7 @@ impl ActorTable {
             record.more_tracks = self.pool.replace(record.more_tracks, bytemuck::cast_slice(more))?;
         }
         record.since = since.words();
+        // Copying a slice of any length would be a call to the C library.
         record.tracks = std::array::from_fn(|index| *own.get(index).unwrap_or(&record.tracks[index]));
         let layers = tracks.iter().filter(|track| track.flags & LAYER != 0).count() as u32;
         let counts = (tracks.len() as u32 - layers) << 8 | layers << 12;

@@ -51,32 +51,37 @@ enum Over {
     Runs,
 }
 
-/// When a stage runs. While there are slots for all, everybody qualifies, and no cluster is settled.
-#[derive(Clone, Copy, PartialEq)]
-enum When {
-    First,
-    Sharing,
-    SharingInBoth,
-    BothPhases,
+/// When a stage runs.
+#[derive(Clone, Copy)]
+struct When {
+    /// In occlusion's second phase too.
+    again: bool,
+    /// Only while palettes are shared. With slots for all, everybody qualifies, and no cluster is settled.
+    sharing: bool,
 }
+
+const FIRST: When = When { again: false, sharing: false };
+const BOTH: When = When { again: true, sharing: false };
+const FIRST_IF_SHARING: When = When { sharing: true, ..FIRST };
+const BOTH_IF_SHARING: When = When { sharing: true, ..BOTH };
 
 /// In the order in which they run.
 const STAGES: [(&str, Over, When); 15] = [
-    ("survey", Over::Threads(Frame::clusters), When::First),
-    ("classify", Over::Listed(Clusters::Awake), When::First),
-    ("settle", Over::Listed(Clusters::Settled), When::SharingInBoth),
-    ("list_busy", Over::Threads(Frame::clusters), When::First),
-    ("bin_coarsely", Over::Listed(Clusters::Busy), When::Sharing),
-    ("cut_coarsely", Over::Kinds, When::Sharing),
-    ("bin_finely", Over::Listed(Clusters::Busy), When::Sharing),
-    ("cut_finely", Over::Kinds, When::Sharing),
-    ("sweep", Over::Threads(|frame| frame.slots), When::First),
-    ("seat", Over::Listed(Clusters::Busy), When::BothPhases),
-    ("count", Over::Blocks, When::BothPhases),
-    ("sum_runs", Over::Runs, When::BothPhases),
-    ("scan_runs", Over::Runs, When::BothPhases),
-    ("append", Over::Blocks, When::BothPhases),
-    ("command", Over::Threads(|frame| frame.commands), When::BothPhases),
+    ("survey", Over::Threads(Frame::clusters), FIRST),
+    ("classify", Over::Listed(Clusters::Awake), FIRST),
+    ("settle", Over::Listed(Clusters::Settled), BOTH_IF_SHARING),
+    ("list_busy", Over::Threads(Frame::clusters), FIRST),
+    ("bin_coarsely", Over::Listed(Clusters::Busy), FIRST_IF_SHARING),
+    ("cut_coarsely", Over::Kinds, FIRST_IF_SHARING),
+    ("bin_finely", Over::Listed(Clusters::Busy), FIRST_IF_SHARING),
+    ("cut_finely", Over::Kinds, FIRST_IF_SHARING),
+    ("sweep", Over::Threads(|frame| frame.slots), FIRST),
+    ("seat", Over::Listed(Clusters::Busy), BOTH),
+    ("count", Over::Blocks, BOTH),
+    ("sum_runs", Over::Runs, BOTH),
+    ("scan_runs", Over::Runs, BOTH),
+    ("append", Over::Blocks, BOTH),
+    ("command", Over::Threads(|frame| frame.commands), BOTH),
 ];
 
 /// What a build of `classify` can do.
@@ -192,13 +197,7 @@ impl SelectPass {
         let (stages, leaner) = self.pipelines.split_at(STAGES.len());
         let leanest = scopes(self.tuning).iter().zip(leaner).find(|(scope, _)| suffices(scope));
         for (&(entry, over, when), pipeline) in STAGES.iter().zip(stages) {
-            let is_left_out = match when {
-                When::First => is_late,
-                When::Sharing => is_late || !shares,
-                When::SharingInBoth => !shares,
-                When::BothPhases => false,
-            };
-            if is_left_out {
+            if (is_late && !when.again) || (when.sharing && !shares) {
                 continue;
             }
             pass.set_pipeline(leanest.filter(|_| entry == "classify").map_or(pipeline, |(_, lean)| lean));
