@@ -21,8 +21,10 @@ fn balloon() -> Character {
     Character { clips, ..chain(&[("balloon", REST)]) }
 }
 
+type Sort = fn(Play) -> Layer;
+
 /// Its palette with some base tracks, each a clip and a weight, and half of a layer. All are at their ends.
-fn posed(stage: &mut Stage, base: &[(&str, f32)], layer: Option<(fn(Play) -> Layer, &str)>) -> Affine3A {
+fn posed(stage: &mut Stage, base: &[(&str, f32)], layer: Option<(Sort, &str)>) -> Affine3A {
     let (kind, actor) = stage.cast(&balloon());
     let play = |name: &str| Play::new(stage.crowd.clip(kind, name).unwrap()).hold().start_at(1.0);
     let plays = Vec::from_iter(base.iter().map(|&(name, weight)| play(name).weight(weight)));
