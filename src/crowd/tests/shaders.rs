@@ -92,8 +92,9 @@ fn every_shader_file_is_in_a_module_that_naga_validates() {
         for function in
             text.lines().filter(|line| line.starts_with("fn ")).flat_map(|line| line.split_inclusive('(').next())
         {
+            let names = [function.to_owned(), function.replace("fn ", "fn throng_")];
             assert!(
-                ALL.iter().any(|shader| shader.source.contains(function)),
+                ALL.iter().any(|shader| names.iter().any(|name| shader.source.contains(name))),
                 "{function} of {path:?} is in no module"
             );
         }
