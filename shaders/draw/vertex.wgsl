@@ -27,6 +27,8 @@ struct Likeness {
     stretch: f32,
     tilt: f32,
     facing: f32,
+    girth: f32,
+    roundness: f32,
 }
 
 // What one draw call is for.

@@ -105,7 +105,7 @@ fn classify(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index
             state.rank |= select(0u, SPECK, seen.is_speck) | held_back(body.root, info, seen);
         }
         if shares {
-            instance.palette = shared_palette(actor, info);
+            instance.palette = shared_palette(actor, info, seen.is_speck);
         }
         if !seen.is_speck | (depth_of(info) > 0u) | ((frame.flags & COUNTS) != 0u) {
             atomicStore(&clusters[cluster].busy, 1u);
@@ -132,7 +132,7 @@ fn settle(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     var state = State();
     if (info & (ALIVE | UNDRAWN)) == ALIVE {
         let placement = placements[actor];
-        let instance = Instance(place(placement, info, frame.now), placement.cell, shared_palette(actor, info));
+        let instance = Instance(place(placement, info, frame.now), placement.cell, shared_palette(actor, info, true));
         if MOTION {
             keep_last(actor, states[actor], placement, instance);
         }

@@ -1,5 +1,6 @@
 // Finds the baked palette that is nearest to an actor's pose. src/crowd/residency/shared.rs bakes them.
 
+import package::draw::coverage::scrambled;
 import package::record::actor::{OWN_TRACKS, kind_of};
 import package::record::frame::frame;
 import package::record::quad::bits;
@@ -24,8 +25,14 @@ fn words_of_clip(info: u32, clip: u32) -> u32 {
     return kinds[kind_of(info)].shared_clips + 3u * clip;
 }
 
-// It is a frame of the heaviest base track, or of the last layer that mostly replaces the whole pose.
-fn shared_palette(actor: u32, info: u32) -> u32 {
+// Weights that are divided by this each come out heaviest for their own share of the actors, since it is exponentially distributed.
+fn handicap(actor: u32, clip: u32) -> f32 {
+    return -log2((f32(scrambled(actor + clip * 0x9e3779b9u) >> 22u) + 0.5) / 1024.0);
+}
+
+// It is a frame of the heaviest base track, or of the last layer that mostly replaces the whole pose. A speck takes a base
+// track by chance, so that a crowd covers about what its blends would.
+fn shared_palette(actor: u32, info: u32, is_speck: bool) -> u32 {
     let elapsed = since(frame.now, actors[actor].since);
     let tracks = bits(info, 8u, 4u) + bits(info, 12u, 4u);
     var chosen = Track();
@@ -35,9 +42,10 @@ fn shared_palette(actor: u32, info: u32) -> u32 {
         let track = track_at(actor, index);
         let weight = weight_at(track, elapsed);
         let covers = ((track.flags & REPLACE) != 0u) & (track.mask == 0u) & (weight > 0.5);
-        if covers | ((index < bits(info, 8u, 4u)) & (weight > heaviest)) {
+        let claim = weight / select(1.0, handicap(actor, track.clip), is_speck);
+        if covers | ((index < bits(info, 8u, 4u)) & (claim > heaviest)) {
             chosen = track;
-            heaviest = weight;
+            heaviest = claim;
         }
         index++;
         if index >= tracks {

@@ -17,8 +17,8 @@ const LOOMING_REACH = 64.0;
 const KEPT_WITHIN = 1.1;
 
 // From above, an actor that stands covers less, and an error is a larger share of it. So between these sines of a camera's
-// elevation, 45° and 60°, what a mesh may be off by falls to half.
-const STEEP = vec2f(0.707, 0.866);
+// elevation, 37° and 60°, what a mesh may be off by falls to half.
+const STEEP = vec2f(0.6, 0.866);
 
 // A view, as culling needs it. Positions are relative to its eye, which is at its cell plus its offset.
 struct Eye {

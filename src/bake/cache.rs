@@ -4,6 +4,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use bytemuck::Zeroable;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use super::clips::{ClipFormat, bake_both};
@@ -18,7 +19,7 @@ use crate::pose::shape::Shape;
 use crate::threads;
 
 /// Raise it with any change to what baking or coarsening gives, or to how that is stored.
-pub(super) const VERSION: u32 = 2;
+pub(super) const VERSION: u32 = 3;
 
 pub(super) struct Cache<'a> {
     character: &'a Character,
@@ -73,8 +74,13 @@ impl<'a> Cache<'a> {
                 meshes: reader.meshes().filter(|meshes| is_coarser(meshes) && meshes.iter().all(is_sound))?,
             });
         }
-        let splats = Some(Splats { error: reader.value()?, likeness: reader.value()?, all: reader.array()? })
-            .filter(|it| !it.all.is_empty());
+        let splats = Some(Splats {
+            error: reader.value()?,
+            likeness: reader.value()?,
+            crown: reader.value()?,
+            all: reader.array()?,
+        })
+        .filter(|it| !it.all.is_empty());
         splats.as_ref().is_none_or(|splats| splats.suit(character)).then_some(StandIns { levels, splats })
     }
 }
@@ -104,6 +110,7 @@ pub(super) fn levels_entry(character: &Character, StandIns { levels, splats }: &
     }
     contents.array(&[splats.as_ref().map_or(0.0, |splats| splats.error)]);
     contents.array(&[splats.as_ref().map(|splats| splats.likeness).unwrap_or_default()]);
+    contents.array(&[splats.as_ref().map_or(Zeroable::zeroed(), |splats| splats.crown)]);
     contents.array(splats.as_ref().map_or(&[][..], |splats| &splats.all));
     append_entry(&mut entry, levels_key(hash_body(character), character), &contents);
     entry

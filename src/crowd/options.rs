@@ -28,7 +28,8 @@ pub struct CrowdOptions {
     /// binding. A palette takes 48 bytes a bone.
     ///
     /// They go to the actors that are largest on screen. The others share palettes that are baked for each frame of a
-    /// clip. Those keep their heaviest clip, its phase and their props, and lose blends, layers, look-at and IK.
+    /// clip. Those keep one clip, its phase and their props, and lose blends, layers, look-at and IK. It is their
+    /// heaviest, unless they are only a few pixels high.
     pub palette_budget: u64,
     /// The most bytes for baked clips and their shared palettes on the GPU: 256 MiB unless it is changed.
     ///

@@ -73,7 +73,7 @@ pub(crate) struct StandIns {
 pub(crate) fn stand_ins(character: &Character) -> StandIns {
     let (levels, splats) = if splatting::shares_pictures(character) {
         with_pictures(character, false, |model, full, views| {
-            threads::join(|| levels_in(model, full, views), || splatting::splats_in(model, views))
+            threads::join(|| levels_in(model, full.clone(), views), || splatting::splats_in(model, &full, views))
         })
     } else {
         threads::join(|| coarser_levels(character), || splatting::splats_of(character))

@@ -1,6 +1,6 @@
 //! Small orthographic pictures of the full mesh, which levels are compared with.
 
-use glam::{Affine3A, Mat3, Vec2, Vec3, Vec4};
+use glam::{Affine3A, Mat3, Quat, Vec2, Vec3, Vec4};
 
 use super::albedo::{self, Texel};
 use super::draft::Draft;
@@ -26,18 +26,13 @@ pub(super) struct Sample {
     /// Where it is in unit space: at rest, and in its picture's pose.
     pub rest: Vec3,
     pub posed: Vec3,
+    pub pose: usize,
     /// Counted over all the poses.
     pub view: usize,
     /// Of its triangle in that pose, on either side.
     pub facet: Vec3,
     /// The one that moves it most.
     pub binding: usize,
-}
-
-impl Sample {
-    pub fn pose(&self) -> usize {
-        self.view / DIRECTIONS
-    }
 }
 
 pub(super) struct View {
@@ -60,34 +55,54 @@ pub(super) struct Views {
 impl Views {
     /// `None` if there is nothing to see. With `see_through`, samples are of what shows through holes and blended surfaces.
     pub fn new(model: &Model, full: &Draft, see_through: bool) -> Option<Self> {
+        let turns = Vec::from_iter((0..POSES * DIRECTIONS).map(|index| (index / DIRECTIONS, direction(index))));
+        Self::aimed(model, full, see_through, &turns, 0.0)
+    }
+
+    /// Each pose from nearly straight above, at no larger a scale than these. Each pose has its own way up, as a Y axis.
+    pub fn above(&self, model: &Model, full: &Draft, see_through: bool, ups: &[Vec3]) -> Option<Self> {
+        let turn = |pose: usize| {
+            let upright = Quat::from_rotation_arc(ups[pose].normalize_or(Vec3::Y), Vec3::Y);
+            Mat3::from_quat(Quat::from_rotation_x(1.4) * Quat::from_rotation_y(yaw(pose)) * upright)
+        };
+        let turns = Vec::from_iter((0..POSES).map(|pose| (pose, turn(pose))));
+        Self::aimed(model, full, see_through, &turns, self.pixel)
+    }
+
+    /// Each view has a pose, in their order, and turns it to face the eye along Z.
+    fn aimed(
+        model: &Model,
+        full: &Draft,
+        see_through: bool,
+        turns: &[(usize, Mat3)],
+        least_pixel: f32,
+    ) -> Option<Self> {
         // A thousand triangles are enough to frame a picture.
         let few = full.with(full.triangles.iter().copied().step_by(full.triangles.len() / 1000 + 1));
-        let posed: Vec<Vec<Vec3>> = model.poses.iter().map(|palette| few.posed(model, palette)).collect();
-        let frame = |index: usize| {
-            let turn = direction(index);
-            Some((turn, Bounds::around(framed(&posed[index / DIRECTIONS], index)?.map(|point| turn * point))?))
-        };
-        let frames: Vec<(Mat3, Bounds)> = (0..POSES * DIRECTIONS).map(frame).collect::<Option<_>>()?;
-        let widest = frames.iter().map(|(_, bounds)| bounds.extent().truncate().max_element()).fold(0.0, f32::max);
-        let pixel = widest / (SIDE - 8) as f32;
+        let mut frames = Vec::new();
+        for turns in turns.chunk_by(|a, b| a.0 == b.0) {
+            let posed = few.posed(model, &model.poses[turns[0].0]);
+            for &(_, turn) in turns {
+                frames.push(Bounds::around(framed(&posed, frames.len())?.map(|point| turn * point))?);
+            }
+        }
+        let widest = frames.iter().map(|bounds| bounds.extent().truncate().max_element()).fold(0.0, f32::max);
+        let pixel = least_pixel.max(widest / (SIDE - 8) as f32);
         let normals: Vec<Vec3> = full.points.iter().map(|point| model.normal(point.source)).collect();
-        let mut canvas = Canvas::new(model, full);
-        let mut view = |index: usize, posed: &[Vec3]| {
-            let (turn, bounds) = frames[index];
+        let (mut canvas, mut posed) = (Canvas::new(model, full), Vec::new());
+        let mut poses = Vec::from_iter(model.poses.iter().map(|_| Vec::new()));
+        for (index, (&(pose, turn), bounds)) in turns.iter().zip(frames).enumerate() {
+            if poses[pose].is_empty() {
+                posed = full.posed(model, &model.poses[pose]);
+            }
             // Off the middle by a part of a pixel, so that flat sides don't round the same way in every view.
             let middle = SIDE as f32 / 2.0 + (index as f32 * 0.618).fract();
             let camera = Affine3A::from_mat3_translation(turn * pixel.recip(), middle - bounds.centre() / pixel);
-            canvas.aim(camera, posed);
-            let sample = |seen| sample(model, full, &normals, (index, posed), seen);
+            canvas.aim(camera, &posed);
+            let sample = |seen| sample(model, full, &normals, (pose, index, &posed), seen);
             let seen = canvas.nearest_where(|seen| !see_through || is_solid(model, full, seen, sample));
-            let samples = seen.into_iter().map(sample).collect();
-            View { camera, mask: canvas.mask(), samples }
-        };
-        let poses = model.poses.iter().enumerate().map(|(pose, palette)| {
-            let posed = full.posed(model, palette);
-            (0..DIRECTIONS).map(|turn| view(pose * DIRECTIONS + turn, &posed)).collect()
-        });
-        let poses: Vec<Vec<View>> = poses.collect();
+            poses[pose].push(View { camera, mask: canvas.mask(), samples: seen.into_iter().map(sample).collect() });
+        }
         let area = poses.iter().flatten().map(|view| view.mask.area() as f32).sum();
         let outline = poses.iter().flatten().map(|view| view.mask.outline()).sum();
         (area > 0.0 && outline > 0.0).then_some(Self { poses, pixel, area, outline })
@@ -139,9 +154,12 @@ fn framed(points: &[Vec3], index: usize) -> Option<impl Iterator<Item = Vec3>> {
 
 /// All around, and mostly from the side and a little above, as crowds are seen. The steps are those of the R2 sequence.
 fn direction(index: usize) -> Mat3 {
-    let yaw = (index as f32 + 0.3) * 0.754_878 * std::f32::consts::TAU;
     let height = (index as f32 * 0.569_84).fract();
-    Mat3::from_rotation_x(1.3 * height * height - 0.15) * Mat3::from_rotation_y(yaw)
+    Mat3::from_rotation_x(1.3 * height * height - 0.15) * Mat3::from_rotation_y(yaw(index))
+}
+
+fn yaw(index: usize) -> f32 {
+    (index as f32 + 0.3) * 0.754_878 * std::f32::consts::TAU
 }
 
 fn is_solid(model: &Model, full: &Draft, seen: Seen, sample: impl Fn(Seen) -> Sample) -> bool {
@@ -151,7 +169,13 @@ fn is_solid(model: &Model, full: &Draft, seen: Seen, sample: impl Fn(Seen) -> Sa
     least.is_none_or(|least| sample(seen).tint.w * material.base_colour.w >= least)
 }
 
-fn sample(model: &Model, full: &Draft, normals: &[Vec3], (view, points): (usize, &[Vec3]), seen: Seen) -> Sample {
+fn sample(
+    model: &Model,
+    full: &Draft,
+    normals: &[Vec3],
+    (pose, view, points): (usize, usize, &[Vec3]),
+    seen: Seen,
+) -> Sample {
     let corners = full.triangles[seen.triangle];
     let [a, b, c] = full.corners(corners).map(|point| point.source);
     let [x, y, z] = seen.shares.to_array();
@@ -167,7 +191,7 @@ fn sample(model: &Model, full: &Draft, normals: &[Vec3], (view, points): (usize,
     let nearest = [a, b, c][seen.shares.max_position()];
     let heaviest = model.mesh(nearest).influences[nearest.vertex].iter().max_by(|a, b| a.1.total_cmp(&b.1));
     let binding = heaviest.map_or(0, |(binding, _)| binding);
-    Sample { pixel: seen.pixel, mesh: a.mesh, texel, tint, normal, uv, rest, posed, view, facet, binding }
+    Sample { pixel: seen.pixel, mesh: a.mesh, texel, tint, normal, uv, rest, posed, pose, view, facet, binding }
 }
 
 /// The nearest triangle at a pixel.

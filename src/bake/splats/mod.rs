@@ -65,6 +65,10 @@ pub(crate) struct Likeness {
     /// Its normals lean towards the eye by this much along its Y, and by this much directly.
     pub tilt: f32,
     pub facing: f32,
+    /// From straight above, it covers more than its speck or its splats by this share.
+    pub girth: f32,
+    /// From there, its normals don't lean, and are those of a speck that is shorter by this share.
+    pub roundness: f32,
 }
 
 impl Likeness {
@@ -78,6 +82,8 @@ pub(crate) struct Splats {
     pub error: f32,
     /// The body's, then the props', and last the speck. Its shape only has the axes that its swatches lie along.
     pub all: Vec<Splat>,
+    /// The speck's swatches from above. Their bands are rings of equal area, from its outline to its middle.
+    pub crown: [Swatch; SWATCHES],
     pub likeness: Likeness,
 }
 
@@ -96,14 +102,15 @@ impl Splats {
                 && glam::Affine3A::from(splat.shape).is_finite()
         };
         let is_few = (2..=BODY_SPLATS + MOST_PROPS * PROP_SPLATS + 1).contains(&self.all.len());
-        let is_mild = bytemuck::cast::<_, [f32; 3]>(self.likeness).iter().all(|it| it.abs() <= Likeness::MOST);
+        let is_mild = bytemuck::cast::<_, [f32; 5]>(self.likeness).iter().all(|it| it.abs() <= Likeness::MOST);
         is_few && is_mild && self.error.is_normal() && self.all.iter().all(is_sound) && !self.body().is_empty()
     }
 
-    /// Adds them to a mesh's annex. Gives the addresses of the first, of the first prop's, and of the speck.
+    /// Adds them to a mesh's annex. Gives the addresses of the first, of the first prop's, and of the speck, which its crown follows.
     pub(super) fn pack(&self, rig: &Rig, annex: &mut Vec<Quad>) -> [u32; 3] {
         let on_entry = |splat: &Splat| Splat { binding: rig.binding_entries[splat.binding as usize], ..*splat };
         let first = append(annex, &Vec::from_iter(self.all.iter().map(on_entry)));
+        append(annex, &self.crown);
         [0, self.body().len(), self.all.len() - 1].map(|index| first + index as u32 * SPLAT_QUADS)
     }
 }

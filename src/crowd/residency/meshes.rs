@@ -25,7 +25,7 @@ pub(crate) struct BatchUniform {
     pub splats: [u32; 3],
     pub unused: u32,
     pub likeness: Likeness,
-    pub spare: u32,
+    pub spare: [u32; 3],
 }
 
 pub(crate) struct Meshes {

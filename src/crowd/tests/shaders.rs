@@ -183,7 +183,7 @@ fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {
     same_layout!(step, "Found", Found: entry walker);
     same_layout!(read, "StoredVertex", Vertex: words bearing colour uv);
     same_layout!(actors, "Batch", BatchUniform: grid_origin grid_step list material splats likeness);
-    same_layout!(actors, "Likeness", splats::Likeness: stretch tilt facing);
+    same_layout!(actors, "Likeness", splats::Likeness: stretch tilt facing girth roundness);
     same_layout!(actors, "View", ViewUniform: to_clip from_clip to_last_clip cell lists offset);
     same_layout!(actors, "Material", MaterialUniform: base_colour emissive alpha_cutoff metallic roughness normal_scale flags occlusion_strength);
     same_layout!(actors, "Light", LightUniform: sun haze sun_colour exposure sky tile horizon has_ground ground backdrop_alpha background is_plain fog_ahead fog_density fog_step);

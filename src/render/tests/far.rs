@@ -9,6 +9,7 @@ use crate::asset::{Character, Transform};
 use crate::crowd::tests::stage::Stage;
 use crate::crowd::tests::toys::{at, chain, slider};
 use crate::crowd::view::facing;
+use crate::graph::Play;
 use crate::render::targets::{download, target};
 use crate::{ActorId, Ground, KindId, Lighting, Lod, Placement, RenderOptions, View, skinning};
 
@@ -102,6 +103,25 @@ fn it_keeps_its_clip_its_phase_its_heading_its_colour_and_its_rider_and_has_moti
 }
 
 #[test]
+fn specks_show_each_clip_of_a_blend_as_often_as_its_weight_says() {
+    let view = View::perspective(DVec3::new(0.0, 0.5, 200.0), DVec3::Y * 0.5, 0.0125, [2048, 64], 0.1);
+    let shot = Shot { view, size: [2048, 64], ..Shot::default() };
+    for weight in [0.0, 0.25, 0.6] {
+        let (mut stage, kind, _) = crowded(Stage::new(), &slider(), 0);
+        let [up, turn] = ["up", "turn"].map(|name| Play::new(stage.crowd.clip(kind, name).unwrap()));
+        for index in -150..150 {
+            let actor = stage.crowd.spawn(kind, Placement::at(DVec3::X * f64::from(index) / 4.0)).unwrap();
+            stage.crowd.actor(actor).unwrap().blend(&[up.weight(weight), turn.weight(1.0 - weight)], 0.0).unwrap();
+        }
+        assert_far(&mut stage, &shot, 301);
+        let picture = shot.take(&mut stage);
+        let share = picture.light_in(0..32, 0).w / picture.light_in(0..64, 0).w;
+        let deviation = (weight * (1.0 - weight) / 300.0).sqrt();
+        assert!((share - weight).abs() <= 3.0 * deviation, "{share} are up, for {weight}");
+    }
+}
+
+#[test]
 fn it_is_hidden_by_a_hill_and_hides_one_with_any_depth_projection_and_samples() {
     let hill = Ground::new(DVec2::splat(-3.0), 3.0, 3, vec![0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0]).unwrap();
     let projections = [
@@ -153,7 +173,7 @@ fn it_can_hide_a_prop_and_is_a_mesh_if_it_hides_a_part_of_its_body() {
         chain(&[("legs", Transform::IDENTITY), ("head", at(Vec3::Y * 0.2)), ("hat", at(Vec3::Y * 0.4))]);
     character.skeleton.joints[2].is_bone = false;
     let shot = Shot { view: View::perspective(DVec3::Z * 30.0, DVec3::ZERO, 1.0, [256; 2], 0.1), ..far_shot(0.0) };
-    let top = |stage: &mut Stage| shot.take(stage).light_in(0..125).w;
+    let top = |stage: &mut Stage| shot.take(stage).light_in(0..125, 0).w;
     for (mut stage, _, actor) in each(&character) {
         assert_far(&mut stage, &shot, 1);
         assert!(top(&mut stage) > 0.0);

@@ -30,7 +30,7 @@ fn a_knights_hidden_weapons_leave_no_pixel_in_any_mesh_splat_or_speck() {
                 for (&actor, mesh) in actors.iter().flat_map(|actor| knight.meshes.iter().map(move |it| (actor, it))) {
                     stage.crowd.actor(actor).unwrap().show(&mesh.name, shown || mesh.material == 0).unwrap();
                 }
-                Shot { view, size: [256; 2], ..Shot::default() }.take(&mut stage).light_in(0..256)
+                Shot { view, size: [256; 2], ..Shot::default() }.take(&mut stage).light_in(0..256, 0)
             });
             assert!(shown.x > shown.y && hidden.x == hidden.y && hidden.w > 0.0, "{shown} and {hidden} at {distance}");
             let work = stage.work(0.0, &[view]);

@@ -46,10 +46,11 @@ impl Picture {
     }
 
     /// The light of all that is covered in some rows, and in w how many pixels that is.
-    pub fn light_in(&self, rows: std::ops::Range<u32>) -> Vec4 {
+    pub fn light_in(&self, rows: std::ops::Range<u32>, first_column: u32) -> Vec4 {
         let lights: [f32; 256] = std::array::from_fn(|byte| light(byte as u8));
         let row = |y: u32| -> Vec4 {
-            let covered = (0..self.image.width()).filter(|&x| self.covers(x, y)).map(|x| self.image.get_pixel(x, y).0);
+            let covered =
+                (first_column..self.image.width()).filter(|&x| self.covers(x, y)).map(|x| self.image.get_pixel(x, y).0);
             covered.map(|pixel| Vec4::from(pixel.map(|byte| lights[usize::from(byte)])).with_w(1.0)).sum()
         };
         rows.map(row).sum()

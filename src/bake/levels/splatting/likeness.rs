@@ -2,23 +2,30 @@
 
 use glam::{Affine3A, Mat3, Vec2, Vec3};
 
+use super::overhead;
 use crate::bake::levels::mask::SIDE;
 use crate::bake::levels::views::{View, Views};
 use crate::bake::splats::Likeness;
 use crate::bake::splats::ellipse::Ellipse;
 
 /// A picture, and its pose's speck.
-struct Shot<'a> {
-    view: &'a View,
-    to_sphere: Affine3A,
+pub(super) struct Shot<'a> {
+    pub view: &'a View,
+    pub to_sphere: Affine3A,
     /// Its Y, and the way to the eye.
     axis: Vec3,
-    to_eye: Vec3,
+    pub to_eye: Vec3,
     /// Of the unit sphere, in a ninth of the pixels that show it.
-    points: Vec<Vec3>,
+    pub points: Vec<Vec3>,
 }
 
 impl<'a> Shot<'a> {
+    /// There is a speck for each pose.
+    pub fn all(views: &'a Views, specks: &[Vec<Affine3A>]) -> Vec<Self> {
+        let poses = views.poses.iter().zip(specks);
+        poses.flat_map(|(views, speck)| views.iter().filter_map(|view| Self::new(view, speck[0]))).collect()
+    }
+
     fn new(view: &'a View, speck: Affine3A) -> Option<Self> {
         let (ellipse, mut points) = (Ellipse::new(view.camera * speck)?, Vec::new());
         for span in ellipse.spans(SIDE).step_by(3) {
@@ -36,11 +43,9 @@ impl<'a> Shot<'a> {
     }
 }
 
-/// There is a speck for each pose.
-pub(super) fn likeness(views: &Views, specks: &[Vec<Affine3A>]) -> Likeness {
-    let shots =
-        views.poses.iter().zip(specks).flat_map(|(views, speck)| views.iter().map(|view| Shot::new(view, speck[0])));
-    let shots = Vec::from_iter(shots.flatten());
+/// There are some splats and a speck for each pose.
+pub(super) fn likeness(views: &Views, above: Option<&Views>, [splats, specks]: [&[Vec<Affine3A>]; 2]) -> Likeness {
+    let shots = Shot::all(views, specks);
     let samples = || shots.iter().flat_map(|shot| shot.view.samples.iter().map(move |sample| (shot, sample)));
     let points = || shots.iter().flat_map(|shot| shot.points.iter().map(move |&point| (shot, point)));
     let mild = |value: f32| if value.is_nan() { 0.0 } else { value.clamp(-Likeness::MOST, Likeness::MOST) };
@@ -59,7 +64,9 @@ pub(super) fn likeness(views: &Views, specks: &[Vec<Affine3A>]) -> Likeness {
     // Each of the two moves its own mean by about a third as much.
     let step = |leaning: Vec2, _| (leaning + 2.0 * (body - mean(points().map(|it| normal(it, leaning))))).map(mild);
     let Vec2 { x: tilt, y: facing } = (0..6).fold(Vec2::ZERO, step);
-    Likeness { stretch, tilt, facing }
+    let from_above = |views| [overhead::girth(views, splats), overhead::roundness(views, specks, stretch)].map(mild);
+    let [girth, roundness] = above.map(from_above).unwrap_or_default();
+    Likeness { stretch, tilt, facing, girth, roundness }
 }
 
 fn mean(values: impl Iterator<Item = Vec2>) -> Vec2 {

@@ -3,9 +3,10 @@
 //! 1. `pieces` gathers the pixels of those pictures into pieces that each move with one bone, and gives each an ellipsoid.
 //! 2. Each ellipsoid is made thicker or thinner, until it shows in as many pixels as its piece does, from each side.
 //! 3. `swatches` shares a piece's colours out among the patches of its ellipsoid.
-//! 4. `likeness` measures how the whole body differs from its speck.
+//! 4. `likeness` measures how the whole body differs from its speck, and `overhead` does so from above.
 
 mod likeness;
+mod overhead;
 mod pieces;
 mod swatches;
 
@@ -14,6 +15,7 @@ use glam::{Affine3A, Mat3, Vec3};
 use self::likeness::likeness;
 use self::pieces::Piece;
 use self::swatches::{Hits, Painter, swatch_at};
+use super::draft::Draft;
 use super::fit;
 use super::mask::{Mask, SIDE};
 use super::model::Model;
@@ -34,8 +36,8 @@ pub(super) fn shares_pictures(character: &Character) -> bool {
 }
 
 /// For such a character.
-pub(super) fn splats_in(model: &Model, views: &Views) -> Option<Splats> {
-    fit_to(model, views, BODY_SPLATS)
+pub(super) fn splats_in(model: &Model, full: &Draft, views: &Views) -> Option<Splats> {
+    fit_to(model, views, BODY_SPLATS, |ups| views.above(model, full, false, ups))
 }
 
 /// For any other: its body and each prop get pictures of their own, in which holes are holes.
@@ -46,7 +48,9 @@ pub(super) fn splats_of(character: &Character) -> Option<Splats> {
         let part_of =
             |name| (0..).zip(&parts).find(|&(it, &own)| own == name && props[it as usize]).map_or(BODY, |it| it.0);
         alone.meshes.extend(character.meshes.iter().filter(|mesh| part_of(&mesh.name) == part).cloned());
-        with_pictures(&alone, true, |model, _, views| fit_to(model, views, most))
+        with_pictures(&alone, true, |model, full, views| {
+            fit_to(model, views, most, |ups| (part == BODY).then(|| views.above(model, &full, true, ups))?)
+        })
     };
     let mut splats = alone(BODY, BODY_SPLATS)?;
     let speck = splats.all.pop()?;
@@ -59,7 +63,13 @@ pub(super) fn splats_of(character: &Character) -> Option<Splats> {
     Some(splats)
 }
 
-fn fit_to(model: &Model, views: &Views, most: usize) -> Option<Splats> {
+/// `look_down` takes pictures from above, given each pose's way up.
+fn fit_to(
+    model: &Model,
+    views: &Views,
+    most: usize,
+    look_down: impl FnOnce(&[Vec3]) -> Option<Views>,
+) -> Option<Splats> {
     let mut pieces = pieces::gather(model, views, most);
     let posed = |pieces: &[Piece]| -> Vec<Vec<Affine3A>> {
         let pose = |palette: &Vec<Affine3A>| pieces.iter().map(|it| palette[it.binding] * it.shape).collect();
@@ -99,8 +109,11 @@ fn fit_to(model: &Model, views: &Views, most: usize) -> Option<Splats> {
     let samples = Vec::from_iter(pieces.iter().flat_map(|it| it.samples.iter().copied()));
     all.push(splat(axes, trunk, &samples, &draw(views, &specks, SPECK_BANDS).hits[0]));
 
+    let above = look_down(&Vec::from_iter(model.poses.iter().map(|it| (it[trunk] * axes).transform_vector3(Vec3::Y))));
+    let crown = above.as_ref().and_then(|above| overhead::crown(model, above)).unwrap_or(all.last()?.swatches);
+    let likeness = likeness(views, above.as_ref(), [&splats, &specks]);
     let error = (fit::error(views, &masks) * views.pixel).max(LEAST_ERROR) * model.size;
-    Some(Splats { error, all, likeness: likeness(views, &specks) }).filter(|splats| splats.suit(model.character))
+    Some(Splats { error, all, crown, likeness }).filter(|splats| splats.suit(model.character))
 }
 
 /// How much wider along X, and thinner along Z, an ellipsoid must be to share its samples out among the views more as its piece does.

@@ -81,7 +81,7 @@ pub(super) fn gather<'a>(model: &Model, views: &'a Views, most: usize) -> Vec<Pi
     let cluster = |(bone, (_, samples)): (usize, (usize, Vec<&'a Sample>))| {
         let mut by_pose = [Moments::NONE; POSES];
         for sample in &samples {
-            let (pose, posed) = (sample.pose(), sample.posed.as_dvec3());
+            let (pose, posed) = (sample.pose, sample.posed.as_dvec3());
             by_pose[pose] = by_pose[pose].and(Moments { count: 1.0, first: posed, second: outer(posed, posed) });
         }
         let carried = |to_rest: &Vec<Affine3A>| {
