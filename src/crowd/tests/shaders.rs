@@ -20,7 +20,7 @@ use crate::crowd::{limits, lists};
 use crate::gpu::quad_texture;
 use crate::gpu::shaders::{
     ACTORS, AMBIENT_OCCLUSION, BACKDROP, CLASSIFY, CLUSTERS, GATHER, LEAN_POSE, LOCOMOTION, MARKINGS, OCCLUSION, POSE,
-    PREFILTER, READ_VERTICES, RESOLVE, SCATTER, SELECT, SHALLOW_POSE, SORT, SPLAT, STEP, SURFACES, Shader,
+    PREFILTER, READ_VERTICES, RESOLVE, SCATTER, SELECT, SHALLOW_POSE, SKINNING, SORT, SPLAT, STEP, SURFACES, Shader,
     UNROLLED_POSE,
 };
 use crate::pose::affine::Affine;
@@ -48,7 +48,7 @@ use crate::render::shadows::{self, Cascade};
 use crate::sim::pass::Found;
 use crate::sim::step::{neighbours, node, record as walking};
 
-static ALL: [&Shader; 22] = [
+static ALL: [&Shader; 23] = [
     &AMBIENT_OCCLUSION,
     &MARKINGS,
     &SURFACES,
@@ -66,6 +66,7 @@ static ALL: [&Shader; 22] = [
     &LEAN_POSE,
     &UNROLLED_POSE,
     &READ_VERTICES,
+    &SKINNING,
     &ACTORS,
     &BACKDROP,
     &PREFILTER,
