@@ -3,7 +3,7 @@
 import package::record::actor::Instance;
 import super::dress::{dress_of, dressed_colour, is_hidden};
 import super::skin::skin;
-import super::vertex::{Vertex, annex, batch, level_of, piece_of};
+import super::vertex::{Vertex, annex, batch, lean_of, level_of, piece_of};
 import super::view::{from_eye, view};
 
 // Whether any actor has colours of its own, or hidden parts.
@@ -37,7 +37,9 @@ fn place_vertex(vertex: Vertex, instance_index: u32) -> Placed {
             clip = select(clip, vec4f(2.0, 2.0, 2.0, 1.0), is_hidden(dress, annex[piece_of(vertex) + 1u].y));
         }
     }
-    return Placed(clip, position, skinned.normal, actor);
+    let lean = lean_of(vertex) * dot(skinned.normal, skinned.normal);
+    let normal = skinned.normal - position * (lean * inverseSqrt(max(dot(position, position), 1e-36)));
+    return Placed(clip, position, normal * inverseSqrt(max(dot(normal, normal), 1e-36)), actor);
 }
 
 // Where the vertex was in the last frame's clip space.

@@ -9,6 +9,7 @@ const WHOLE_SHARE = 65520u;
 const SHARE_STEP = 8u;
 const SHARE_BITS = 12u;
 const IS_LONG = 0x800000u;
+const LEAN_STEPS = 16u;
 
 struct Vertex {
     // In x, y and z: 20 bits of its place on the grid, above the share of its second, third or fourth bone. In w: a byte for
@@ -38,7 +39,9 @@ struct Batch {
     // That of its full mesh, counted from the view's first.
     list: u32,
     // Among its character's materials.
-    @size(12) material: u32,
+    material: u32,
+    // Four bits for each level of detail.
+    @size(8) leans: u32,
     // In the annex: its kind's first splat, the first of a prop, and the speck.
     @size(16) splats: vec3u,
     @align(16) likeness: Likeness,
@@ -69,6 +72,11 @@ fn fine_colour(vertex: Vertex) -> vec4f {
 
 fn level_of(vertex: Vertex) -> u32 {
     return bits(vertex.bearing, 20u, 3u);
+}
+
+// How much of the way to the eye is added to its normal. src/bake/levels/lean.rs says why.
+fn lean_of(vertex: Vertex) -> f32 {
+    return f32(bits(batch.leans, 4u * level_of(vertex), 4u)) / f32(LEAN_STEPS);
 }
 
 // Its address.

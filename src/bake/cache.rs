@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use super::clips::{ClipFormat, bake_both};
 use super::codec::{Reader, Sink};
-use super::levels::{LEVELS, Level, StandIns, stand_ins};
+use super::levels::{LEAN_STEPS, LEVELS, Level, StandIns, stand_ins};
 use super::splats::Splats;
 use crate::asset::{Character, Clip, InvalidCharacter, Mesh};
 use crate::pose::channel::is_sound;
@@ -71,6 +71,7 @@ impl<'a> Cache<'a> {
             levels.push(Level {
                 error,
                 painted,
+                lean: reader.value().filter(|&lean| lean < LEAN_STEPS)?,
                 meshes: reader.meshes().filter(|meshes| is_coarser(meshes) && meshes.iter().all(is_sound))?,
             });
         }
@@ -103,9 +104,10 @@ pub(super) fn write(character: &Character) -> Result<Vec<u8>, InvalidCharacter> 
 pub(super) fn levels_entry(character: &Character, StandIns { levels, splats }: &StandIns) -> Vec<u8> {
     let (mut entry, mut contents) = (Vec::new(), Vec::new());
     contents.array(&[levels.len() as u32]);
-    for &Level { error, painted, ref meshes } in levels {
+    for &Level { error, painted, lean, ref meshes } in levels {
         contents.array(&[error]);
         contents.array(&[u8::from(painted)]);
+        contents.array(&[lean]);
         contents.meshes(meshes);
     }
     contents.array(&[splats.as_ref().map_or(0.0, |splats| splats.error)]);

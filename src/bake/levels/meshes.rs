@@ -10,7 +10,7 @@ use super::model::Model;
 use crate::asset::{Mesh, MorphTarget};
 
 /// How a triangle looks at one of its points.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Corner {
     pub point: u32,
     /// In the rest pose.
@@ -50,7 +50,7 @@ pub(super) fn build(model: &Model, draft: &Draft, faces: &[Face], error: f32) ->
 
 fn mesh(model: &Model, draft: &Draft, faces: &[&Face], error: f32) -> Mesh {
     let original = &model.character.meshes[faces[0].mesh];
-    let (corners, indices) = share_corners(model, draft, faces, error);
+    let (corners, indices) = share_corners(model, draft, faces);
     let mut indices = meshopt::optimize_vertex_cache(&indices, corners.len());
     let order = meshopt::optimize_vertex_fetch(&mut indices, &(0..corners.len() as u32).collect::<Vec<_>>());
     let corners: Vec<Corner> = order.into_iter().map(|corner| corners[corner as usize]).collect();
@@ -78,26 +78,16 @@ fn mesh(model: &Model, draft: &Draft, faces: &[&Face], error: f32) -> Mesh {
     }
 }
 
-/// Makes one vertex of the corners at a point that look about alike. A coarser level is less fussy.
-fn share_corners(model: &Model, draft: &Draft, faces: &[&Face], error: f32) -> (Vec<Corner>, Vec<u32>) {
-    let flat = model.character.meshes[faces[0].mesh].normals.is_empty();
-    let (contrast, cosine) = (0.1 + 4.0 * error, (0.7 - 30.0 * error).max(-0.3));
-    let alike = |a: &Corner, b: &Corner| {
-        a.uv == b.uv && a.colour.abs_diff_eq(b.colour, contrast) && (flat || a.normal.dot(b.normal) >= cosine)
-    };
+/// Makes one vertex of the corners that are the same.
+fn share_corners(model: &Model, draft: &Draft, faces: &[&Face]) -> (Vec<Corner>, Vec<u32>) {
     let (mut vertices, mut indices) = (Vec::<Corner>::new(), Vec::new());
     let mut at_point: HashMap<u32, Vec<usize>> = HashMap::new();
     for &&Face { corners: [a, b, c], .. } in faces {
         for corner in if model.is_mirrored(draft.points[a.point as usize].source) { [a, c, b] } else { [a, b, c] } {
             let known = at_point.entry(corner.point).or_default();
-            let found = known.iter().copied().take(32).find(|&it| !draft.seamless || alike(&vertices[it], &corner));
+            let found = known.iter().copied().take(32).find(|&it| vertices[it] == corner);
             indices.push(found.unwrap_or(vertices.len()) as u32);
-            if let Some(vertex) = found.map(|found| &mut vertices[found]) {
-                vertex.weight += corner.weight;
-                let share = corner.weight / vertex.weight;
-                vertex.colour += (corner.colour - vertex.colour) * share;
-                vertex.normal += (corner.normal - vertex.normal) * share;
-            } else {
+            if found.is_none() {
                 known.push(vertices.len());
                 vertices.push(corner);
             }

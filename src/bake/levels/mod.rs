@@ -8,7 +8,8 @@
 //!    join the pieces of a part that stay close in every pose, and hold on to the tips of the limbs.
 //! 4. Collapsing edges thins whatever is convex, so `fit` moves the vertices until the level's outlines lie on the full
 //!    mesh's in those pictures, and cover as much.
-//! 5. `paint` gives a coarse level's triangles the materials, colours and normals that the pictures show there.
+//! 5. `paint` gives a coarse level's triangles the materials, colours and normals that the pictures show there, and `lean`
+//!    measures how far those normals must lean towards the eye.
 //! 6. `meshes` takes the result back to each vertex's bind space.
 //! 7. `splatting` fits ellipsoids to the same pictures.
 //!
@@ -18,6 +19,7 @@
 mod albedo;
 mod draft;
 mod fit;
+mod lean;
 mod mask;
 mod meshes;
 mod model;
@@ -29,6 +31,7 @@ mod tests;
 mod views;
 
 use self::draft::Draft;
+pub(crate) use self::lean::LEAN_STEPS;
 use self::model::Model;
 use self::views::{Views, with_pictures};
 use super::splats::{Splats, props};
@@ -57,6 +60,8 @@ pub(crate) struct Level {
     pub error: f32,
     /// Whether its triangles each show one texel of the base colour, so that its UVs mean nothing to other textures.
     pub painted: bool,
+    /// How far its normals lean towards the eye, out of [`LEAN_STEPS`].
+    pub lean: u8,
     /// Each has the name and the material of the mesh that it stands for.
     pub meshes: Vec<Mesh>,
 }
@@ -112,12 +117,10 @@ fn levels_in(model: &Model, mut draft: Draft, views: &Views) -> Vec<Level> {
         let Some((next, error)) = coarsen(model, views, (finer.as_ref(), &draft, before), left) else { break };
         finer = Some(std::mem::replace(&mut draft, next));
         let error = if draft.seamless { error.max(LEAST_PAINTED_ERRORS[usize::from(textured)]) } else { error };
-        let faces = if draft.seamless { paint::faces(model, views, &draft) } else { meshes::faces(model, &draft) };
-        let level = Level {
-            error: error * model.size,
-            painted: draft.seamless,
-            meshes: meshes::build(model, &draft, &faces, error),
-        };
+        let (faces, lean) =
+            if draft.seamless { paint::faces(model, views, &draft, error) } else { (meshes::faces(model, &draft), 0) };
+        let meshes = meshes::build(model, &draft, &faces, error);
+        let level = Level { error: error * model.size, painted: draft.seamless, lean, meshes };
         if level.meshes.is_empty() || !level.error.is_normal() {
             break;
         }

@@ -99,6 +99,12 @@ impl<'a> Model<'a> {
         })
     }
 
+    /// The binding that moves a vertex most.
+    pub fn heaviest(&self, source: Source) -> usize {
+        let influences = self.mesh(source).influences[source.vertex].iter();
+        influences.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(binding, _)| binding)
+    }
+
     /// Takes offsets from the rest pose in unit space to a vertex's bind space. Zero where nothing does.
     pub fn unskin(&self, source: Source) -> Mat3A {
         Some(self.skin(&self.rest, source).matrix3.inverse()).filter(Mat3A::is_finite).unwrap_or(Mat3A::ZERO)

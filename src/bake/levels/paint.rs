@@ -3,10 +3,13 @@
 //! Texture coordinates can't span a coarse triangle, whose corners lie on different islands. So each triangle shows one
 //! texel, as white as can be had, and its vertex colours darken that to the colour that it should have.
 
+use std::collections::HashMap;
+
 use glam::{Vec3, Vec4};
 
 use super::albedo::{self, Texel};
 use super::draft::Draft;
+use super::lean::{self, Glimpse};
 use super::meshes::{Corner, Face};
 use super::model::Model;
 use super::views::{Sample, Views};
@@ -14,22 +17,28 @@ use super::views::{Sample, Views};
 /// The samples of the full mesh behind one triangle, each with its corners' shares.
 type Behind<'a> = Vec<(&'a Sample, Vec3)>;
 
-pub(super) fn faces(model: &Model, views: &Views, draft: &Draft) -> Vec<Face> {
+/// It also gives their lean. `error` is in unit space.
+pub(super) fn faces(model: &Model, views: &Views, draft: &Draft, error: f32) -> (Vec<Face>, u8) {
     let mut behind: Vec<Behind> = vec![Vec::new(); draft.triangles.len()];
     let mut covered = vec![0.0; draft.triangles.len()];
+    let (mut glimpses, mut views_seen) = (Vec::from_iter(draft.triangles.iter().map(|_| Vec::new())), 0);
     views.each(model, draft, |canvas, view, _| {
-        let mut samples = view.samples.iter().peekable();
-        for seen in canvas.nearest() {
+        let (mut samples, nearest) = (view.samples.iter().peekable(), canvas.nearest());
+        for seen in &nearest {
             while samples.next_if(|sample| sample.pixel < seen.pixel).is_some() {}
             behind[seen.triangle].extend(samples.next_if(|it| it.pixel == seen.pixel).map(|it| (it, seen.shares)));
             covered[seen.triangle] += 1.0;
         }
+        for seen in nearest.iter().step_by(lean::STRIDE) {
+            glimpses[seen.triangle].push(Glimpse { view: views_seen, shares: seen.shares });
+        }
+        views_seen += 1;
     });
     let meshes = choose_meshes(model, views, draft, &behind, &covered);
     let whites: Vec<Texel> = model.character.textures.iter().map(Texel::whitest).collect();
     let mut solid = 0.5;
-    let mut faces = Vec::new();
-    for ((&triangle, mut behind), mesh) in draft.triangles.iter().zip(behind).zip(meshes) {
+    let (mut faces, mut of_faces) = (Vec::new(), Vec::new());
+    for (((&triangle, mut behind), mesh), glimpses) in draft.triangles.iter().zip(behind).zip(meshes).zip(glimpses) {
         let material = model.material(mesh);
         behind.retain(|(sample, _)| {
             model.character.meshes[sample.mesh].material == model.character.meshes[mesh].material
@@ -42,9 +51,39 @@ pub(super) fn faces(model: &Model, views: &Views, draft: &Draft) -> Vec<Face> {
             solid -= 1.0;
             let white = material.base_colour_texture.map_or(Texel::WHITE, |texture| whites[texture]);
             faces.push(face(model, draft, triangle, mesh, &behind, white));
+            of_faces.push(glimpses);
         }
     }
-    faces
+    merge_corners(model, &mut faces, error);
+    let lean = lean::lean(model, views, draft, &faces, &of_faces);
+    (faces, lean)
+}
+
+/// Gives the corners at a point that look about alike their mean looks, so that they share a vertex. A coarser level is less fussy.
+fn merge_corners(model: &Model, faces: &mut [Face], error: f32) {
+    let (contrast, cosine) = (0.1 + 4.0 * error, (0.7 - 30.0 * error).max(-0.3));
+    let (mut means, mut chosen) = (Vec::<Corner>::new(), Vec::new());
+    let mut at_point: HashMap<(usize, u32), Vec<usize>> = HashMap::new();
+    for (mesh, corner) in faces.iter().flat_map(|face| face.corners.map(|corner| (face.mesh, corner))) {
+        let flat = model.character.meshes[mesh].normals.is_empty();
+        let is_alike = |it: &Corner| {
+            let faces_alike = flat || it.normal.dot(corner.normal) >= cosine;
+            it.uv == corner.uv && it.colour.abs_diff_eq(corner.colour, contrast) && faces_alike
+        };
+        let known = at_point.entry((mesh, corner.point)).or_default();
+        let found = known.iter().copied().take(32).find(|&it| is_alike(&means[it]));
+        chosen.push(found.unwrap_or(means.len()));
+        if let Some(mean) = found.map(|found| &mut means[found]) {
+            mean.weight += corner.weight;
+            let share = corner.weight / mean.weight;
+            mean.colour += (corner.colour - mean.colour) * share;
+            mean.normal += (corner.normal - mean.normal) * share;
+        } else {
+            known.push(means.len());
+            means.push(corner);
+        }
+    }
+    faces.iter_mut().flat_map(|face| &mut face.corners).zip(chosen).for_each(|(corner, mean)| *corner = means[mean]);
 }
 
 /// Each triangle's mesh: one that shows much behind it, such that each material keeps its share of the pictures.

@@ -188,9 +188,7 @@ fn sample(
         (blend(full.corners(corners).map(|it| it.position)), blend(corners.map(|it| points[it as usize])));
     let [first, second, third] = corners.map(|it| points[it as usize]);
     let facet = (second - first).cross(third - first).normalize_or_zero();
-    let nearest = [a, b, c][seen.shares.max_position()];
-    let heaviest = model.mesh(nearest).influences[nearest.vertex].iter().max_by(|a, b| a.1.total_cmp(&b.1));
-    let binding = heaviest.map_or(0, |(binding, _)| binding);
+    let binding = model.heaviest([a, b, c][seen.shares.max_position()]);
     Sample { pixel: seen.pixel, mesh: a.mesh, texel, tint, normal, uv, rest, posed, pose, view, facet, binding }
 }
 

@@ -35,6 +35,8 @@ pub(crate) struct PackedMesh {
     pub record_bytes: usize,
     /// The full one comes first.
     pub levels: Vec<Detail>,
+    /// Four bits for each of those: its [lean](super::levels::Level::lean).
+    pub leans: u32,
     pub draws: Draws,
     /// The meshes' names, each once.
     pub parts: Vec<String>,
@@ -78,6 +80,7 @@ impl PackedMesh {
             vertex_count,
             record_bytes,
             levels,
+            leans: coarser.iter().rfold(0, |leans, level| (leans | u32::from(level.lean)) << 4),
             draws,
             parts: character.parts().into_iter().cloned().collect(),
             props: splats::props(character),

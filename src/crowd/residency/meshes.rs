@@ -21,7 +21,8 @@ pub(crate) struct BatchUniform {
     pub grid_step: f32,
     pub list: u32,
     pub material: u32,
-    pub padding: [u32; 2],
+    pub leans: u32,
+    pub padding: u32,
     pub splats: [u32; 3],
     pub unused: u32,
     pub likeness: Likeness,
@@ -105,6 +106,7 @@ fn batch_uniforms(gpu: &mut Gpu, mesh: &PackedMesh, number: usize) -> wgpu::Buff
             grid_step,
             list,
             material,
+            leans: mesh.leans,
             splats: *splat_addresses,
             likeness,
             ..Zeroable::zeroed()

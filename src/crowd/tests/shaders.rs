@@ -183,7 +183,7 @@ fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {
     same_layout!(step, "Body", neighbours::Body: position link motion);
     same_layout!(step, "Found", Found: entry walker);
     same_layout!(read, "StoredVertex", Vertex: words bearing colour uv);
-    same_layout!(actors, "Batch", BatchUniform: grid_origin grid_step list material splats likeness);
+    same_layout!(actors, "Batch", BatchUniform: grid_origin grid_step list material leans splats likeness);
     same_layout!(actors, "Likeness", splats::Likeness: stretch tilt facing girth roundness);
     same_layout!(actors, "View", ViewUniform: to_clip from_clip to_last_clip cell lists offset);
     same_layout!(actors, "Material", MaterialUniform: base_colour emissive alpha_cutoff metallic roughness normal_scale flags occlusion_strength);
@@ -212,7 +212,7 @@ fn shared_constants_have_the_same_values_in_rust_and_wgsl() {
         dye: HUES;
         quad_texture: QUADS_WIDTH;
         tilt: TILTED;
-        levels: LEVELS;
+        levels: LEVELS LEAN_STEPS;
         batches: OUTSIDE SPLATS FAR_LEVELS SPECKS KIND_LISTS;
         splats: SPLAT_QUADS BANDS SPECK_BANDS MATTE METAL GLOWING UNLIT_SWATCH;
         far: TILE;

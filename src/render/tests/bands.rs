@@ -145,6 +145,12 @@ fn people_in_their_own_colours_keep_their_bulk_and_colour() {
     assert_bands_match(&people());
 }
 
+/// From 27° up, the sun is nearly behind the camera.
+#[test]
+fn painted_meshes_are_as_bright_as_full_ones_where_the_eye_sees_their_lit_side() {
+    assert_bands_match_from(&people(), 0.5, &[(PLENTY, &[768])]);
+}
+
 #[test]
 fn in_a_slow_pan_a_crowd_flickers_no_more_than_in_full_detail() {
     let ratios = [(384, PLENTY), (96, PLENTY), (96, FEW), (48, FEW)].map(|(height, palette_budget)| {
