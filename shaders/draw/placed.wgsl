@@ -8,6 +8,8 @@ import super::view::{from_eye, view};
 
 // Whether any actor has colours of its own, or hidden parts.
 override DRESSED = true;
+// Whether any vertex may have a lean.
+override LEANS = true;
 
 struct Placed {
     // Outside the screen for a part that the actor hides.
@@ -37,9 +39,12 @@ fn place_vertex(vertex: Vertex, instance_index: u32) -> Placed {
             clip = select(clip, vec4f(2.0, 2.0, 2.0, 1.0), is_hidden(dress, annex[piece_of(vertex) + 1u].y));
         }
     }
-    let lean = lean_of(vertex) * dot(skinned.normal, skinned.normal);
-    let normal = skinned.normal - position * (lean * inverseSqrt(max(dot(position, position), 1e-36)));
-    return Placed(clip, position, normal * inverseSqrt(max(dot(normal, normal), 1e-36)), actor);
+    var normal = skinned.normal;
+    if LEANS {
+        normal -= position * (lean_of(vertex) * dot(normal, normal) * inverseSqrt(max(dot(position, position), 1e-36)));
+        normal *= inverseSqrt(max(dot(normal, normal), 1e-36));
+    }
+    return Placed(clip, position, normal, actor);
 }
 
 // Where the vertex was in the last frame's clip space.

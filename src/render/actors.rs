@@ -113,6 +113,7 @@ fn variant(
     output: &Output,
 ) -> Variant {
     let material = &kind.packed.materials[material];
-    let shape = Shape { two_sided: (material.double_sided && !solid) || kind.flips, long: kind.packed.long, colouring };
+    let two_sided = (material.double_sided && !solid) || kind.flips;
+    let shape = Shape { two_sided, long: kind.packed.long, leans: !solid, colouring };
     Variant::new(material, shape, output, cache.tuning())
 }

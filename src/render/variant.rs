@@ -38,6 +38,8 @@ pub(crate) struct Shape {
     pub two_sided: bool,
     /// Whether any vertex is long.
     pub long: bool,
+    /// Whether it may draw a painted level, whose normals lean.
+    pub leans: bool,
     pub colouring: Colouring,
 }
 
@@ -65,11 +67,12 @@ impl Variant {
         let mut base = (shades || cut_out) && material.base_colour_texture.is_some();
         let glossy = lit && (metal_rough || material.metallic > 0.0 || material.roughness < 1.0);
         metal_rough |= lit && material.occlusion_texture.is_some();
+        shape.leans |= !shades;
         if !tuning.lean_builds || blended {
             // In the place of a map that it lacks, a material has one that changes nothing.
             (base, [metal_rough, normal, emissive]) =
                 (shades || material.has_holes(), [metal_rough || normal || emissive; 3]);
-            (shape.long, shape.colouring) = (true, Colouring::Dressed);
+            (shape.long, shape.leans, shape.colouring) = (true, true, Colouring::Dressed);
         } else if !shades && shape.colouring == Colouring::Vertices {
             shape.colouring = Colouring::Plain;
         }
@@ -85,9 +88,10 @@ impl Variant {
     }
 
     pub fn build(self, output: &Output, options: &RenderOptions) -> RenderBuild {
-        let Self { shape: Shape { two_sided, long, colouring }, cut_out, blended, per_sample, glossy, maps, .. } = self;
+        let Self { shape, cut_out, blended, per_sample, glossy, maps, .. } = self;
+        let Shape { two_sided, long, leans, colouring } = shape;
         let mut placing = vec![("LONG", long.into()), ("DRESSED", (colouring == Colouring::Dressed).into())];
-        placing.push(("MIRRORED", self.mirrored.into()));
+        placing.extend([("LEANS", leans.into()), ("MIRRORED", self.mirrored.into())]);
         let mut shading = vec![("CUT_OUT", cut_out.into()), ("GLOSSY", glossy.into())];
         shading.extend(
             ["BASE_MAP", "METALLIC_ROUGHNESS_MAP", "NORMAL_MAP", "EMISSIVE_MAP"].into_iter().zip(maps.map(u32::from)),

@@ -71,8 +71,8 @@ pub(crate) fn every_build(tuning: Tuning) -> HashSet<Build> {
                 emissive_texture: emissive.then_some(0),
                 ..Material::default()
             };
-            for output in &outputs {
-                for shape in Colouring::ALL.map(|colouring| Shape { two_sided: false, long, colouring }) {
+            for (output, leans) in outputs.iter().flat_map(|output| [(output, false), (output, true)]) {
+                for shape in Colouring::ALL.map(|colouring| Shape { two_sided: false, long, leans, colouring }) {
                     add(Variant::new(&material, shape, output, tuning).build(output, &options));
                 }
             }
