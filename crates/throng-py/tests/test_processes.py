@@ -55,7 +55,8 @@ def test_it_prints_nothing_and_leaves_the_environment_as_it_was(script, person):
 def test_another_thread_runs_during_a_call_and_its_interrupt_ends_the_call(script, person):
     # The video would take hours, and the thread acts only once some of it is on the disk.
     source = f"""
-import _thread, glob, threading, time, throng
+import _thread, glob, signal, threading, time, throng
+signal.signal(signal.SIGINT, signal.default_int_handler)
 def interrupt():
     while not glob.glob("a-0001.png"):
         time.sleep(0.01)
