@@ -6,6 +6,8 @@ import package::record::state::State;
 
 // What the actors of this build's lists use. The code of higher tiers is compiled out.
 override TIER = RIGGED;
+// Whether a goal's chain and the first places of the FK stack are kept where they can be registers.
+override IN_REGISTERS = false;
 
 // Where a kind's rig is in the library, and where the slots of its clips and its masks start.
 struct KindAddresses {

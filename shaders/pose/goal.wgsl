@@ -2,6 +2,7 @@
 
 import package::record::actor::Fade;
 import package::record::affine::{Affine, Transform, choose};
+import super::bindings::IN_REGISTERS;
 
 const LINKS = 4u;
 const FIRST_GOAL = 2u;
@@ -46,7 +47,7 @@ struct Link {
     local: Transform,
 }
 
-// Indexed only by constants, so that it can live in registers.
+// With IN_REGISTERS it is indexed only by constants, so that it can live there. On a GPU that would take 88 more.
 var<private> chain: array<Link, LINKS>;
 
 fn choose_link(no: Link, yes: Link, takes_gap: bool, takes_local: bool) -> Link {
@@ -60,6 +61,13 @@ fn choose_link(no: Link, yes: Link, takes_gap: bool, takes_local: bool) -> Link 
 
 // Sets a link's gap, and its local transform only if `has_local`.
 fn set_link(index: u32, link: Link, has_local: bool) {
+    if !IN_REGISTERS {
+        chain[index].gap = link.gap;
+        if has_local {
+            chain[index].local = link.local;
+        }
+        return;
+    }
     chain[0] = choose_link(chain[0], link, index == 0u, has_local & (index == 0u));
     chain[1] = choose_link(chain[1], link, index == 1u, has_local & (index == 1u));
     chain[2] = choose_link(chain[2], link, index == 2u, has_local & (index == 2u));
@@ -67,6 +75,9 @@ fn set_link(index: u32, link: Link, has_local: bool) {
 }
 
 fn link_at(index: u32) -> Link {
+    if !IN_REGISTERS {
+        return chain[index];
+    }
     let is_odd = (index & 1u) != 0u;
     let first_pair = choose_link(chain[0], chain[1], is_odd, is_odd);
     return choose_link(first_pair, choose_link(chain[2], chain[3], is_odd, is_odd), index > 1u, index > 1u);

@@ -5,7 +5,7 @@ import package::record::actor::{RIGGED, SIMPLE, kind_of};
 import package::record::affine::{Affine, IDENTITY, Transform, choose, compose, to_affine};
 import package::record::quad::bits;
 import package::record::track::Time;
-import super::bindings::{TIER, actors, addresses_of, instances, palettes};
+import super::bindings::{IN_REGISTERS, TIER, actors, addresses_of, instances, palettes};
 import super::layers::Rest;
 import super::library::{library_affine, library_quad, library_word};
 import super::playheads::cue;
@@ -13,14 +13,12 @@ import super::sample::sample_tracks;
 import super::supplied::{apply_supplied, supplied_has_settled};
 import super::trunk::{Local, NO_JOINT, goals, goals_block, local_of, model_of, node_at, open_goals, set_local, set_model};
 
-// Whether the first places of the stack are kept apart, where they can be registers.
-override IN_REGISTERS = false;
-// Whether any kind uses places that aren't. It sizes an array, so it can't be an override.
+// Whether any kind uses places of the stack that aren't in registers. It sizes an array, so it can't be an override.
 @if(DEEP) const IN_MEMORY = true;
 @if(!DEEP) const IN_MEMORY = false;
 
 const STACK = 11u;
-// Those first places. A person needs 2 or 3.
+// Those that can be. A person needs 2 or 3.
 const SHALLOW = 3u;
 const NOWHERE = 15u;
 const PREVIOUS = 14u;

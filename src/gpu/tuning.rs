@@ -9,8 +9,8 @@ pub(crate) struct Tuning {
     pub lean_builds: bool,
     /// Whether a workgroup sums what it adds to a counter. On a few cores, the barriers cost more than the contention.
     pub grouped_counts: bool,
-    /// Whether the first places of the FK stack are registers, and two clips are read at once. That takes about 48 more,
-    /// which halves a GPU's occupancy.
+    /// Whether a goal's chain and the first places of the FK stack are registers, and two clips are read at once. Posing then
+    /// takes about 48 more, which halves a GPU's occupancy.
     pub spends_registers: bool,
     /// Whether the renderer reads palettes from a copy in a texture. Llvmpipe reads a buffer word by word, and a texel at once.
     pub mirrors_palettes: bool,
