@@ -9,6 +9,8 @@ use crate::View;
 
 /// Vertical, in radians.
 pub(super) const FIELD_OF_VIEW: f32 = 0.62;
+/// A far target doesn't push the near plane past this, into the people beside the camera. Reversed depth stays precise anyway.
+const FURTHEST_NEAR_PLANE: f32 = 0.1;
 
 /// Looks at a target from a distance.
 #[derive(Clone, Copy, Debug)]
@@ -113,7 +115,8 @@ impl Camera {
             let projection = directx::orthographic(-aspect * up, aspect * up, -up, up, end, start);
             return View::new(self.eye() - (self.forward() * start).as_dvec3(), projection * self.rotation(), height);
         }
-        let projection = directx::perspective_infinite_reverse(self.field_of_view(size), aspect, 0.01 * self.distance);
+        let near = (0.01 * self.distance).min(FURTHEST_NEAR_PLANE);
+        let projection = directx::perspective_infinite_reverse(self.field_of_view(size), aspect, near);
         View::new(self.eye(), projection * self.rotation(), height)
     }
 
@@ -140,6 +143,15 @@ mod tests {
             let camera = Camera::at(DVec3::ONE, rotation, 5.0, Lens::USUAL);
             assert!(camera.rotation().abs_diff_eq(Mat4::from_quat(rotation.inverse()), 1e-5), "{camera:?}");
             assert!(camera.eye().abs_diff_eq(DVec3::ONE, 1e-5));
+        }
+    }
+
+    #[test]
+    fn somebody_close_by_is_whole_however_far_off_the_target_is() {
+        for distance in [2.0, 100.0, 10_000.0] {
+            let view = Camera::at(DVec3::ZERO, Quat::IDENTITY, distance, Lens::USUAL).view([160, 90]);
+            let plane = view.near_plane().unwrap();
+            assert!(plane.dot((Vec3::NEG_Z * 0.2).extend(1.0)) > 0.0, "{distance}: {plane}");
         }
     }
 }
