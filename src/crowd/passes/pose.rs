@@ -46,7 +46,8 @@ pub(crate) struct Needs {
 /// The slowest to compile start each half, so that no core is left to finish one alone.
 pub(crate) fn builds(tuning: Tuning, needs: Needs) -> [Build; 6] {
     let shader = match needs {
-        _ if needs.deep || !tuning.spends_registers => &shaders::POSE,
+        // The others only spare lavapipe some time, and a page would have to download them.
+        _ if cfg!(target_family = "wasm") || needs.deep || !tuning.spends_registers => &shaders::POSE,
         Needs { packed: false, floors: false, .. } => &shaders::LEAN_POSE,
         _ => &shaders::SHALLOW_POSE,
     };
